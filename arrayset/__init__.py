@@ -1,0 +1,49 @@
+"""Exact, fast set operations and predicates for arrays of any library."""
+
+from . import compat
+from ._lookup import Lookup
+from ._membership import explain, index_of, isin
+from ._predicates import all_finite, any_nan, is_array, isfinite, isinf, isnan, isneginf, isposinf
+from ._setops import intersect1d, setdiff1d, setxor1d, union1d
+from ._threads import get_num_threads, set_num_threads
+from ._unique import (
+    duplicated,
+    nunique,
+    unique,
+    unique_all,
+    unique_counts,
+    unique_inverse,
+    unique_values,
+)
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Lookup",
+    "__version__",
+    "all_finite",
+    "any_nan",
+    "compat",
+    "duplicated",
+    "explain",
+    "get_num_threads",
+    "index_of",
+    "intersect1d",
+    "is_array",
+    "isfinite",
+    "isin",
+    "isinf",
+    "isnan",
+    "isneginf",
+    "isposinf",
+    "nunique",
+    "set_num_threads",
+    "setdiff1d",
+    "setxor1d",
+    "union1d",
+    "unique",
+    "unique_all",
+    "unique_counts",
+    "unique_inverse",
+    "unique_values",
+]

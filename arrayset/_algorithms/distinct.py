@@ -1,0 +1,69 @@
+"""The sorted distinct keys of a large host array: by a table, by hashing or by sorting."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from .._backends import NumpyBackend
+from .._blocks import Block, Stream, each, split
+from .._dtypes import Array, Number
+from .._plan import PARALLEL_SORT_SIZE
+from .._threads import available_threads
+from . import hash, table
+from .sort import run_starts
+
+
+def by_table(b: NumpyBackend, stream: Stream, low: int, high: int, dtype: Number) -> Array:
+    seen = b.full(high - low + 1, False, Number.bool)
+    each(
+        b,
+        lambda block: b.scatter(seen, table.offsets(b, stream.read(block).words, low), True),
+        stream.blocks(),
+    )
+    return b.cast(b.nonzero(seen) + low, dtype)
+
+
+def by_hash(b: NumpyBackend, stream: Stream, sample: Array) -> Array:
+    """Only the keys that the sample missed are sorted."""
+    common = without_repeats(b, sort_in_place(b, sample))
+    is_common = hash.contains(b, common, stream.size)
+
+    def misses(block: Block) -> Array:
+        keys = stream.read(block).words
+        return b.take(keys, b.nonzero(~is_common(keys)))
+
+    rest = b.xp.concat([common, *each(b, misses, stream.blocks())])
+    return without_repeats(b, sort_in_place(b, rest))
+
+
+def sorted_copy(b: NumpyBackend, stream: Stream, dtype: Number) -> Array:
+    keys = stream.map(lambda keys: keys.words, dtype, out=b.empty(stream.shape, dtype))
+    return sort_in_place(b, b.reshape(keys, (-1,)))
+
+
+def sort_in_place(b: NumpyBackend, keys: Array) -> Array:
+    def halves(part: Array) -> tuple[Array, Array]:
+        middle = len(part) // 2
+        b.partition_in_place(part, middle)
+        return part[:middle], part[middle:]
+
+    parts: list[Any] = [keys]
+    while len(parts[0]) >= PARALLEL_SORT_SIZE and len(parts) < available_threads():
+        parts = [half for pair in each(b, halves, parts) for half in pair]
+    each(b, b.sort_in_place, parts)
+    return keys
+
+
+def without_repeats(b: NumpyBackend, ordered: Array) -> Array:
+    """Drop repeats from sorted keys, reusing their memory."""
+    starts = run_starts(b, ordered)
+    count = int(b.xp.count_nonzero(starts))
+    if count == len(ordered):
+        return ordered
+    result = ordered if 8 * count > 7 * len(ordered) else b.xp.empty_like(ordered, shape=count)
+    done = 0
+    for block in split(ordered.shape, b.block):
+        kept = b.take(ordered[block.where], b.nonzero(starts[block.where]))
+        result[done : done + len(kept)] = kept
+        done += len(kept)
+    return result[:count]

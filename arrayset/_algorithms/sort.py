@@ -1,0 +1,45 @@
+"""Stable argsort, mask the adjacent duplicates, undo the permutation."""
+
+from __future__ import annotations
+
+from .._backends import Backend
+from .._dtypes import Array, Number
+from .common import Probe, or_missing
+
+
+def contains(b: Backend, members: Array) -> Probe:
+    return lambda keys: _first_equal(b, members, keys) < members.shape[0]
+
+
+def locate(b: Backend, members: Array) -> Probe:
+    def probe(keys: Array) -> Array:
+        first = _first_equal(b, members, keys)
+        return or_missing(b, first < members.shape[0], first)
+
+    return probe
+
+
+def _first_equal(b: Backend, members: Array, keys: Array) -> Array:
+    """For each key, the first position of its value in the members followed by the keys."""
+    joined = b.xp.concat([members, keys])
+    order = b.argsort(joined)  # stable, so a member leads its run
+    starts = run_starts(b, b.take(joined, order))
+    leaders = b.take(order, true_positions(b, starts))
+    return b.unpermute(b.take(leaders, b.running_count(starts) - 1), order)[members.shape[0] :]
+
+
+def run_starts(b: Backend, *columns: Array) -> Array:
+    """True where a non-empty sequence differs from its predecessor in any column."""
+    differs = columns[0][1:] != columns[0][:-1]
+    for column in columns[1:]:
+        differs |= column[1:] != column[:-1]
+    return b.xp.concat([b.full((1,), True, Number.bool), differs])
+
+
+def true_positions(b: Backend, mask: Array) -> Array:
+    """`nonzero` where that is free; elsewhere as long as the mask, padded with its last place."""
+    if b.host:
+        return b.nonzero(mask)
+    count = mask.shape[0]
+    positions = b.searchsorted(b.running_count(mask), b.arange(count) + 1)
+    return b.where(positions < count, positions, count - 1)

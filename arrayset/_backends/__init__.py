@@ -1,0 +1,58 @@
+"""The only code that names an array library. An adapter loads when its first array is seen."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Mapping
+from importlib import import_module
+from typing import Any
+
+import array_api_compat as compat
+import numpy as np
+
+from .._dtypes import Array
+from .base import Backend, ScatterBackend
+from .numpy import NUMPY, NumpyBackend
+
+__all__ = ["NUMPY", "Backend", "NumpyBackend", "ScatterBackend", "backend_of", "library_of"]
+
+# Library name -> module with `device_of(array)` and `backend_for(arrays, device)`.
+ADAPTERS = {name: f"{__name__}.{name}" for name in ("torch", "jax", "cupy", "paddle")}
+
+
+def library_of(obj: Any) -> str | None:
+    """The name of the library that `obj` is an array of, if it is one."""
+    if isinstance(obj, (np.ndarray, np.generic)):
+        return "numpy"
+    if compat.is_torch_array(obj):
+        return "torch"
+    if compat.is_jax_array(obj):
+        return "jax"
+    if compat.is_cupy_array(obj):
+        return "cupy"
+    if compat.is_dask_array(obj):
+        return "dask"
+    paddle = sys.modules.get("paddle")
+    if paddle is not None and isinstance(obj, (paddle.Tensor, paddle.pir.Value)):
+        return "paddle"
+    if hasattr(type(obj), "__array_namespace__"):
+        return str(obj.__array_namespace__().__name__)
+    return None
+
+
+def backend_of(arrays: Mapping[str, Array]) -> Backend:
+    """The backend of arrays that are not NumPy's, keyed by argument name."""
+    libraries = {name: str(library_of(array)) for name, array in arrays.items()}
+    library, *others = set(libraries.values())
+    if others:
+        got = " and ".join(f"{name} is a {found} array" for name, found in libraries.items())
+        raise TypeError(f"{got}; convert one so that both are of the same library")
+    path = ADAPTERS.get(library, f"{__name__}.standard")
+    adapter = import_module(path)
+    devices = {name: adapter.device_of(array) for name, array in arrays.items()}
+    device, *rest = [found for found in devices.values() if found is not None] or [None]
+    if any(str(other) != str(device) for other in rest):
+        got = " and ".join(f"{name} is on {found}" for name, found in devices.items())
+        raise RuntimeError(f"{got}; move them to the same device")
+    backend: Backend = adapter.backend_for(list(arrays.values()), device)
+    return backend

@@ -1,0 +1,217 @@
+"""What the algorithms need beyond the standard, and the default that any library gets."""
+
+from __future__ import annotations
+
+import math
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
+
+import numpy as np
+
+from .._dtypes import Array, DType, Number
+
+_NO_SCOPE = nullcontext()
+
+
+class Backend:
+    """An array library on one device. This class uses only the standard."""
+
+    traced = False  # values cannot be read
+    concrete = True  # shapes may depend on values
+    scatters = False  # a `ScatterBackend` with concrete arrays
+    host = False  # reading a value is free, and blocks spread over threads
+    flushes_subnormals = False  # float32 arithmetic takes them for zero
+    block = 1 << 24  # elements handled at once
+
+    def __init__(self, xp: Any, device: Any, name: str) -> None:
+        self.xp = xp
+        self.device = device
+        self.name = name
+        self.index = Number.int64
+
+    # The boundary: a user's arrays come in, and results go back.
+
+    @property
+    def worker(self) -> Backend:
+        """The backend that computes on this one's arrays."""
+        return self
+
+    def unwrap(self, array: Array) -> Array:
+        """A user's array as the worker's, without a copy."""
+        return array
+
+    def wrap(self, array: Array) -> Array:
+        """A worker's array as the user's."""
+        return array
+
+    def from_host(self, array: np.ndarray) -> Array:
+        return self.xp.asarray(array, device=self.device)
+
+    def scope(self) -> AbstractContextManager[Any]:
+        """The context in which new arrays land on this device."""
+        return _NO_SCOPE
+
+    def write(self, out: Array, values: Array) -> None:
+        out[...] = values
+
+    # Dtypes
+
+    def native_dtype(self, dtype: DType) -> Any:
+        return getattr(self.xp, dtype.name)
+
+    def has(self, dtype: DType) -> bool:
+        if not isinstance(dtype, Number):
+            return False
+        if dtype.bits == 16 and dtype.kind == "f":  # outside the standard, so never listed
+            return hasattr(self.xp, dtype.name)
+        return dtype.name in self.xp.__array_namespace_info__().dtypes(device=self.device)
+
+    def dtype_of(self, array: Array) -> DType:
+        for number in Number:
+            if hasattr(self.xp, number.name) and array.dtype == self.native_dtype(number):
+                return number
+        raise TypeError(f"dtype {array.dtype} is not supported; cast it to a standard dtype")
+
+    def cast(self, x: Array, dtype: DType) -> Array:
+        return self.xp.astype(x, self.native_dtype(dtype), copy=False)
+
+    def to_bits(self, x: Array, dtype: Number) -> Array:
+        """The bit patterns of floats, as signed integers. NaN and -0.0 may lose their sign."""
+        xp, powers = self.xp, self._powers_of_two(dtype)
+        finite = xp.isfinite(x)
+        magnitude = self.where(finite, xp.abs(x), 0.0)
+        exponent = xp.searchsorted(powers[1:], magnitude, side="right")
+        significand = magnitude / self.take(powers, exponent) * 2.0**dtype.mantissa
+        bits = self.cast(exponent, dtype.signed) << dtype.mantissa
+        bits = self.where(finite, bits + self.cast(significand, dtype.signed), dtype.inf_bits)
+        bits = self.replace(bits, xp.isnan(x), dtype.nan_bits)
+        return xp.where(x < 0, bits | dtype.sign_bit, bits)
+
+    def from_bits(self, bits: Array, dtype: Number) -> Array:
+        magnitude = bits & dtype.magnitude_bits
+        finite = self.where(magnitude < dtype.inf_bits, magnitude, 0)
+        exponent = self.where(finite >> dtype.mantissa > 0, (finite >> dtype.mantissa) - 1, 0)
+        significand = self.cast(finite - (exponent << dtype.mantissa), dtype)
+        x = significand / 2.0**dtype.mantissa * self.take(self._powers_of_two(dtype), exponent)
+        x = self.replace(x, magnitude == dtype.inf_bits, math.inf)
+        x = self.replace(x, magnitude > dtype.inf_bits, math.nan)
+        return self.xp.where(bits < 0, -x, x)
+
+    def _powers_of_two(self, dtype: Number) -> Array:
+        largest = dtype.inf_bits >> (dtype.mantissa + 1)
+        powers = np.ldexp(1.0, np.arange(1 - largest, largest + 1))
+        return self.xp.asarray(powers.tolist(), dtype=self.native_dtype(dtype), device=self.device)
+
+    def make_complex(self, real: Array, imag: Array, dtype: Number) -> Array:
+        """Join parts without arithmetic. Needed only where subnormals are flushed."""
+        return self.xp.stack([real, imag], axis=-1).view(self.native_dtype(dtype))[..., 0]
+
+    # Standard operations, in the form that every library gets right and runs fast.
+
+    def full(self, shape: Any, value: Any, dtype: DType) -> Array:
+        return self.xp.full(shape, value, dtype=self.native_dtype(dtype), device=self.device)
+
+    def arange(self, stop: int) -> Array:
+        return self.xp.arange(stop, dtype=self.native_dtype(self.index), device=self.device)
+
+    def reshape(self, x: Array, shape: tuple[int, ...]) -> Array:
+        return self.xp.reshape(x, shape)
+
+    def copy(self, x: Array) -> Array:
+        return self.xp.asarray(x, copy=True)
+
+    def take(self, x: Array, indices: Array, axis: int = 0) -> Array:
+        return self.xp.take(x, indices, axis=axis)
+
+    def nonzero(self, mask: Array) -> Array:
+        return self.xp.nonzero(mask)[0]
+
+    def any(self, mask: Array, axis: int | None = None) -> Array:
+        return self.xp.any(mask, axis=axis)
+
+    def count(self, mask: Array, axis: int | None = None) -> Array:
+        return self.xp.sum(self.cast(mask, self.index), axis=axis)
+
+    def running_count(self, mask: Array) -> Array:
+        return self.xp.cumulative_sum(self.cast(mask, self.index))
+
+    def first_true(self, mask: Array) -> Array:
+        """The position of the first True, or 0, in an array of length one."""
+        return self.xp.argmax(self.cast(mask, Number.int8), keepdims=True)
+
+    def bounds(self, keys: Array) -> tuple[int, int]:
+        both = self.xp.stack([self.xp.min(keys), self.xp.max(keys)])
+        return int(both[0]), int(both[1])
+
+    def where(self, mask: Array, x: Array, otherwise: Any) -> Array:
+        return self.xp.where(
+            mask, x, self.xp.full((), otherwise, dtype=x.dtype, device=self.device)
+        )
+
+    def replace(self, x: Array, mask: Array, value: Any) -> Array:
+        """`x` with the scalar `value` under `mask`, which is expected to be mostly False."""
+        return self.where(~mask, x, value)
+
+    def sort(self, keys: Array) -> Array:
+        return self.xp.sort(keys, stable=False)
+
+    def argsort(self, keys: Array) -> Array:
+        return self.cast(self.xp.argsort(keys, stable=True), self.index)
+
+    def searchsorted(self, ordered: Array, keys: Array) -> Array:
+        return self.cast(self.xp.searchsorted(ordered, keys), self.index)
+
+    def unpermute(self, values: Array, order: Array) -> Array:
+        """The array whose elements, taken in `order`, are `values`."""
+        return self.take(values, self.argsort(order))
+
+    def is_fortran(self, x: Array) -> bool:
+        return False
+
+    def transposed(self, x: Array) -> Array:
+        """The transpose of a matrix, laid out to be walked by rows."""
+        return x.T
+
+    def widen_rows(self, words: Array) -> Array:
+        """Rows that are equal where `words` are, in as few columns as is free."""
+        return words
+
+
+class ScatterBackend(Backend):
+    """A library with bit views and integer-array assignment, which tables need."""
+
+    scatters = True
+
+    def to_bits(self, x: Array, dtype: Number) -> Array:
+        return x.view(self.native_dtype(dtype.signed))
+
+    def from_bits(self, bits: Array, dtype: Number) -> Array:
+        return bits.view(self.native_dtype(dtype))
+
+    def empty(self, shape: Any, dtype: DType) -> Array:
+        return self.xp.empty(shape, dtype=self.native_dtype(dtype), device=self.device)
+
+    def scatter(self, target: Array, indices: Array, values: Any) -> None:
+        """Where indices repeat, any writer may win."""
+        target[indices] = values
+
+    def scatter_min(self, target: Array, indices: Array, values: Array) -> None:
+        """Keep the least of the writers and the old value; none is negative."""
+        raise NotImplementedError
+
+    def unpermute(self, values: Array, order: Array) -> Array:
+        if not self.scatters:
+            return super().unpermute(values, order)
+        result = self.xp.empty_like(values)
+        self.scatter(result, order, values)
+        return result
+
+    def top_bits(self, hashes: Array, count: int) -> Array:
+        """A logical right shift of int64, in place."""
+        hashes >>= 64 - count
+        hashes &= (1 << count) - 1
+        return hashes
+
+    def clamp(self, offsets: Array, limit: int) -> Array:
+        """Send int64 offsets outside [0, limit) to `limit`; may write into them."""
+        return self.where((offsets >= 0) & (offsets < limit), offsets, limit)

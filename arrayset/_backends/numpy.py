@@ -1,0 +1,133 @@
+"""NumPy, which also computes on the host memory of other libraries."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from .._dtypes import Array, DType, Number
+from .base import ScatterBackend
+
+# NumPy has no bfloat16. This dtype carries its bits, which is all that the key layer reads.
+BFLOAT16 = np.dtype([("bfloat16", np.int16)])
+_NATIVE = {n: BFLOAT16 if n is Number.bfloat16 else np.dtype(n.name) for n in Number}
+# Reversed, so that float64 wins on platforms where longdouble is the same type.
+_NUMBERS = {native: number for number, native in reversed(_NATIVE.items())}
+
+
+class NumpyBackend(ScatterBackend):
+    """Array methods replace functions here: their call overhead is a third."""
+
+    host = True
+    # Smaller blocks spend their time passing the GIL around; larger ones leave the cache.
+    block = 1 << 17
+
+    def unwrap(self, array: Array) -> Array:
+        if array.dtype.kind == "V" and array.dtype.name == "bfloat16":  # from ml_dtypes
+            return array.view(BFLOAT16)
+        return array
+
+    def wrap(self, array: Array) -> Array:
+        if array.dtype.kind == "V" and array.dtype == BFLOAT16:
+            return array.view("bfloat16")
+        return np.asarray(array)
+
+    def native_dtype(self, dtype: DType) -> Any:
+        return _NATIVE[dtype] if isinstance(dtype, Number) else dtype
+
+    def has(self, dtype: DType) -> bool:
+        return True
+
+    def dtype_of(self, array: Array) -> DType:
+        dtype = array.dtype if array.dtype.isnative else array.dtype.newbyteorder("=")
+        if dtype.kind in "biufcV" and dtype in _NUMBERS:
+            return _NUMBERS[dtype]
+        if dtype.isbuiltin == 2:  # defined by another package, as float8 is
+            raise TypeError(f"dtype {dtype} is not supported; cast it to a standard dtype")
+        return dtype
+
+    def cast(self, x: Array, dtype: DType) -> Array:
+        return x.astype(self.native_dtype(dtype), copy=False)
+
+    def full(self, shape: Any, value: Any, dtype: DType) -> Array:
+        native = self.native_dtype(dtype)
+        # Zeroed pages come from the system untouched.
+        return np.full(shape, value, native) if value else np.zeros(shape, native)
+
+    def reshape(self, x: Array, shape: tuple[int, ...]) -> Array:
+        return x.reshape(shape)
+
+    def copy(self, x: Array) -> Array:
+        return x.copy()
+
+    def take(self, x: Array, indices: Array, axis: int = 0) -> Array:
+        if axis == 0 and not x.flags.c_contiguous:  # `take` would copy all of it first
+            return x[indices]
+        return x.take(indices, axis)
+
+    def nonzero(self, mask: Array) -> Array:
+        return mask.nonzero()[0]
+
+    def any(self, mask: Array, axis: int | None = None) -> Array:
+        return np.logical_or.reduce(mask, axis)
+
+    def first_true(self, mask: Array) -> Array:
+        return mask.argmax(keepdims=True)
+
+    def bounds(self, keys: Array) -> tuple[int, int]:
+        return int(np.minimum.reduce(keys, None)), int(np.maximum.reduce(keys, None))
+
+    def where(self, mask: Array, x: Array, otherwise: Any) -> Array:
+        return np.where(mask, x, x.dtype.type(otherwise))
+
+    def replace(self, x: Array, mask: Array, value: Any) -> Array:
+        return np.where(mask, x.dtype.type(value), x) if np.count_nonzero(mask) else x
+
+    def sort(self, keys: Array) -> Array:
+        return np.sort(keys, stable=keys.itemsize <= 2)  # a radix sort for those
+
+    def searchsorted(self, ordered: Array, keys: Array) -> Array:
+        return ordered.searchsorted(keys)
+
+    def is_fortran(self, x: Array) -> bool:
+        return x.ndim > 1 and x.shape[0] > 1 and 0 < abs(x.strides[0]) < abs(x.strides[-1])
+
+    def widen_rows(self, words: Array) -> Array:
+        count, width = words.shape
+        per_word = 8 // words.itemsize
+        if width % per_word:
+            padded = np.zeros((count, width + -width % per_word), words.dtype)
+            padded[:, :width] = words
+            words = padded
+        return np.ascontiguousarray(words).view(np.int64)
+
+    def scatter_min(self, target: Array, indices: Array, values: Array) -> None:
+        np.minimum.at(target, indices, values)
+
+    def top_bits(self, hashes: Array, count: int) -> Array:
+        unsigned = hashes.view(np.uint64)
+        unsigned >>= 64 - count
+        return hashes
+
+    def clamp(self, offsets: Array, limit: int) -> Array:
+        unsigned = offsets.view(np.uint64)
+        np.minimum(unsigned, limit, out=unsigned)
+        return offsets
+
+    def transposed(self, x: Array) -> Array:
+        return np.ascontiguousarray(x.T)
+
+    # Only host backends are asked for these.
+
+    def scatter_add(self, target: Array, indices: Array, values: Any) -> None:
+        np.add.at(target, indices, values)
+
+    def partition_in_place(self, keys: Array, position: int) -> None:
+        keys.partition(position)
+
+    def sort_in_place(self, keys: Array) -> None:
+        keys.sort(stable=keys.itemsize <= 2)
+
+
+NUMPY = NumpyBackend(np, "cpu", "numpy")

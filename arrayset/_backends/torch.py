@@ -1,0 +1,97 @@
+"""PyTorch: on the host through a NumPy view, on a device or under a tracer by itself."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+import array_api_compat.torch as xp
+import numpy as np
+import torch
+from torch._subclasses.fake_tensor import is_fake
+
+from .._dtypes import Array, DType, Number
+from .base import Backend, ScatterBackend
+from .numpy import BFLOAT16, NUMPY
+
+_NUMBERS = {getattr(torch, n.name): n for n in Number if hasattr(torch, n.name)}
+_WIDE_UNSIGNED = {torch.uint16: torch.int16, torch.uint32: torch.int32, torch.uint64: torch.int64}
+
+
+class TorchBackend(ScatterBackend):
+    def unwrap(self, array: Array) -> Array:
+        if array.layout is not torch.strided:
+            raise TypeError(f"got a tensor of layout {array.layout}; call .to_dense() first")
+        return array.detach().resolve_conj().resolve_neg()
+
+    def from_host(self, array: np.ndarray) -> Array:
+        if array.dtype == BFLOAT16:
+            return self.from_host(array.view(np.int16)).view(torch.bfloat16)
+        # torch takes no read-only memory and no negative strides.
+        return torch.asarray(array.copy(), device=self.device)
+
+    def has(self, dtype: DType) -> bool:
+        if self.device.type == "mps" and dtype in (Number.float64, Number.complex128):
+            return False
+        return isinstance(dtype, Number) and hasattr(torch, dtype.name)
+
+    def dtype_of(self, array: Array) -> DType:
+        return _NUMBERS.get(array.dtype) or super().dtype_of(array)
+
+    def copy(self, x: Array) -> Array:
+        return x.clone()
+
+    def take(self, x: Array, indices: Array, axis: int = 0) -> Array:
+        # torch cannot gather wide unsigned types on every device.
+        gathered = x.view(_WIDE_UNSIGNED[x.dtype]) if x.dtype in _WIDE_UNSIGNED else x
+        gathered = gathered[(slice(None),) * axis + (indices,)]
+        return gathered.view(x.dtype) if x.dtype in _WIDE_UNSIGNED else gathered
+
+    def searchsorted(self, ordered: Array, keys: Array) -> Array:
+        return torch.searchsorted(ordered.contiguous(), keys.contiguous())
+
+    def scatter_min(self, target: Array, indices: Array, values: Array) -> None:
+        target.scatter_reduce_(0, indices, values, "amin")
+
+
+class TracedTorchBackend(TorchBackend):
+    traced = True
+    concrete = scatters = False
+    block = sys.maxsize
+
+
+class HostTorchBackend(TorchBackend):
+    """NumPy sorts int64 ten times as fast as torch, and calls cost a third."""
+
+    @property
+    def worker(self) -> Backend:
+        return NUMPY
+
+    def unwrap(self, array: Array) -> Array:
+        array = super().unwrap(array)
+        if self.dtype_of(array) is Number.bfloat16:
+            return array.view(torch.int16).numpy().view(BFLOAT16)
+        return array.numpy()
+
+    def wrap(self, array: Array) -> Array:
+        if array.dtype == BFLOAT16:
+            return self.wrap(array.view(np.int16)).view(torch.bfloat16)
+        return torch.from_numpy(np.asarray(array))
+
+
+def device_of(array: Array) -> Any:
+    return array.device
+
+
+def backend_for(arrays: Sequence[Array], device: Any) -> Backend:
+    traced = (
+        device.type == "meta"
+        or torch.compiler.is_compiling()
+        or torch.jit.is_tracing()
+        or torch._C._functorch.peek_interpreter_stack() is not None  # vmap, grad
+        or any(type(array) is not torch.Tensor and is_fake(array) for array in arrays)
+    )
+    if traced:
+        return TracedTorchBackend(xp, device, "torch")
+    return (HostTorchBackend if device.type == "cpu" else TorchBackend)(xp, device, "torch")

@@ -1,0 +1,162 @@
+"""Walking arrays of any layout in blocks, so that temporaries stay small."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from itertools import product
+from typing import Any, NamedTuple, TypeVar
+
+from ._backends import Backend
+from ._dtypes import Array, DType
+from ._threads import parallel_map
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+class Block(NamedTuple):
+    where: tuple[Any, ...]  # indexes the array
+    start: int  # the range that it covers in the flattened array
+    stop: int
+
+
+def split(shape: tuple[int, ...], limit: int) -> list[Block]:
+    """Cover `shape` in row-major order with blocks of at most `limit` elements."""
+    if math.prod(shape) <= limit:
+        return [Block((...,), 0, math.prod(shape))]
+    axis = next(axis for axis in range(len(shape)) if math.prod(shape[axis + 1 :]) <= limit)
+    length, inner = shape[axis], math.prod(shape[axis + 1 :])
+    step = -(-length // -(-length // (limit // inner)))  # equal parts keep threads level
+    blocks: list[Block] = []
+    for outer in product(*map(range, shape[:axis])):
+        for low in range(0, length, step):
+            high, start = min(low + step, length), blocks[-1].stop if blocks else 0
+            blocks.append(
+                Block((*outer, slice(low, high), ...), start, start + (high - low) * inner)
+            )
+    return blocks
+
+
+def each(b: Backend, function: Callable[[T], R], items: Sequence[T]) -> list[R]:
+    return parallel_map(function, items) if b.host else [function(item) for item in items]
+
+
+def assemble(
+    b: Any,
+    compute: Callable[[Block], Array],
+    blocks: list[Block],
+    shape: tuple[int, ...],
+    dtype: DType,
+    out: Array = None,
+) -> Array:
+    """Join the flat results of all blocks into an array of `shape`, or into `out`."""
+    if out is None and len(blocks) == 1:
+        return b.reshape(compute(blocks[0]), shape)
+    if not b.scatters:
+        return b.reshape(b.xp.concat([compute(block) for block in blocks]), shape)
+    result = b.empty(shape, dtype) if out is None else out
+
+    def fill(block: Block) -> None:
+        result[block.where] = b.reshape(compute(block), result[block.where].shape)
+
+    each(b, fill, blocks)
+    return result
+
+
+class Keys(NamedTuple):
+    """What algorithms see of values: signed integers for which `==` is right."""
+
+    words: Array  # shape (n,), or (n, width) for values that need several
+    valid: Array = None  # False for values that match nothing; None if there are none
+
+
+class Stream:
+    """Elements of an array, encoded one block at a time.
+
+    Elements span the axes of `shape`; one more axis, if there is one, holds their rows.
+    """
+
+    __slots__ = ("array", "b", "encode", "limit", "shape", "size", "valid")
+
+    def __init__(
+        self,
+        b: Backend,
+        array: Array,
+        shape: tuple[int, ...],
+        encode: Callable[[Array], Keys] = Keys,
+        valid: Array = None,
+        weight: int = 1,
+    ) -> None:
+        self.b = b
+        self.array = array
+        self.shape = shape
+        self.encode = encode
+        self.valid = valid
+        self.size = math.prod(shape)
+        self.limit = b.block // weight or 1  # `weight` is roughly the words per element
+
+    @classmethod
+    def of(cls, b: Backend, keys: Keys) -> Stream:
+        return cls(b, keys.words, keys.words.shape[:1], valid=keys.valid)
+
+    def blocks(self) -> list[Block]:
+        return split(self.shape, self.limit)
+
+    def read(self, block: Block | None = None) -> Keys:
+        """The keys of one block, or of all elements, flattened."""
+        array, valid, size = self.array, self.valid, self.size
+        if block is not None:
+            array, size = array[block.where], block.stop - block.start
+            valid = None if valid is None else valid[block.where]
+        if len(self.shape) != 1:
+            array = self.b.reshape(array, (size, *self.array.shape[len(self.shape) :]))
+        keys = self.encode(array)
+        if valid is None:
+            return keys
+        return Keys(keys.words, both(keys.valid, self.b.reshape(valid, (size,))))
+
+    def pick(self, positions: Array) -> Keys:
+        """The keys at some positions of a flat stream without a mask."""
+        return self.encode(self.b.take(self.array, positions))
+
+    def flattened(self) -> Stream:
+        """The same elements along one axis; this copies what is not contiguous."""
+        shape = (self.size, *self.array.shape[len(self.shape) :])
+        valid = None if self.valid is None else self.b.reshape(self.valid, (self.size,))
+        return self._over(self.b.reshape(self.array, shape), (self.size,), valid)
+
+    def _over(self, array: Array, shape: tuple[int, ...], valid: Array) -> Stream:
+        stream = Stream(self.b, array, shape, self.encode, valid)
+        stream.limit = self.limit
+        return stream
+
+    def in_memory_order(self) -> Stream:
+        """The transposed stream if that is faster to walk, else this one."""
+        if self.array.ndim != len(self.shape) or not self.b.is_fortran(self.array):
+            return self
+        valid = None if self.valid is None else self.valid.T
+        return self._over(self.array.T, self.shape[::-1], valid)
+
+    def map(self, function: Callable[[Keys], Array], dtype: DType, out: Array = None) -> Array:
+        """Apply an elementwise function; the result has the elements' shape."""
+        if out is None and self.size <= self.limit:
+            return self.b.reshape(function(self.read()), self.shape)
+        stream = self.in_memory_order()
+        flipped = stream is not self
+        result = assemble(
+            self.b,
+            lambda block: function(stream.read(block)),
+            stream.blocks(),
+            stream.shape,
+            dtype,
+            out.T if flipped and out is not None else out,
+        )
+        return result.T if flipped else result
+
+
+def both(first: Array, second: Array) -> Array:
+    """The conjunction of two masks, where None stands for all True."""
+    if first is None or second is None:
+        return second if first is None else first
+    return first & second

@@ -1,0 +1,181 @@
+"""isin and index_of: a set that fits a worker is shared, a larger one is partitioned."""
+
+from __future__ import annotations
+
+import copy
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import dask
+import dask.array as da
+from array_api_compat import array_namespace
+from dask.utils import parse_bytes
+
+from .. import _eager
+from .._dtypes import Array
+from .._eager import PreparedSet, pieces
+from .._eager.membership import check_kind
+from .._operands import require_order
+from .._plan import Facts, Kind, Plan, choose
+from . import partition
+from .batches import per_batch
+from .graph import NUMBER, All, each
+from .operands import (
+    Side,
+    as_dask,
+    check_library,
+    dask_arrays,
+    refuse_out,
+    sides,
+)
+
+# A prepared set takes about four times its bytes, and is held to the size of one chunk.
+_PREPARED_GROWTH = 4
+
+
+def isin(
+    element: Any,
+    test_elements: Any,
+    *,
+    invert: bool = False,
+    kind: Kind | None = None,
+    equal_nan: bool = False,
+    axis: int | None = None,
+    batch_dims: int = 0,
+    out: Any = None,
+) -> da.Array:
+    refuse_out(out)
+    require_order(element=element)
+    eager = partial(_eager.isin, invert=invert, kind=kind, equal_nan=equal_nan)
+    operands = {"element": element, "test_elements": test_elements}
+    if batch_dims != 0:
+        return per_batch(eager, axis, batch_dims, **operands)
+    return _match(
+        eager, partial(PreparedSet.contains, invert=invert, kind=kind), operands, equal_nan, axis
+    )
+
+
+def index_of(
+    element: Any,
+    keys: Any,
+    *,
+    missing: int | str = -1,
+    equal_nan: bool = False,
+    axis: int | None = None,
+    batch_dims: int = 0,
+) -> da.Array:
+    _refuse_raise(missing)
+    require_order(element=element, keys=keys)
+    eager = partial(_eager.index_of, missing=missing, equal_nan=equal_nan)
+    operands = {"element": element, "keys": keys}
+    if batch_dims != 0:
+        return per_batch(eager, axis, batch_dims, **operands)
+    return _match(eager, partial(PreparedSet.index_of, missing=missing), operands, equal_nan, axis)
+
+
+def explain(element: Any, test_elements: Any, *, kind: Kind | None, **options: Any) -> Plan:
+    check_kind(kind)
+    isin(element, test_elements, kind=kind, **options)  # for its checks
+    elements, members = dask_arrays(options["axis"], element=element, test_elements=test_elements)
+    shared = as_dask(test_elements) is None or _fits_a_worker(members)
+    sizes = (2**20 if math.isnan(a.size) else a.size for a in (elements, members))
+    facts = Facts("host", next(sizes) // elements.npartitions, next(sizes), 64, positions=False)
+    strategy = "shared by all chunks" if shared else "partitioned with the elements"
+    return Plan(
+        kind or choose(facts, None, lambda: 2**64).kind,
+        f"the set is {strategy}; each task plans for its own values, which are not read here",
+    )
+
+
+def _refuse_raise(missing: Any) -> None:
+    if isinstance(missing, str) and missing == "raise":
+        raise ValueError(
+            "missing='raise' would have to compute the Dask array; "
+            "pass an integer such as -1 and test for it"
+        )
+
+
+def _fits_a_worker(members: da.Array) -> bool:
+    limit = parse_bytes(dask.config.get("array.chunk-size")) / _PREPARED_GROWTH
+    return bool(members.npartitions == 1 or members.nbytes <= limit)  # False if unknown
+
+
+def _match(
+    eager: partial[Array],
+    ask: Callable[[PreparedSet, Array], Array],
+    operands: dict[str, Any],
+    equal_nan: bool,
+    axis: int | None,
+) -> da.Array:
+    (_, element), (name, data) = operands.items()
+    positions = name == "keys"
+    lazy_elements = as_dask(element)
+    if lazy_elements is not None and as_dask(data) is None:
+        check_library(name, data, lazy_elements)
+        own = Side.of("element", lazy_elements, axis)
+        like = (
+            own.empty if axis is None else array_namespace(own.empty).moveaxis(own.empty, 0, axis)
+        )
+        meta = eager(like, data, axis=axis)
+        prepared = each(PreparedSet, copy.deepcopy(_picklable(data)), equal_nan, axis)
+        return own.elementwise(each(_ask, prepared, own.array, ask, axis), meta)
+    own, members = sides(axis, (False, positions), **operands)
+    meta = eager(own.empty, members.empty, axis=own.axis)
+    if _fits_a_worker(members.array):
+        prepared = each(_prepare, All(members.array), equal_nan, own.axis)
+        return own.elementwise(each(_ask, prepared, own.array, ask, own.axis), meta)
+    reduced, traces = partition.reduced(own, partition.Wanted(inverse=True))
+    narrowed = each(partition.reduce_narrowed, members.array, own.empty, own.axis, positions)
+    inboxes = partition.partition([reduced, narrowed], own.axis)
+    offsets = members.offsets() if positions else None
+    letters = each(
+        _answer,
+        inboxes,
+        own.array.npartitions,
+        own.empty,
+        partial(eager, axis=own.axis),
+        offsets,
+        NUMBER,
+    )
+    return own.elementwise(partition.spread(own, letters, traces, meta), meta)
+
+
+def _picklable(data: Any) -> Any:
+    """Dict views cannot be copied or sent to a worker."""
+    return list(data) if hasattr(data, "mapping") else data
+
+
+def _prepare(chunks: list[Array], equal_nan: bool, axis: int | None) -> PreparedSet:
+    return PreparedSet(pieces.concat([pieces.flatten(c, axis) for c in chunks]), equal_nan, axis)
+
+
+def _ask(
+    prepared: PreparedSet,
+    chunk: Array,
+    ask: Callable[[PreparedSet, Array], Array],
+    axis: int | None,
+) -> Array:
+    return ask(prepared, array_namespace(chunk).moveaxis(chunk, 0, axis) if axis else chunk)
+
+
+def _answer(
+    inbox: partition.Inbox,
+    element_chunks: int,
+    empty: Array,
+    eager: partial[Array],
+    offsets: list[int] | None,
+    number: int,
+) -> list[tuple[int, int, Array]]:
+    asked, held = partition.split_inbox(inbox, element_chunks)
+    if not asked:
+        return []
+    elements, members = partition.joined(asked, empty), partition.joined(held, empty)
+    if offsets is None or not held:
+        return partition.replies(asked, eager(elements, members), number)
+    # Pieces come in the order of their chunks, so the first match here is the first of all.
+    found = eager(elements, members, missing=members.shape[0])
+    xp, places = array_namespace(found), partition.positions(held, offsets, empty)
+    table = xp.concat([places, xp.full_like(places[:1], eager.keywords["missing"])])
+    return partition.replies(asked, pieces.take(table, found), number)

@@ -1,0 +1,115 @@
+"""The four two-set operations: both sides are partitioned alike, and answered per partition."""
+
+from __future__ import annotations
+
+from functools import partial
+from operator import itemgetter
+from typing import Any
+
+import dask.array as da
+from array_api_compat import array_namespace
+
+from .. import _eager
+from .._dtypes import Array
+from .._eager import Layout, pieces
+from .._operands import require_order
+from . import partition
+from .graph import Stage, each, field
+from .membership import isin
+from .operands import Side, sides
+from .partition import Inbox, Piece, Wanted
+
+
+def intersect1d(
+    ar1: Any, ar2: Any, *, layout: Layout, equal_nan: bool, indices: bool = False
+) -> tuple[da.Array, ...]:
+    if indices:
+        require_order(ar1=ar1, ar2=ar2)
+    first, second = sides(layout.axis, (indices, indices), ar1=ar1, ar2=ar2)
+    eager = partial(_eager.intersect1d, layout=Layout(first.axis), equal_nan=equal_nan)
+    (empty,) = eager(first.empty, second.empty)
+    narrowed = [
+        each(partition.reduce_narrowed, side.array, empty, side.axis, indices)
+        for side in (first, second)
+    ]
+    offsets = [first.offsets(), second.offsets()] if indices else []
+    inboxes = partition.partition(narrowed, first.axis)
+    shared = each(_intersect, inboxes, first.array.npartitions, empty, eager, *offsets)
+    positions = (
+        partition.gathered(
+            field(shared, i), partition.no_indices(empty), layout.size, each(itemgetter(-1), starts)
+        )
+        for i, starts in enumerate(offsets, 1)
+    )
+    return _result(field(shared, 0), empty, layout), *positions
+
+
+def _intersect(
+    inbox: Inbox, first_chunks: int, empty: Array, eager: partial[Any], *offsets: list[int]
+) -> tuple[Array, ...]:
+    both = partition.split_inbox(inbox, first_chunks)
+    values, *found = eager(*(partition.joined(own, empty) for own in both), indices=bool(offsets))
+    places = zip(both, offsets, found, strict=False)
+    return values, *(
+        pieces.take(partition.positions(own, starts, empty), at) for own, starts, at in places
+    )
+
+
+def setdiff1d(
+    ar1: Any, ar2: Any, *, layout: Layout, equal_nan: bool, assume_unique: bool = False
+) -> da.Array:
+    first, second = sides(layout.axis, (assume_unique, False), ar1=ar1, ar2=ar2)
+    eager = partial(_eager.setdiff1d, layout=Layout(first.axis), equal_nan=equal_nan)
+    empty = eager(first.empty, second.empty)
+    if assume_unique:
+        absent = isin(first.array, second.array, invert=True, equal_nan=equal_nan, axis=first.axis)
+        return _result(each(_compress, first.array, absent, first.axis), empty, layout)
+    narrowed = each(partition.reduce_narrowed, second.array, empty, second.axis, False)
+    reductions = [partition.reduced(first, Wanted())[0], narrowed]
+    return _by_partition(eager, reductions, first, empty, layout)
+
+
+def _compress(chunk: Array, keep: Array, axis: int | None) -> Array:
+    keep = keep.filled(True) if hasattr(keep, "filled") else keep  # masked elements survive
+    positions = array_namespace(keep).nonzero(pieces.flatten(keep, None))[0]
+    return pieces.take(pieces.flatten(chunk, axis), positions)
+
+
+def setxor1d(ar1: Any, ar2: Any, *, layout: Layout, equal_nan: bool) -> da.Array:
+    return _promoted(partial(_eager.setxor1d, equal_nan=equal_nan), ar1, ar2, layout)
+
+
+def union1d(ar1: Any, ar2: Any, *, layout: Layout) -> da.Array:
+    return _promoted(partial(_eager.union1d), ar1, ar2, layout)
+
+
+def _promoted(eager: partial[Array], ar1: Any, ar2: Any, layout: Layout) -> da.Array:
+    first, second = sides(layout.axis, (False, False), ar1=ar1, ar2=ar2)
+    eager = partial(eager, layout=Layout(first.axis))
+    reductions = [
+        each(_union_piece, first.array, second.empty, first.axis),
+        each(_union_piece, first.empty, second.array, first.axis),
+    ]
+    return _by_partition(eager, reductions, first, eager(first.empty, second.empty), layout)
+
+
+def _union_piece(ar1: Array, ar2: Array, axis: int | None) -> Piece:
+    """With one side empty: the other's distinct elements, in the result's dtype."""
+    return Piece(_eager.union1d(ar1, ar2, layout=Layout(axis)))
+
+
+def _by_partition(
+    eager: partial[Array], reductions: list[Stage], first: Side, empty: Array, layout: Layout
+) -> da.Array:
+    inboxes = partition.partition(reductions, first.axis)
+    return _result(each(_apply, inboxes, first.array.npartitions, empty, eager), empty, layout)
+
+
+def _apply(inbox: Inbox, first_chunks: int, empty: Array, eager: partial[Array]) -> Array:
+    return eager(
+        *(partition.joined(own, empty) for own in partition.split_inbox(inbox, first_chunks))
+    )
+
+
+def _result(parts: Stage, empty: Array, layout: Layout) -> da.Array:
+    return partition.gathered(parts, empty, layout.size, layout.fill_value, layout.axis)

@@ -1,0 +1,94 @@
+"""Numeric dtypes, described without reference to any array library."""
+
+from __future__ import annotations
+
+from enum import Enum
+from typing import Any, TypeAlias
+
+import numpy as np
+
+# The standard defines no class for arrays, and its libraries share no base class.
+Array: TypeAlias = Any
+
+
+class Number(Enum):
+    """A numeric dtype: NumPy's kind letter, the width, and the stored mantissa bits."""
+
+    bool = ("b", 8)
+    int8 = ("i", 8)
+    int16 = ("i", 16)
+    int32 = ("i", 32)
+    int64 = ("i", 64)
+    uint8 = ("u", 8)
+    uint16 = ("u", 16)
+    uint32 = ("u", 32)
+    uint64 = ("u", 64)
+    float16 = ("f", 16, 10)
+    bfloat16 = ("f", 16, 7)
+    float32 = ("f", 32, 23)
+    float64 = ("f", 64, 52)
+    longdouble = ("f", 128, int(np.finfo(np.longdouble).nmant))
+    complex64 = ("c", 64)
+    complex128 = ("c", 128)
+    clongdouble = ("c", 256)
+
+    __hash__ = object.__hash__  # Enum's own runs in Python, which small calls notice
+
+    def __init__(self, kind: str, bits: int, mantissa: int = 0) -> None:
+        self.kind = kind
+        self.bits = bits
+        self.mantissa = mantissa
+        self.sign_bit = -(1 << (bits - 1))
+        # Limits of an integer type.
+        self.min = self.sign_bit if kind == "i" else 0
+        self.max = 1 if kind == "b" else self.min + (1 << bits) - 1
+        # Bit patterns of a floating type.
+        self.magnitude_bits = ~self.sign_bit
+        self.inf_bits = self.magnitude_bits >> mantissa << mantissa
+        self.nan_bits = self.inf_bits | (1 << mantissa >> 1)
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def signed(self) -> Number:
+        """The signed integer type of this width."""
+        return SIGNED[self.bits]
+
+    @property
+    def part(self) -> Number:
+        """The type of a complex number's parts; any other type is its own."""
+        return _PARTS.get(self, self)
+
+
+SIGNED = {8: Number.int8, 16: Number.int16, 32: Number.int32, 64: Number.int64}
+_PARTS = {
+    Number.complex64: Number.float32,
+    Number.complex128: Number.float64,
+    Number.clongdouble: Number.longdouble,
+}
+
+# A Number, or the NumPy dtype of text, times, records or objects. Both have a `kind`.
+DType: TypeAlias = Any
+OBJECT = np.dtype(object)
+
+
+def promote(first: DType, second: DType) -> DType:
+    """NumPy's promotion table, except that a signed integer with uint64 gives `first`."""
+    kinds = {first.kind, second.kind}
+    if "O" in kinds:
+        return OBJECT
+    if not (isinstance(first, Number) and isinstance(second, Number)):
+        if len(kinds) > 1 and kinds != {"U", "T"}:
+            raise TypeError(f"{first} and {second} have no common dtype")
+        return np.promote_types(first, second)
+    pair = {first, second}
+    if len(pair) == 1 or (kinds == {"i", "u"} and Number.uint64 in pair):
+        return first
+    if pair == {Number.bfloat16, Number.float16}:
+        return Number.float32
+    # NumPy has no bfloat16; float16 takes its place in the table.
+    result = np.result_type(*(n.name.replace("bfloat", "float") for n in pair))
+    if result == np.float16 and Number.bfloat16 in pair:
+        return Number.bfloat16
+    return next(n for n in Number if n is not Number.bfloat16 and result == n.name)

@@ -1,0 +1,157 @@
+"""The distinct elements of an operand, and results of a fixed size."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from .._backends import NUMPY, Backend
+from .._dtypes import Array
+from .._engine import group
+from .._keys import convert, least_complex_nan, ordering
+from .._operands import Call, Operand
+
+
+@dataclass(slots=True)
+class Selection:
+    """Elements for a result, with what was asked about them."""
+
+    chosen: Operand
+    first: Array = None
+    inverse: Array = None
+    counts: Array = None
+    live: Array = None  # where shapes are fixed: how many of the chosen mean anything
+    smallest: Array = None  # its place among the chosen, in an array of length one; default 0
+
+
+def distinct(
+    b: Backend,
+    operand: Operand,
+    *,
+    equal_nan: bool,
+    first: bool = False,
+    inverse: bool = False,
+    counts: bool = False,
+    by_appearance: bool = False,
+) -> Selection:
+    stream, decode = ordering(b, operand, equal_nan=equal_nan)
+    by_position = first or by_appearance or decode is None
+    groups = group(b, stream, first=by_position, inverse=inverse, counts=counts)
+    positions, live = groups.first, groups.live
+    if decode is not None and not by_position:
+        values = decode(groups.keys)
+        chosen = replace(operand, array=values, shape=values.shape, mask=None)
+        return Selection(chosen, None, groups.inverse, groups.counts)
+    if by_appearance:
+        return _by_appearance(b, operand, groups, inverse, counts)
+    plain_complex = operand.dtype.kind == "c" and operand.row_shape is None and operand.mask is None
+    if plain_complex and equal_nan and operand.size:
+        nans = b.xp.isnan(b.take(operand.flat(), positions))
+        positions = b.xp.where(nans, least_complex_nan(b, operand.flat()), positions)
+    return Selection(operand.taken(positions), positions, groups.inverse, groups.counts, live)
+
+
+def _by_appearance(
+    b: Backend, operand: Operand, groups: Any, inverse: bool, counts: bool
+) -> Selection:
+    first, places = groups.first, b.arange(groups.first.shape[0])
+    order = b.argsort(
+        first if groups.live is None else b.where(places < groups.live, first, operand.size)
+    )
+    places = b.unpermute(places, order)
+    first = b.take(first, order)
+    return Selection(
+        operand.taken(first),
+        first,
+        b.take(places, groups.inverse) if inverse else None,
+        b.take(groups.counts, order) if counts else None,
+        groups.live,
+        places[:1] if operand.size else None,
+    )
+
+
+def check_size(b: Backend, size: Any, function: str) -> None:
+    if size is None:
+        if not b.concrete:
+            raise ValueError(
+                f"the length of the result of {function} depends on the values, which a tracer "
+                "does not allow; pass size= to fix it"
+            )
+    elif isinstance(size, bool) or not hasattr(type(size), "__index__"):
+        raise TypeError(f"size must be None or an integer known before tracing, got {size!r}")
+    elif size < 0:
+        raise ValueError(f"size must not be negative, got {size}")
+
+
+class Sizer:
+    """Cuts or pads a selection's fields to `size`. With `size=None` it changes nothing."""
+
+    def __init__(self, b: Backend, selection: Selection, size: int | None) -> None:
+        self._b, self._selection, self._size = b, selection, size
+        if size is not None:
+            self._count = selection.chosen.size
+            self._places = b.arange(size)
+            live = selection.live
+            self._live = b.full((), self._count, b.index) if live is None else live
+
+    def __call__(self, field: Array, filler: Array = None) -> Array:
+        """Pad with `filler`, of length one; by default with the smallest element's entry."""
+        if self._size is None:
+            return field
+        b, smallest = self._b, self._selection.smallest
+        padding = b.full((1,), self._count, b.index)
+        if filler is None:
+            filler = b.full((1, *field.shape[1:]), 0, b.dtype_of(field))
+            own = b.full((1,), 0, b.index) if smallest is None else smallest
+            padding = b.xp.where(self._live > 0, own, padding)
+        sources = b.xp.where(self._places < self._live, self._places, padding)
+        return b.take(b.xp.concat([field, filler]), sources)
+
+    def padded_with(self, field: Array, value: int) -> Array:
+        return self(field, self._b.full((1,), value, self._b.dtype_of(field)))
+
+    def values(self, call: Call, fill_value: Any, axis: int | None) -> Array:
+        """The chosen elements as a result: padded, masked, and with their rows' shape."""
+        b, chosen = self._b, self._selection.chosen
+        padded = self._size is not None and fill_value is not None
+        filler = _filler(b, chosen, fill_value) if padded else None
+        values = self(convert(b, chosen.array, chosen.dtype, chosen.dtype)[0], filler)
+        result = call.result(_restore_rows(b, values, chosen, axis))
+        if not call.masked or call.home is not NUMPY:
+            return result
+        if chosen.mask is None:
+            return np.ma.MaskedArray(result)
+        mask = self.padded_with(chosen.mask, False) if padded else self(chosen.mask)
+        mask = np.broadcast_to(mask.reshape(-1, *[1] * (values.ndim - 1)), values.shape)
+        return np.ma.MaskedArray(result, mask=_restore_rows(b, mask.copy(), chosen, axis))
+
+
+def _restore_rows(b: Backend, values: Array, like: Operand, axis: int | None) -> Array:
+    if like.row_shape is None:
+        return values
+    return b.xp.moveaxis(b.reshape(values, (values.shape[0], *like.row_shape)), 0, axis)
+
+
+def _filler(b: Backend, like: Operand, fill_value: Any) -> Array:
+    """`fill_value` as one element of the result."""
+    if like.dtype.kind == "O" and like.row_shape is None:
+        return np.fromiter([fill_value], dtype=object)
+    if like.dtype.kind == "V" and isinstance(fill_value, tuple):
+        fill_value = np.fromiter([fill_value], dtype=object).reshape(())
+    precision = like.dtype.part if like.dtype.kind in "fc" else None
+    (fill,) = Call({"fill_value": fill_value}, precision=precision).operands
+    value, exact = convert(fill.backend, fill.array, fill.dtype, like.dtype)
+    if exact is not None and (fill.backend.traced or not fill.backend.xp.all(exact)):
+        raise ValueError(
+            f"fill_value={fill_value!r} cannot be held exactly by the result's dtype "
+            f"{like.dtype}; pass a value of that dtype"
+        )
+    row_shape = like.row_shape or ()
+    if fill.shape not in ((), row_shape):
+        wanted = f"a scalar or have the rows' shape {row_shape}" if row_shape else "a scalar"
+        raise ValueError(f"fill_value must be {wanted}, got shape {fill.shape}")
+    if fill.backend is NUMPY and b is not NUMPY:
+        value = b.from_host(np.asarray(value))
+    return b.reshape(b.xp.broadcast_to(value, row_shape), (1, *like.array.shape[1:]))

@@ -1,0 +1,81 @@
+"""Small operations on pieces of a chunked array, in whatever library they are.
+
+A piece has its elements along axis 0; with `axis=0` they are rows, with None they are values.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from array_api_compat import array_namespace
+
+from .._blocks import both
+from .._dtypes import Array
+from .._engine import fold
+from .._keys import convert, ordering
+from .._operands import Call
+
+
+def concat(pieces: Sequence[Array], empty: Array = None) -> Array:
+    """Join pieces; `empty` is the result if there are none."""
+    if len(pieces) <= 1:
+        return pieces[0] if pieces else empty
+    if any(isinstance(piece, np.ma.MaskedArray) for piece in pieces):
+        return np.ma.concatenate(pieces)
+    return array_namespace(*pieces).concat(list(pieces))
+
+
+def take(piece: Array, positions: Array) -> Array:
+    """The elements at integer positions, which may be plain data."""
+    call = Call({"piece": piece, "positions": positions})
+    b, (values, places) = call.b, call.operands
+    if call.masked:
+        return piece[positions]
+    indices = places.array if places.backend is b else b.from_host(places.array)
+    return call.result(b.take(values.array, b.cast(indices, b.index)))
+
+
+def flatten(chunk: Array, axis: int | None) -> Array:
+    if axis is not None or chunk.ndim == 1:
+        return chunk
+    return (
+        chunk.reshape(-1)
+        if isinstance(chunk, np.ndarray)
+        else array_namespace(chunk).reshape(chunk, (-1,))
+    )
+
+
+def narrow(piece: Array, like: Array, axis: int | None) -> tuple[Array, Array]:
+    """The unmasked elements that the dtype of `like` holds, in that dtype, and their positions."""
+    call = Call({"piece": piece}, axis)
+    b, (operand,) = call.b, call.operands
+    dtype = Call({"like": like}).operands[0].dtype
+    values, exact = convert(b, operand.array, operand.dtype, dtype)
+    if exact is not None and axis is not None:
+        exact = b.xp.all(exact, axis=-1)
+    keep = both(exact, None if operand.mask is None else ~operand.mask)
+    kept = b.arange(operand.size) if keep is None else b.nonzero(keep)
+    values = b.reshape(b.take(values, kept), (kept.shape[0], *piece.shape[1:]))
+    return call.result(values), call.indices(kept)
+
+
+def cut_points(ordered: Array, splitters: Array, axis: int | None) -> list[int]:
+    """How many of the sorted elements come before each splitter."""
+    count = ordered.shape[0]
+    if not (count and splitters.shape[0]):
+        return [0] * int(splitters.shape[0])
+    call = Call({"both": concat([ordered, splitters])}, axis)
+    b, (operand,) = call.b, call.operands
+    keys = fold(b, ordering(b, operand, equal_nan=True).stream.read().words, read=b.scatters)
+    points: Any = b.searchsorted(keys[:count], keys[count:])
+    return [int(points[i]) for i in range(points.shape[0])]
+
+
+def sum_by_group(weights: Array, codes: Array, sizes: Array) -> Array:
+    """Add up the weights of each code, given how often each code occurs."""
+    xp = array_namespace(weights)
+    running = xp.cumulative_sum(take(weights, xp.argsort(codes)), include_initial=True)
+    totals = take(running, xp.cumulative_sum(sizes, include_initial=True))
+    return totals[1:] - totals[:-1] if sizes.shape[0] else sizes

@@ -1,0 +1,137 @@
+"""isnan and its relatives, for every dtype that has numbers in it."""
+
+from __future__ import annotations
+
+import cmath
+import math
+import numbers
+from collections.abc import Callable
+from decimal import Decimal
+from typing import Any, Literal
+
+import numpy as np
+
+from .._backends import Backend
+from .._blocks import Block, assemble, each, split
+from .._dtypes import Array, Number
+from .._keys import floats, objects
+from .._operands import Call, Operand, require_order
+
+Name = Literal["isnan", "isinf", "isposinf", "isneginf", "isfinite"]
+_INFINITIES = {"isposinf": math.inf, "isneginf": -math.inf}
+# A predicate is one cheap pass, so its blocks are larger than those that must stay in cache.
+_BLOCKS_AT_ONCE = 4
+
+
+def predicate(x: Any, *, name: Name, out: Any = None) -> Array:
+    require_order(x=x)
+    call = Call({"x": x})
+    b, (operand,) = call.b, call.operands
+    test, direct = _test(b, name, operand), call.check_out(out, operand.shape)
+    with b.scope():
+        if not b.host or (operand.size <= b.block * _BLOCKS_AT_ONCE and direct is None):
+            return call.deliver(test(operand.array), operand, out)
+        flipped = b.is_fortran(operand.array)
+        array = operand.array.T if flipped else operand.array
+        flags = assemble(
+            b,
+            lambda block: test(array[block.where]),
+            split(array.shape, b.block * _BLOCKS_AT_ONCE),
+            array.shape,
+            Number.bool,
+            direct.T if flipped and direct is not None else direct,
+        )
+        return call.deliver(flags.T if flipped else flags, operand, out)
+
+
+def any_nan(x: Any) -> Array:
+    return _holds_anywhere("isnan", x, negate=False)
+
+
+def all_finite(x: Any) -> Array:
+    return _holds_anywhere("isfinite", x, negate=True)
+
+
+def _holds_anywhere(name: Name, x: Any, *, negate: bool) -> Array:
+    """Whether the predicate holds for any element; with `negate`, whether it holds for all."""
+    call = Call({"x": x})
+    b, (operand,) = call.b, call.operands
+    test, array, mask = _test(b, name, operand), operand.array, operand.mask
+    if b.is_fortran(array):
+        array, mask = array.T, None if mask is None else mask.T
+    hits: list[Array] = []
+
+    def visit(block: Block) -> None:
+        if b.host and hits:
+            return
+        flags = test(array[block.where] if len(blocks) > 1 else array)
+        flags = ~flags if negate else flags
+        hit = b.any(flags if mask is None else flags & ~mask[block.where])
+        if not b.host or hit:
+            hits.append(hit)
+
+    with b.scope():
+        blocks = [] if operand.dtype.kind in "biu" else split(tuple(array.shape), b.block)
+        each(b, visit, blocks)
+        found = b.any(b.xp.stack(hits)) if hits else b.full((), False, Number.bool)
+        return call.result(~found if negate else found)
+
+
+def _test(b: Backend, name: Name, operand: Operand) -> Callable[[Array], Array]:
+    dtype = operand.dtype
+    if dtype.kind in "biu":
+        return lambda x: b.full(x.shape, name == "isfinite", Number.bool)
+    if dtype.kind == "O":
+        return lambda x: np.array([_test_object(name, v) for v in x.flat], bool).reshape(x.shape)
+    if dtype.kind not in "fcMm":
+        raise TypeError(f"{name} needs numbers or times, but x has dtype {dtype}; convert it first")
+    if name not in _INFINITIES:
+        is_narrow = dtype.kind == "f" and dtype.bits == 16
+        return (lambda x: _test_bits(b, name, x, dtype)) if is_narrow else getattr(b.xp, name)
+    if dtype.kind == "c":
+        raise _no_sign(name, dtype)
+    if dtype.kind in "Mm":
+        return lambda x: b.full(x.shape, False, Number.bool)
+    if dtype.bits == 16:
+        return lambda x: _test_bits(b, name, x, dtype)
+    return lambda x: x == _INFINITIES[name]
+
+
+def _test_bits(b: Backend, name: Name, x: Array, dtype: Number) -> Array:
+    """NumPy lacks one 16-bit type and emulates the other."""
+    x = b.cast(x, dtype)  # to this machine's byte order
+    if name in _INFINITIES:
+        return b.to_bits(x, dtype) == dtype.inf_bits + dtype.sign_bit * (name == "isneginf")
+    magnitude = floats.magnitude(b, x, dtype)
+    if name == "isinf":
+        return magnitude == dtype.inf_bits
+    return magnitude > dtype.inf_bits if name == "isnan" else magnitude < dtype.inf_bits
+
+
+def _test_object(name: Name, value: Any) -> bool:
+    if isinstance(value, (str, bytes)):
+        raise TypeError(f"{name} needs numbers, but x holds the string {value!r}; convert it first")
+    if name == "isnan":
+        return objects.is_nan(value)
+    if not isinstance(value, (numbers.Number, np.bool_)) or isinstance(value, np.timedelta64):
+        is_time = objects.as_time(value) is not None
+        return name == "isfinite" and is_time and not objects.is_nan(value)
+    number: Any = value
+    if isinstance(value, (complex, np.complexfloating)):
+        if name in _INFINITIES:
+            raise _no_sign(name, type(value).__name__)
+        return bool(getattr(cmath, name)(number))
+    if objects.is_nan(value):
+        return False
+    infinite = (
+        value.is_infinite() if isinstance(value, Decimal) else number in (math.inf, -math.inf)
+    )
+    if name in _INFINITIES:
+        return bool(infinite and (number > 0) == (name == "isposinf"))
+    return infinite == (name == "isinf")
+
+
+def _no_sign(name: Name, dtype: Any) -> TypeError:
+    return TypeError(
+        f"{name} is ambiguous for x of type {dtype}; test its real or imaginary part, or use isinf"
+    )

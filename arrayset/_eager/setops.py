@@ -1,0 +1,189 @@
+"""The four two-set operations: each keeps some elements, then takes the distinct ones."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from .._algorithms.sort import true_positions
+from .._backends import Backend
+from .._blocks import both
+from .._dtypes import Array, DType, Number, promote
+from .._keys import convert, nan_mask
+from .._operands import Call, Operand, require_order
+from .distinct import Selection, Sizer, check_size, distinct
+from .membership import flag_finisher, plan_match
+from .uniqueness import repeats
+
+# What a library without 64-bit types uses instead.
+_HALVED = {
+    Number.int64: Number.int32,
+    Number.uint64: Number.uint32,
+    Number.float64: Number.float32,
+    Number.complex128: Number.complex64,
+}
+
+
+class Layout(NamedTuple):
+    """The options that all four share."""
+
+    axis: int | None = None
+    size: int | None = None
+    fill_value: Any = None
+
+
+def intersect1d(
+    ar1: Any, ar2: Any, *, layout: Layout, equal_nan: bool, indices: bool = False
+) -> tuple[Array, ...]:
+    if indices:
+        require_order(ar1=ar1, ar2=ar2)
+    call, first, second = _begin("intersect1d", ar1, ar2, layout)
+    b = call.b
+    with b.scope():
+        keep = _found(b, first, second, equal_nan)
+        # A shared value is of both dtypes, so the result's holds it.
+        held = _as_dtype(call, first, _result_dtype(call, first, second), keep, check=b.concrete)
+        kept, origin = _kept(b, replace(held, mask=None), keep)
+        found = _distinct_kept(b, kept, equal_nan=True, first=indices)
+        sized = Sizer(b, found, layout.size)
+        values = sized.values(call, layout.fill_value, layout.axis)
+        if not indices:
+            return (values,)
+        in_first = found.first if origin is None else b.take(origin, found.first)
+        shared = replace(found.chosen, mask=None)
+        job = plan_match(b, shared, second, equal_nan, positions=True)
+        in_second = job.run(lambda positions: b.cast(positions, b.index), None)
+        padded = sized.padded_with(in_first, first.size), sized.padded_with(in_second, second.size)
+        return values, *map(call.indices, padded)
+
+
+def setdiff1d(
+    ar1: Any, ar2: Any, *, layout: Layout, equal_nan: bool, assume_unique: bool = False
+) -> Array:
+    call, first, second = _begin("setdiff1d", ar1, ar2, layout)
+    b = call.b
+    call.refuse_mask(first)
+    with b.scope():
+        keep = ~_found(b, first, second, equal_nan)
+        dtype = _result_dtype(call, first, second if first.untyped else first)
+        kept, _ = _kept(b, _as_dtype(call, first, dtype, keep), keep)
+        found = _in_own_order(b, kept, layout) if assume_unique else _distinct_kept(b, kept, True)
+        return Sizer(b, found, layout.size).values(call, layout.fill_value, layout.axis)
+
+
+def setxor1d(ar1: Any, ar2: Any, *, layout: Layout, equal_nan: bool) -> Array:
+    call, first, second = _begin("setxor1d", ar1, ar2, layout)
+    b, dtype = call.b, _result_dtype(call, first, second)
+
+    def only_in(own: Operand, other: Operand) -> Operand:
+        call.refuse_mask(own)
+        keep = ~_found(b, own, other, equal_nan)
+        kept, _ = _kept(b, _as_dtype(call, own, dtype, keep), keep)
+        nans = nan_mask(b, kept.array, dtype)
+        if nans is None or (b.host and not b.any(nans)):
+            return kept
+        # Each side gives one NaN, which the last step must not merge with the other's.
+        return _kept(b, kept, ~repeats(b, kept, "first", equal_nan=True))[0]
+
+    with b.scope():
+        joined = _concat(b, only_in(first, second), only_in(second, first))
+        found = _distinct_kept(b, joined, equal_nan=False)
+        return Sizer(b, found, layout.size).values(call, layout.fill_value, layout.axis)
+
+
+def union1d(ar1: Any, ar2: Any, *, layout: Layout) -> Array:
+    call, first, second = _begin("union1d", ar1, ar2, layout)
+    b, dtype = call.b, _result_dtype(call, first, second)
+    call.refuse_mask(first)
+    call.refuse_mask(second)
+    with b.scope():
+        joined = _concat(b, _as_dtype(call, first, dtype), _as_dtype(call, second, dtype))
+        found = distinct(b, joined, equal_nan=True)
+        return Sizer(b, found, layout.size).values(call, layout.fill_value, layout.axis)
+
+
+def _begin(function: str, ar1: Any, ar2: Any, layout: Layout) -> tuple[Call, Operand, Operand]:
+    call = Call({"ar1": ar1, "ar2": ar2}, layout.axis)
+    check_size(call.b, layout.size, function)
+    first, second = call.operands
+    return call, first.flattened(), second.flattened()
+
+
+def _found(b: Backend, elements: Operand, members: Operand, equal_nan: bool) -> Array:
+    return plan_match(b, elements, members, equal_nan).run(flag_finisher(invert=False), None)
+
+
+def _result_dtype(call: Call, first: Operand, second: Operand) -> DType:
+    typed = [operand.dtype for operand in (first, second) if not operand.untyped] or [first.dtype]
+    try:
+        dtype = promote(typed[0], typed[-1])
+    except TypeError:
+        raise TypeError(
+            f"ar1 has dtype {first.dtype} and ar2 has dtype {second.dtype}, and no dtype holds "
+            "both; cast one of them"
+        ) from None
+    candidates = (dtype, _HALVED.get(dtype, dtype), *(operand.dtype for operand in call.operands))
+    return next(candidate for candidate in candidates if call.home.has(candidate))
+
+
+def _as_dtype(
+    call: Call, operand: Operand, dtype: DType, keep: Array = None, *, check: bool = True
+) -> Operand:
+    """The operand on the working backend in the result's dtype, which must hold what is kept."""
+    b, held_by = call.b, operand.backend
+    array, exact = convert(held_by, operand.array, operand.dtype, dtype)
+    if exact is not None and operand.row_shape is not None:
+        exact = held_by.xp.all(exact, axis=-1)
+    if exact is not None and operand.mask is not None:
+        exact = exact | operand.mask
+    if held_by is not b:
+        array = b.from_host(array)
+        exact = None if exact is None or exact.all() else b.from_host(exact)
+    if check and exact is not None and operand.size:
+        if b.traced:
+            raise ValueError(
+                f"{operand.name} may hold values that the result's dtype {dtype} cannot, and a "
+                "tracer cannot check; cast both operands to one dtype first"
+            )
+        if b.any(both(~exact, keep)):
+            raise ValueError(
+                f"{operand.name} ({operand.dtype}) has a value that the result's dtype {dtype} "
+                "cannot hold exactly; cast both operands to a dtype that can, or to object"
+            )
+    return replace(operand, backend=b, array=array, dtype=dtype)
+
+
+def _kept(b: Backend, operand: Operand, keep: Array) -> tuple[Operand, Array]:
+    """Drop elements, and say where the rest stood. Where shapes are fixed, mask them instead."""
+    if not b.concrete:
+        return replace(operand, mask=~keep if operand.mask is None else ~keep | operand.mask), None
+    origin = b.nonzero(keep)
+    return operand.taken(origin), origin
+
+
+def _distinct_kept(b: Backend, kept: Operand, equal_nan: bool, first: bool = False) -> Selection:
+    found = distinct(b, kept, equal_nan=equal_nan, first=first)
+    if found.live is not None:  # what `_kept` masked is one group, the last
+        found.live = found.live - b.cast(b.any(kept.mask), b.index)
+    return found
+
+
+def _in_own_order(b: Backend, kept: Operand, layout: Layout) -> Selection:
+    found, places = Selection(kept), None
+    if not b.concrete and kept.size:
+        shown = ~kept.mask
+        found = Selection(kept.taken(true_positions(b, shown)), live=b.count(shown))
+        places = b.running_count(shown) - 1
+    if layout.size is not None and layout.fill_value is None and kept.size:
+        smallest = distinct(b, kept, equal_nan=True, first=True).first[:1]
+        found.smallest = smallest if places is None else b.take(places, smallest)
+    return found
+
+
+def _concat(b: Backend, first: Operand, second: Operand) -> Operand:
+    parts, mask = (first, second), None
+    if first.mask is not None or second.mask is not None:
+        masks = [b.full(o.shape, False, Number.bool) if o.mask is None else o.mask for o in parts]
+        mask = b.xp.concat(masks)
+    array = b.xp.concat([first.array, second.array])
+    return replace(first, array=array, shape=array.shape[:1], mask=mask)

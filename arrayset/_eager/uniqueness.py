@@ -1,0 +1,117 @@
+"""unique, duplicated and nunique."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from .._dtypes import Array, Number
+from .._engine import count_per_batch, group
+from .._keys import missing_has_no_order, nan_mask, ordering
+from .._operands import Call, Operand, require_order
+from .distinct import Sizer, check_size, distinct
+
+
+def unique(
+    ar: Any,
+    *,
+    index: bool = False,
+    inverse: bool = False,
+    counts: bool = False,
+    axis: int | None = None,
+    equal_nan: bool = True,
+    sorted: bool = True,
+    size: int | None = None,
+    fill_value: Any = None,
+) -> tuple[Array, ...]:
+    """The values, then whichever of index, inverse and counts were asked for."""
+    if index or inverse or not sorted:
+        require_order(ar=ar)
+    call = Call({"ar": ar}, axis)
+    b, (operand,) = call.b, call.operands
+    check_size(b, size, "unique")
+    _refuse_as_numpy_does(operand, orders_each_nan=sorted and not equal_nan)
+    with b.scope():
+        found = distinct(
+            b,
+            operand,
+            equal_nan=equal_nan,
+            first=index,
+            inverse=inverse,
+            counts=counts,
+            by_appearance=not sorted,
+        )
+        sized = Sizer(b, found, size)
+        fields = [sized(found.first)] if index else []
+        if inverse:
+            fields.append(b.reshape(found.inverse, operand.shape))
+        if counts:
+            fields.append(sized.padded_with(found.counts, 0))
+        values = _as_subclass(sized.values(call, fill_value, axis), ar)
+        return values, *map(call.indices, fields)
+
+
+def _refuse_as_numpy_does(operand: Operand, *, orders_each_nan: bool) -> None:
+    dtype = operand.dtype
+    if operand.row_shape and dtype.kind in "OV" and dtype.hasobject:
+        raise TypeError(
+            f"the axis argument to unique is not supported for ar of dtype {dtype}; "
+            "select the rows where duplicated(ar, axis=axis) is False instead"
+        )
+    unsortable = orders_each_nan and missing_has_no_order(dtype)
+    if unsortable and nan_mask(operand.backend, operand.flat(), dtype).any():
+        raise ValueError(
+            f"ar holds the missing value of {dtype}, which has no order; "
+            "pass equal_nan=True or sorted=False"
+        )
+
+
+def _as_subclass(values: Array, ar: Any) -> Array:
+    if type(ar) is np.ndarray or not isinstance(ar, np.ndarray):
+        return values
+    if isinstance(ar, np.ma.MaskedArray):
+        values.fill_value = ar.fill_value
+        return values
+    return values if isinstance(ar, np.matrix) else ar.__array_wrap__(values, None, False)
+
+
+def check_keep(keep: Any) -> None:
+    if keep is not False and (not isinstance(keep, str) or keep not in ("first", "last")):
+        raise ValueError(f"keep must be 'first', 'last' or False, got {keep!r}")
+
+
+def duplicated(x: Any, *, keep: Any, equal_nan: bool, axis: int | None) -> Array:
+    check_keep(keep)
+    require_order(x=x)
+    call = Call({"x": x}, axis)
+    b, (operand,) = call.b, call.operands
+    with b.scope():
+        flags = repeats(b, operand, keep, equal_nan)
+        return call.deliver(b.reshape(flags, operand.shape), operand, None)
+
+
+def repeats(b: Any, operand: Operand, keep: Any, equal_nan: bool) -> Array:
+    """Flat flags for the occurrences that `keep` does not keep."""
+    if keep == "last":
+        backwards = operand.size - 1 - b.arange(operand.size)
+        return b.take(repeats(b, operand.taken(backwards), "first", equal_nan), backwards)
+    stream = ordering(b, operand, equal_nan=equal_nan).stream
+    groups = group(b, stream, first=bool(keep), inverse=not (keep and b.scatters), counts=not keep)
+    if not keep:
+        return b.take(groups.counts > 1, groups.inverse)
+    if not b.scatters:
+        return b.take(groups.first, groups.inverse) != b.arange(operand.size)
+    flags = b.full(operand.size, True, Number.bool)
+    b.scatter(flags, groups.first, False)
+    return flags
+
+
+def nunique(x: Any, *, equal_nan: bool, axis: int | None, batch_dims: int = 0) -> Array:
+    call = Call({"x": x}, axis, batch_dims)
+    b, (operand,) = call.b, call.operands
+    with b.scope():
+        stream = ordering(b, operand, equal_nan=equal_nan).stream
+        if batch_dims or not b.host:
+            return call.indices(count_per_batch(b, stream, operand.shape[:batch_dims]))
+        return call.indices(b.full((), len(group(b, stream).keys), b.index))

@@ -1,0 +1,111 @@
+"""Lookup: a set that is built once and queried many times."""
+
+from __future__ import annotations
+
+import copy
+import math
+from typing import Any, Literal
+
+from . import _eager
+from ._backends import tracing
+from ._dispatch import dispatch, is_chunked
+from ._dtypes import Array
+from ._eager.prepared import own_copy
+from ._operands import require_order
+
+_FORMAT_VERSION = 1
+
+
+class Lookup:
+    """A set of keys that keeps its tables, so that a query costs only its own size.
+
+    It copies the keys and is safe to share between threads. `len` counts the distinct keys, and
+    `in` tests one value or row. A pickle holds the keys and options, never the tables.
+
+    Args:
+        keys: An array, or plain data other than a set.
+        equal_nan: Let NaN match NaN, and NaT match NaT.
+        axis: Treat each slice along this axis as one element, in keys and queries.
+
+    Examples:
+        >>> lookup = aset.Lookup([30, 10, 30, 20])
+        >>> lookup.contains([10, 11])
+        array([ True, False])
+        >>> lookup.index_of([20, 30, 40])
+        array([ 3,  0, -1])
+        >>> len(lookup), 10 in lookup
+        (3, True)
+        >>> lookup
+        Lookup(4 keys, dtype=int64, library=numpy)
+    """
+
+    __module__ = "arrayset"  # pickles name the class, and must not depend on a private module
+
+    def __init__(self, keys: Any, *, equal_nan: bool = False, axis: int | None = None) -> None:
+        require_order(keys=keys)
+        self._options: dict[str, Any] = {"equal_nan": bool(equal_nan), "axis": axis}
+        self._length: int | None = None
+        self._prepared: _eager.PreparedSet | None = None
+        if tracing.is_compiling():
+            self._keys = keys
+        elif is_chunked(keys):
+            self._keys = copy.copy(keys)
+        else:
+            self._keys = own_copy(keys)
+            self._prepared = _eager.PreparedSet(self._keys, bool(equal_nan), axis)
+            self._prepared.warm()
+
+    def contains(self, element: Any, *, invert: bool = False) -> Array:
+        """Test whether each element is a key, as `isin` does."""
+        if tracing.is_compiling() or is_chunked(element) or self._prepared is None:
+            return dispatch(_eager.isin, element, self._keys, invert=invert, **self._options)
+        return self._prepared.contains(element, invert=invert)
+
+    def index_of(self, element: Any, *, missing: int | Literal["raise"] = -1) -> Array:
+        """Find each element's first position among the keys, as `index_of` does.
+
+        The first call builds a table of positions.
+        """
+        if tracing.is_compiling() or is_chunked(element) or self._prepared is None:
+            return dispatch(_eager.index_of, element, self._keys, missing=missing, **self._options)
+        return self._prepared.index_of(element, missing=missing)
+
+    def __contains__(self, value: Any) -> bool:
+        found = self._in_memory("in").contains_one(value)
+        if math.prod(found.shape) != 1:
+            raise ValueError(
+                f"`in` tests one value, got shape {tuple(found.shape)}; use contains() for many"
+            )
+        return bool(found[(0,) * found.ndim])
+
+    def __len__(self) -> int:
+        if self._length is None:
+            self._length = int(_eager.nunique(self._in_memory("len").keys, **self._options))
+        return self._length
+
+    def _in_memory(self, operation: str) -> _eager.PreparedSet:
+        if self._prepared is None:
+            raise TypeError(
+                f"`{operation}` would have to compute the keys; use contains() or nunique(), "
+                "which stay lazy"
+            )
+        return self._prepared
+
+    def __repr__(self) -> str:
+        keys = "lazy keys" if self._prepared is None else self._prepared.describe()
+        options = (
+            f", {k}={v}" for k, v in self._options.items() if v is not None and v is not False
+        )
+        return f"Lookup({keys}{''.join(options)})"
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"version": _FORMAT_VERSION, "keys": self._keys, **self._options}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        version = state.get("version")
+        if version != _FORMAT_VERSION:
+            raise ValueError(
+                f"this Lookup was pickled in format version {version!r}, but this arrayset reads "
+                f"version {_FORMAT_VERSION}; upgrade arrayset to open it"
+            )
+        Lookup.__init__(self, state["keys"], equal_nan=state["equal_nan"], axis=state["axis"])

@@ -1,0 +1,140 @@
+"""isin, index_of and explain."""
+
+from __future__ import annotations
+
+from typing import Any, Literal
+
+from . import _eager
+from ._dispatch import dispatch
+from ._dtypes import Array
+from ._plan import Kind, Plan
+
+
+def isin(
+    element: Any,
+    test_elements: Any,
+    assume_unique: bool = False,
+    invert: bool = False,
+    *,
+    kind: Kind | None = None,
+    equal_nan: bool = False,
+    axis: int | None = None,
+    batch_dims: int = 0,
+    out: Array | None = None,
+) -> Array:
+    """Test whether each element is among the test values, comparing exact values.
+
+    On the host, memory beyond the result grows with the smaller operand only.
+
+    Args:
+        element: An array of any shape, or plain data other than a set.
+        test_elements: The values to look for; their shape does not matter.
+        assume_unique: A hint that never changes the answer.
+        invert: Test for absence instead.
+        kind: Force `"compare"`, `"table"`, `"hash"`, `"search"` or `"sort"`.
+        equal_nan: Let NaN match NaN, and NaT match NaT.
+        axis: Treat each slice along this axis as one element.
+        batch_dims: Pair up this many leading axes; each position has its own set.
+        out: A bool array of the result's shape, library and device, to fill.
+
+    Returns:
+        A bool for each element, in the operands' library and on their device.
+
+    Examples:
+        >>> aset.isin([[1, 2], [3, 4]], {2, 3})
+        array([[False,  True],
+               [ True, False]])
+        >>> aset.isin(np.array([2**53 + 1]), np.array([2.0**53]))
+        array([False])
+        >>> aset.isin([[0, 1], [1, 0]], [[1, 0], [1, 1]], axis=0)
+        array([False,  True])
+        >>> aset.isin([[1, 2], [1, 2]], [[1], [2]], batch_dims=1)
+        array([[ True, False],
+               [False,  True]])
+    """
+    return dispatch(
+        _eager.isin,
+        element,
+        test_elements,
+        invert=invert,
+        kind=kind,
+        equal_nan=equal_nan,
+        axis=axis,
+        batch_dims=batch_dims,
+        out=out,
+    )
+
+
+def index_of(
+    element: Any,
+    keys: Any,
+    *,
+    missing: int | Literal["raise"] = -1,
+    equal_nan: bool = False,
+    axis: int | None = None,
+    batch_dims: int = 0,
+) -> Array:
+    """Find each element's first position in keys, which need not be sorted.
+
+    On the host, memory beyond the result grows with the smaller operand only.
+
+    Args:
+        element: An array of any shape, or plain data other than a set.
+        keys: The values to search, counted in flattened order.
+        missing: The result for an absent element, or `"raise"`.
+        equal_nan: Let NaN match NaN, and NaT match NaT.
+        axis: Treat each slice along this axis as one element.
+        batch_dims: Pair up this many leading axes; positions count within each batch.
+
+    Returns:
+        An index for each element, in the library's default index dtype.
+
+    Raises:
+        KeyError: With `missing="raise"`, if any element is absent.
+
+    Examples:
+        >>> aset.index_of(["b", "z", "a"], ["a", "b", "a"])
+        array([ 1, -1,  0])
+    """
+    return dispatch(
+        _eager.index_of,
+        element,
+        keys,
+        missing=missing,
+        equal_nan=equal_nan,
+        axis=axis,
+        batch_dims=batch_dims,
+    )
+
+
+def explain(
+    element: Any,
+    test_elements: Any,
+    assume_unique: bool = False,
+    invert: bool = False,
+    *,
+    kind: Kind | None = None,
+    equal_nan: bool = False,
+    axis: int | None = None,
+    batch_dims: int = 0,
+    out: Array | None = None,
+) -> Plan:
+    """Say which algorithm `isin` would run for these arguments, without running it.
+
+    Returns:
+        A plan with the attributes `kind` and `reason`.
+
+    Examples:
+        >>> aset.explain(np.arange(100_000), np.arange(500))
+        Plan(kind='table', reason='the test values lie in a narrow range')
+    """
+    return dispatch(
+        _eager.explain,
+        element,
+        test_elements,
+        kind=kind,
+        equal_nan=equal_nan,
+        axis=axis,
+        batch_dims=batch_dims,
+        out=out,
+    )

@@ -1,0 +1,89 @@
+"""One argument of a call, arranged into elements."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+
+from numpy.lib.array_utils import normalize_axis_index
+
+from .._backends import Backend
+from .._dtypes import Array, DType
+
+
+@dataclass(slots=True)
+class Operand:
+    name: str  # the argument's name, for messages
+    backend: Backend  # holds `array`; plain data stays on the host until it has been narrowed
+    array: Array  # shape `shape`, and one more axis if elements are rows
+    dtype: DType
+    shape: tuple[int, ...]
+    mask: Array = None  # True for elements that are masked or left out
+    untyped: bool = False  # an empty list, whose dtype means nothing
+    row_shape: tuple[int, ...] | None = None  # what a row looked like before it was flattened
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    @property
+    def width(self) -> int:
+        return 1 if self.row_shape is None else math.prod(self.row_shape) or 1
+
+    def flat(self) -> Array:
+        """The elements along one axis."""
+        if len(self.shape) == 1:
+            return self.array
+        return self.backend.reshape(self.array, (self.size, *self.array.shape[len(self.shape) :]))
+
+    def flattened(self) -> Operand:
+        mask = None if self.mask is None else self.backend.reshape(self.mask, (-1,))
+        return replace(self, array=self.flat(), shape=(self.size,), mask=mask)
+
+    def taken(self, positions: Array) -> Operand:
+        """The elements at flat positions."""
+        b, flat = self.backend, self.flattened()
+        mask = None if flat.mask is None else b.take(flat.mask, positions)
+        return replace(flat, array=b.take(flat.array, positions), shape=positions.shape, mask=mask)
+
+    def as_rows(self, axis: int, batch_dims: int = 0) -> Operand:
+        """Make each slice along `axis` one element."""
+        b, axis = self.backend, checked_axis(self.name, axis, len(self.shape), batch_dims)
+        order = [other for other in range(len(self.shape)) if other != axis]
+        order.insert(batch_dims, axis)
+        moved = tuple(self.shape[old] for old in order)
+        shape, row_shape = moved[: batch_dims + 1], moved[batch_dims + 1 :]
+
+        def arrange(x: Array) -> Array:
+            return b.reshape(b.xp.permute_dims(x, tuple(order)), (*shape, math.prod(row_shape)))
+
+        mask = None if self.mask is None else b.any(arrange(self.mask), -1)
+        return replace(self, array=arrange(self.array), shape=shape, mask=mask, row_shape=row_shape)
+
+
+def checked_axis(name: str, axis: int, ndim: int, batch_dims: int = 0) -> int:
+    axis = normalize_axis_index(axis, ndim, name)
+    if axis < batch_dims:
+        raise ValueError(
+            f"axis {axis} is one of the {batch_dims} batch axes of {name}; choose a later axis"
+        )
+    return axis
+
+
+def check_batch_dims(batch_dims: int, **shapes: tuple[int, ...]) -> None:
+    if isinstance(batch_dims, bool) or not hasattr(batch_dims, "__index__"):
+        raise TypeError(f"batch_dims must be an integer, got {batch_dims!r}")
+    for name, shape in shapes.items():
+        if not 0 <= batch_dims <= len(shape):
+            raise ValueError(
+                f"batch_dims must be from 0 to {len(shape)} for {name} of shape {tuple(shape)}, "
+                f"got {batch_dims}"
+            )
+    check_same("batch", {name: shape[:batch_dims] for name, shape in shapes.items()})
+
+
+def check_same(what: str, shapes: dict[str, tuple[int, ...]]) -> None:
+    first, *others = map(tuple, shapes.values())
+    if any(other != first for other in others):
+        got = " and ".join(f"{tuple(shape)} in {name}" for name, shape in shapes.items())
+        raise ValueError(f"{what} shapes differ: {got}; reshape one so that they agree")

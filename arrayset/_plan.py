@@ -1,0 +1,146 @@
+"""The planner: plain facts in, choices out. Every threshold is here.
+
+Host figures come from `python -m benchmarks sweep` on two cores of an AMD EPYC. Device figures
+are estimates from memory traffic: no GPU has measured them.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+Kind = Literal["compare", "table", "hash", "search", "sort"]
+KINDS = ("compare", "table", "hash", "search", "sort")
+# host: free reads, cache-sized blocks. device: reads stall. fixed: no reads and no scatter.
+Profile = Literal["host", "device", "fixed"]
+
+MAX_TABLE_SPAN = 1 << 30
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """The algorithm that a call runs, and why.
+
+    Attributes:
+        kind: One of the values of `kind=`.
+        reason: A sentence for people; its wording may change.
+    """
+
+    kind: Kind
+    reason: str
+
+
+class Facts(NamedTuple):
+    profile: Profile
+    elements: int
+    members: int
+    key_bits: int
+    positions: bool  # the first match is wanted, not only whether there is one
+
+
+# Comparing all pairs at once beats any set-up below this many pairs.
+_TINY_PAIRS = 12_000
+# One comparison pass per test value, against the cost of a table probe; by key width.
+_COMPARE_MEMBERS = {8: 24, 16: 16, 32: 10, 64: 6}
+# Below this many values in all, a sort and a binary search cost less than building tables.
+_SEARCH_VALUES = 1_200
+# A device launches a kernel per test value, and a binary search stays in its L2 cache.
+_DEVICE_COMPARE_MEMBERS = 4
+_DEVICE_SEARCH_MEMBERS = 1 << 17
+# Compilers fuse the comparisons into one pass.
+_FIXED_COMPARE_MEMBERS = 16
+# Per batch, comparing beats building a table up to this many test values.
+_BATCH_COMPARE_MEMBERS = 128
+
+_TINY = Plan("compare", "so few pairs that comparing them all beats any set-up")
+_HANDFUL = Plan("compare", "a handful of test values")
+_SMALL = Plan("search", "too few values to repay building a table")
+_FIXED = Plan("search", "traced or standard-only arrays need fixed shapes and no assignment")
+_NO_READ_BACK = Plan("search", "a small set is searched without reading back from the device")
+_NARROW = Plan("table", "the test values lie in a narrow range")
+_GENERAL = Plan("hash", "many test values, over a wide range")
+BATCH_COMPARE = Plan("compare", "few test values in each batch")
+
+
+def choose(facts: Facts, kind: Kind | None, span: Callable[[], int]) -> Plan:
+    """Plan a match. `span` reads the keys' range, so it is asked only if it can decide."""
+    profile, elements, members, key_bits, positions = facts
+    if kind is not None:
+        if kind == "table" and members and span() > MAX_TABLE_SPAN:
+            raise RuntimeError(
+                f"kind='table' would span {span():,} values, which would exceed the maximum "
+                "of 2**30; use kind='hash' or None"
+            )
+        return Plan(kind, f"kind={kind!r} was requested")
+    if profile == "fixed":
+        return _HANDFUL if members <= _FIXED_COMPARE_MEMBERS else _FIXED
+    if profile == "device":
+        if members <= _DEVICE_SEARCH_MEMBERS:
+            return _HANDFUL if members <= _DEVICE_COMPARE_MEMBERS else _NO_READ_BACK
+    elif elements * members <= _TINY_PAIRS:
+        return _TINY
+    elif members <= _COMPARE_MEMBERS[key_bits] // (3 if positions else 1):
+        return _HANDFUL
+    elif elements + members <= _SEARCH_VALUES:
+        return _SMALL
+    return _NARROW if key_bits <= 16 or span() <= _table_limit(facts) else _GENERAL
+
+
+def _table_limit(facts: Facts) -> int:
+    """A table may take the memory of a hash table, or what many elements repay clearing."""
+    size = max(32 * facts.members, min(4 * facts.elements, 1 << 23), 1 << 16)
+    return min(size // 4 if facts.positions else size, MAX_TABLE_SPAN)
+
+
+def indexes_elements(profile: Profile, elements: int, members: int, kind: Kind | None) -> bool:
+    """Whether to build on the elements and stream the test values past them."""
+    much_larger = members > 4 * elements + (1 << 15)
+    return profile == "host" and much_larger and kind in (None, "hash")
+
+
+def hashes_rows(profile: Profile, members: int, kind: Kind | None) -> bool:
+    """Whether rows are matched by a verified hash, rather than ranked with each other."""
+    if kind is not None:
+        return kind == "hash"
+    return profile == "host" or (profile == "device" and members > _DEVICE_SEARCH_MEMBERS)
+
+
+def compares_batches(members_per_batch: int, kind: Kind | None) -> bool:
+    return kind == "compare" or (kind is None and members_per_batch <= _BATCH_COMPARE_MEMBERS)
+
+
+def hash_table_bits(members: int, elements: int) -> int:
+    """Sparse tables spare elements a second probe, until they outgrow the cache."""
+    size = max(members.bit_length(), 1)
+    roomy = min(size + 6, max(size + 3, 16), max(size + 1, 20))
+    repaid = max(elements.bit_length(), size + 2)  # clearing slots costs time too
+    return min(roomy, repaid)
+
+
+# Grouping, on the host. Below this size it sorts without looking at the values first.
+GROUP_SAMPLING_SIZE = 1 << 15
+# Below this size, one stable argsort yields positions faster than a sort and a lookup.
+GROUP_ARGSORT_SIZE = 1 << 11
+# A sort is split over threads from this size; the split costs a fifth of it.
+PARALLEL_SORT_SIZE = 1 << 17
+
+
+class Sample(NamedTuple):
+    """What a few thousand keys say about all of them."""
+
+    elements: int
+    distinct: float  # an estimate
+    run_length: float  # the mean length of runs of equal neighbours
+    span: int
+
+
+def group_method(
+    sample: Sample, span: Callable[[], int]
+) -> Literal["runs", "table", "hash", "sort"]:
+    if sample.run_length >= 8:
+        return "runs"
+    limit = min(2 * sample.elements, MAX_TABLE_SPAN)
+    if sample.span <= limit and span() <= limit:
+        return "table"
+    return "hash" if 16 * sample.distinct <= sample.elements else "sort"

@@ -1,0 +1,124 @@
+"""Predicates on values, and `is_array`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Protocol
+
+from . import _eager
+from ._backends import library_of
+from ._dispatch import dispatch
+from ._dtypes import Array
+
+if TYPE_CHECKING:
+    from typing_extensions import TypeIs
+
+
+def isnan(x: Any, /, out: Array | None = None) -> Array:
+    """Test each element for NaN or NaT. Integers and bools give False.
+
+    Args:
+        x: Numbers, times or objects, as an array or plain data.
+        out: A bool array of the shape, library and device of `x`, to fill.
+
+    Examples:
+        >>> aset.isnan([1.0, np.nan, 2**70])
+        array([False,  True, False])
+    """
+    return dispatch(_eager.predicate, x, name="isnan", out=out)
+
+
+def isinf(x: Any, /, out: Array | None = None) -> Array:
+    """Test each element for infinity of either sign; a complex one, in either part.
+
+    Examples:
+        >>> aset.isinf([-np.inf, 0.0, np.nan])
+        array([ True, False, False])
+    """
+    return dispatch(_eager.predicate, x, name="isinf", out=out)
+
+
+def isposinf(x: Any, /, out: Array | None = None) -> Array:
+    """Test each element for positive infinity. Complex input raises `TypeError`.
+
+    Examples:
+        >>> aset.isposinf([-np.inf, np.inf])
+        array([False,  True])
+    """
+    return dispatch(_eager.predicate, x, name="isposinf", out=out)
+
+
+def isneginf(x: Any, /, out: Array | None = None) -> Array:
+    """Test each element for negative infinity. Complex input raises `TypeError`.
+
+    Examples:
+        >>> aset.isneginf([-np.inf, np.inf])
+        array([ True, False])
+    """
+    return dispatch(_eager.predicate, x, name="isneginf", out=out)
+
+
+def isfinite(x: Any, /, out: Array | None = None) -> Array:
+    """Test each element for being neither infinite nor NaN.
+
+    Examples:
+        >>> aset.isfinite([1.0, np.inf, np.nan])
+        array([ True, False, False])
+    """
+    return dispatch(_eager.predicate, x, name="isfinite", out=out)
+
+
+def any_nan(x: Any, /) -> Array:
+    """Return a 0-d bool: whether any element is NaN or NaT.
+
+    It works block by block, and on the host stops at the first that settles the answer.
+
+    Examples:
+        >>> aset.any_nan([1.0, np.nan])
+        array(True)
+    """
+    return dispatch(_eager.any_nan, x)
+
+
+def all_finite(x: Any, /) -> Array:
+    """Return a 0-d bool: whether every element is finite. It works as `any_nan` does.
+
+    Examples:
+        >>> aset.all_finite([1.0, np.inf])
+        array(False)
+    """
+    return dispatch(_eager.all_finite, x)
+
+
+class _Shaped(Protocol):
+    @property
+    def shape(self) -> Any: ...
+    @property
+    def dtype(self) -> Any: ...
+    @property
+    def ndim(self) -> int: ...
+
+
+# No one method marks the arrays of every library, and pandas columns must not match.
+class _StandardArray(_Shaped, Protocol):
+    def __array_namespace__(self) -> Any: ...
+
+
+class _DLPackArray(_Shaped, Protocol):
+    def __dlpack_device__(self) -> Any: ...
+
+
+class _ChunkedArray(_Shaped, Protocol):
+    @property
+    def numblocks(self) -> Any: ...
+
+
+def is_array(obj: object, /) -> TypeIs[_StandardArray | _DLPackArray | _ChunkedArray]:
+    """Test whether `obj` is an array of a supported library, narrowing its type for checkers.
+
+    NumPy scalars count. Lists and dataframe columns, which are plain data, do not.
+
+    Examples:
+        >>> aset.is_array(np.arange(3)), aset.is_array([0, 1, 2])
+        (True, False)
+    """
+    return library_of(obj) is not None

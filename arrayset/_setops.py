@@ -1,0 +1,112 @@
+"""The four operations on two sets."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from . import _eager
+from ._dispatch import dispatch
+from ._dtypes import Array
+from ._eager import Layout
+
+
+def intersect1d(
+    ar1: Any,
+    ar2: Any,
+    assume_unique: bool = False,
+    return_indices: bool = False,
+    *,
+    equal_nan: bool = False,
+    axis: int | None = None,
+    size: int | None = None,
+    fill_value: Any = None,
+) -> Any:
+    """Find the sorted distinct values that are in both operands, in their promoted dtype.
+
+    Args:
+        ar1: An array of any shape, or plain data.
+        ar2: Likewise.
+        assume_unique: A hint that never changes the answer.
+        return_indices: Also return each value's first flat position in `ar1` and in `ar2`.
+            With `size`, these are padded with the operand's length.
+        equal_nan: Keep NaN if both have one.
+        axis: Treat each slice along this axis as one element.
+        size: Cut or pad the result to this length; needed under a tracer.
+        fill_value: What to pad with; by default the smallest value of the result.
+
+    Examples:
+        >>> aset.intersect1d([4, 1, 3], [3, 3, 4], return_indices=True)
+        (array([3, 4]), array([2, 0]), array([0, 2]))
+    """
+    layout = Layout(axis, size, fill_value)
+    results = dispatch(
+        _eager.intersect1d, ar1, ar2, layout=layout, equal_nan=equal_nan, indices=return_indices
+    )
+    return results if return_indices else results[0]
+
+
+def setdiff1d(
+    ar1: Any,
+    ar2: Any,
+    assume_unique: bool = False,
+    *,
+    equal_nan: bool = False,
+    axis: int | None = None,
+    size: int | None = None,
+    fill_value: Any = None,
+) -> Array:
+    """Find the sorted distinct values of `ar1` that are not in `ar2`, in the dtype of `ar1`.
+
+    With `assume_unique`, the surviving elements keep their order and their repeats. One NaN
+    survives, unless `equal_nan` is set and `ar2` has one. The other options are `intersect1d`'s.
+
+    Examples:
+        >>> aset.setdiff1d([4, 1, 3, 1], [3])
+        array([1, 4])
+    """
+    layout = Layout(axis, size, fill_value)
+    return dispatch(
+        _eager.setdiff1d, ar1, ar2, layout=layout, equal_nan=equal_nan, assume_unique=assume_unique
+    )
+
+
+def setxor1d(
+    ar1: Any,
+    ar2: Any,
+    assume_unique: bool = False,
+    *,
+    equal_nan: bool = False,
+    axis: int | None = None,
+    size: int | None = None,
+    fill_value: Any = None,
+) -> Array:
+    """Find the sorted distinct values that are in exactly one operand, in their promoted dtype.
+
+    Without `equal_nan`, each side that has NaN gives one. The other options are `intersect1d`'s.
+
+    Raises:
+        ValueError: If the promoted dtype cannot hold a value of the result exactly.
+
+    Examples:
+        >>> aset.setxor1d([4, 1, 3], [3, 2])
+        array([1, 2, 4])
+    """
+    layout = Layout(axis, size, fill_value)
+    return dispatch(_eager.setxor1d, ar1, ar2, layout=layout, equal_nan=equal_nan)
+
+
+def union1d(
+    ar1: Any, ar2: Any, *, axis: int | None = None, size: int | None = None, fill_value: Any = None
+) -> Array:
+    """Find the sorted distinct values that are in either operand, in their promoted dtype.
+
+    One NaN is kept. The options are `intersect1d`'s.
+
+    Raises:
+        ValueError: If the promoted dtype cannot hold a value exactly.
+
+    Examples:
+        >>> aset.union1d([4, 1], [1, 2.5])
+        array([1. , 2.5, 4. ])
+    """
+    return dispatch(_eager.union1d, ar1, ar2, layout=Layout(axis, size, fill_value))

@@ -1,0 +1,174 @@
+"""unique and its relatives."""
+
+from __future__ import annotations
+
+from typing import Any, Literal, NamedTuple
+
+from . import _eager
+from ._dispatch import dispatch
+from ._dtypes import Array
+
+
+class UniqueCountsResult(NamedTuple):
+    values: Array
+    counts: Array
+
+
+class UniqueInverseResult(NamedTuple):
+    values: Array
+    inverse_indices: Array
+
+
+class UniqueAllResult(NamedTuple):
+    values: Array
+    indices: Array
+    inverse_indices: Array
+    counts: Array
+
+
+def unique(
+    ar: Any,
+    return_index: bool = False,
+    return_inverse: bool = False,
+    return_counts: bool = False,
+    axis: int | None = None,
+    *,
+    equal_nan: bool = True,
+    sorted: bool = True,
+    size: int | None = None,
+    fill_value: Any = None,
+) -> Any:
+    """Find the distinct elements, in ascending order with NaN last.
+
+    Memory is linear: at worst a sorted copy of the input, and a table over the distinct values.
+
+    Args:
+        ar: An array of any shape, or plain data.
+        return_index: Also return each value's first position in the flattened input.
+        return_inverse: Also return each element's position among the values.
+        return_counts: Also return how often each value occurs.
+        axis: Treat each slice along this axis as one element.
+        equal_nan: Keep one NaN, rather than each.
+        sorted: If False, give the values in order of first appearance.
+        size: Cut or pad the result to this length; needed under a tracer.
+        fill_value: What to pad with; by default the smallest value. Counts pad with 0.
+
+    Returns:
+        The values, or a tuple of them and the arrays asked for, in the order of the arguments.
+
+    Examples:
+        >>> aset.unique([3, 1, 3, 2], return_inverse=True, return_counts=True)
+        (array([1, 2, 3]), array([2, 0, 2, 1]), array([1, 1, 2]))
+        >>> aset.unique([3, 1, 3, 2], sorted=False)
+        array([3, 1, 2])
+        >>> aset.unique([3, 1, 3], size=4, fill_value=-1)
+        array([ 1,  3, -1, -1])
+    """
+    results = dispatch(
+        _eager.unique,
+        ar,
+        index=return_index,
+        inverse=return_inverse,
+        counts=return_counts,
+        axis=axis,
+        equal_nan=equal_nan,
+        sorted=sorted,
+        size=size,
+        fill_value=fill_value,
+    )
+    return results[0] if len(results) == 1 else results
+
+
+def unique_values(x: Any, /, *, size: int | None = None, fill_value: Any = None) -> Array:
+    """The standard's form of `unique`: sorted values, with each NaN kept.
+
+    Examples:
+        >>> aset.unique_values([np.nan, 1.0, np.nan, 1.0])
+        array([ 1., nan, nan])
+    """
+    return unique(x, equal_nan=False, size=size, fill_value=fill_value)
+
+
+def unique_counts(
+    x: Any, /, *, size: int | None = None, fill_value: Any = None
+) -> UniqueCountsResult:
+    """As `unique_values`, with how often each value occurs.
+
+    Examples:
+        >>> aset.unique_counts([5, 3, 5])
+        UniqueCountsResult(values=array([3, 5]), counts=array([1, 2]))
+    """
+    found = unique(x, return_counts=True, equal_nan=False, size=size, fill_value=fill_value)
+    return UniqueCountsResult(*found)
+
+
+def unique_inverse(
+    x: Any, /, *, size: int | None = None, fill_value: Any = None
+) -> UniqueInverseResult:
+    """As `unique_values`, with each element's position among the values, in the shape of `x`.
+
+    Examples:
+        >>> aset.unique_inverse([5, 3, 5]).inverse_indices
+        array([1, 0, 1])
+    """
+    found = unique(x, return_inverse=True, equal_nan=False, size=size, fill_value=fill_value)
+    return UniqueInverseResult(*found)
+
+
+def unique_all(x: Any, /, *, size: int | None = None, fill_value: Any = None) -> UniqueAllResult:
+    """As `unique_values`, with `indices`, `inverse_indices` and `counts`.
+
+    Examples:
+        >>> aset.unique_all([5, 3, 5]).indices
+        array([1, 0])
+    """
+    found = unique(x, True, True, True, equal_nan=False, size=size, fill_value=fill_value)
+    return UniqueAllResult(*found)
+
+
+def duplicated(
+    x: Any,
+    /,
+    *,
+    keep: Literal["first", "last", False] = "first",
+    equal_nan: bool = True,
+    axis: int | None = None,
+) -> Array:
+    """Mark the elements that repeat another.
+
+    Args:
+        x: An array of any shape, or plain data other than a set.
+        keep: Which occurrence stays unmarked, in flattened order; False marks them all.
+        equal_nan: Let NaN repeat NaN.
+        axis: Treat each slice along this axis as one element.
+
+    Examples:
+        >>> aset.duplicated([7, 8, 7])
+        array([False, False,  True])
+        >>> aset.duplicated([7, 8, 7], keep=False)
+        array([ True, False,  True])
+    """
+    return dispatch(_eager.duplicated, x, keep=keep, equal_nan=equal_nan, axis=axis)
+
+
+def nunique(
+    x: Any, /, *, equal_nan: bool = True, axis: int | None = None, batch_dims: int = 0
+) -> Array:
+    """Count the distinct elements.
+
+    Args:
+        x: An array of any shape, or plain data.
+        equal_nan: Count all NaNs as one.
+        axis: Treat each slice along this axis as one element. It is not reduced over.
+        batch_dims: Count separately at each position of this many leading axes.
+
+    Returns:
+        An index array with the shape of the batch axes: 0-d by default.
+
+    Examples:
+        >>> aset.nunique([[1, 1, 2], [3, 3, 3]])
+        array(3)
+        >>> aset.nunique([[1, 1, 2], [3, 3, 3]], batch_dims=1)
+        array([2, 1])
+    """
+    return dispatch(_eager.nunique, x, equal_nan=equal_nan, axis=axis, batch_dims=batch_dims)
