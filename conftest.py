@@ -1,0 +1,93 @@
+"""The test matrix: a test that takes `lib` runs on every backend, with `kind` on every algorithm."""
+
+from itertools import product
+
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, settings
+
+import arrayset
+from tests import libraries
+from tests.support import SUPPORT
+
+# Importing these for doctests would import the libraries that they adapt.
+collect_ignore = ["arrayset/_backends", "arrayset/_chunked"]
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=40,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--backends", help="run only the matrix, on these backends (comma-separated)")
+    parser.addoption("--require", default="", help="fail, not skip, if one of these is missing")
+
+
+def _names(config, option):
+    names = [name for name in (config.getoption(option) or "").split(",") if name]
+    if unknown := set(names) - set(SUPPORT):
+        raise pytest.UsageError(f"{option}: unknown backends {sorted(unknown)}")
+    return names
+
+
+def pytest_sessionstart(session):
+    for name in _names(session.config, "--require"):
+        try:
+            libraries.load(name)
+        except libraries.UnavailableError as error:
+            raise pytest.UsageError(f"required backend {name}: {error}") from error
+
+
+def pytest_generate_tests(metafunc):
+    if "lib" not in metafunc.fixturenames:
+        return
+    records = [SUPPORT[name] for name in _names(metafunc.config, "--backends") or SUPPORT]
+    for mark in metafunc.definition.iter_markers("backends"):
+        records = [record for record in records if record.name in mark.args]
+    for mark in metafunc.definition.iter_markers("needs"):
+        records = [
+            record
+            for record in records
+            if all(need in record.dtypes or getattr(record, need, False) for need in mark.args)
+        ]
+    axes = {"lib": lambda record: [record.name]}
+    if "kind" in metafunc.fixturenames:
+        axes["kind"] = lambda record: [None, *record.kinds]
+    if "dtype" in metafunc.fixturenames:
+        axes["dtype"] = lambda record: record.dtypes
+    cases = [case for r in records for case in product(*(values(r) for values in axes.values()))]
+    metafunc.parametrize(tuple(axes), cases, indirect=["lib"])
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--backends"):
+        items[:] = [item for item in items if "lib" in getattr(item, "fixturenames", ())]
+
+
+@pytest.fixture
+def lib(request):
+    try:
+        library = libraries.load(request.param)
+    except libraries.UnavailableError as error:
+        pytest.skip(str(error))
+    with library.mode():
+        yield library
+
+
+@pytest.fixture
+def threads():
+    """Sets the thread count for one test."""
+    before = arrayset.get_num_threads()
+    yield arrayset.set_num_threads
+    arrayset.set_num_threads(before)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _docstring_names(doctest_namespace):
+    doctest_namespace.update(aset=arrayset, np=np)

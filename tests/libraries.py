@@ -1,0 +1,202 @@
+"""Making and reading arrays of each backend in the support record."""
+
+import contextlib
+from importlib import import_module
+from unittest import mock
+
+import numpy as np
+
+from .oracle import comparable
+from .support import SUPPORT
+
+
+class UnavailableError(Exception):
+    pass
+
+
+def need(module):
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise UnavailableError(f"{module} is not installed") from error
+
+
+class Library:
+    """NumPy; the others override how arrays cross to and from it."""
+
+    def __init__(self, name):
+        self.support = SUPPORT[name]
+
+    def __getattr__(self, attribute):
+        return getattr(self.support, attribute)
+
+    def mode(self):
+        return contextlib.nullcontext()
+
+    def send(self, host):
+        return host
+
+    def fetch(self, array):
+        return np.asarray(array)
+
+    def to_bfloat16(self, array):
+        return array.astype(need("ml_dtypes").bfloat16)
+
+    def device_of(self, array):
+        return str(array.device)
+
+    def array(self, values, dtype=None):
+        """`values` must be exact in `dtype`; the default is the index dtype."""
+        dtype = dtype or self.index
+        host = np.array(values, dtype="float32" if dtype == "bfloat16" else dtype)
+        return self.to_bfloat16(self.send(host)) if dtype == "bfloat16" else self.send(host)
+
+    def check(self, result, expected, dtype):
+        """Assert library, device, dtype, shape and exact values."""
+        model = self.array(np.zeros(1), dtype)
+        assert type(result) is type(model)
+        assert self.device_of(result) == self.device_of(model)
+        assert result.dtype == model.dtype
+        assert tuple(result.shape) == np.shape(expected)
+        found = self.fetch(result).astype("float32" if dtype == "bfloat16" else dtype)
+        wanted = np.array(expected, dtype=object).ravel().tolist()
+        assert comparable(found.ravel().tolist()) == comparable(wanted)
+
+    def check_flags(self, result, expected):
+        self.check(result, expected, "bool")
+
+    def check_indices(self, result, expected):
+        self.check(result, expected, self.index)
+
+
+class Torch(Library):
+    def __init__(self, name):
+        super().__init__(name)
+        self.torch = need("torch")
+        self.device = "cuda" if name == "torch-cuda" else "cpu"
+        if self.device == "cuda" and not self.torch.cuda.is_available():
+            raise UnavailableError("torch finds no CUDA device")
+
+    def mode(self):
+        if self.name != "torch-device":
+            return super().mode()
+        adapter = import_module("arrayset._backends.torch")
+        return mock.patch.object(adapter, "HostTorchBackend", adapter.TorchBackend)
+
+    def send(self, host):
+        return self.torch.asarray(host, device=self.device)
+
+    def fetch(self, array):
+        return (array.float() if array.dtype == self.torch.bfloat16 else array).cpu().numpy()
+
+    def to_bfloat16(self, array):
+        return array.bfloat16()
+
+
+class Jax(Library):
+    def __init__(self, name):
+        super().__init__(name)
+        self.jax = need("jax")
+
+    def mode(self):
+        return self.jax.enable_x64(self.name == "jax64")
+
+    def send(self, host):
+        return self.jax.device_put(host)
+
+    def to_bfloat16(self, array):
+        return self.send(super().to_bfloat16(np.asarray(array)))
+
+
+class Paddle(Library):
+    def __init__(self, name):
+        super().__init__(name)
+        self.paddle = need("paddle")
+
+    def send(self, host):
+        return self.paddle.to_tensor(host)
+
+    def fetch(self, array):
+        return (array.astype("float32") if array.dtype == self.paddle.bfloat16 else array).numpy()
+
+    def to_bfloat16(self, array):
+        return array.astype("bfloat16")
+
+    def device_of(self, array):
+        return str(array.place)
+
+
+class Strict(Library):
+    def __init__(self, name):
+        super().__init__(name)
+        self.xp = need("array_api_strict")
+
+    def mode(self):
+        return self.xp.ArrayAPIStrictFlags(
+            boolean_indexing=self.dynamic, data_dependent_shapes=self.dynamic
+        )
+
+    def send(self, host):
+        return self.xp.asarray(host, device=self.xp.Device("device1"))
+
+    def fetch(self, array):
+        return np.from_dlpack(array)
+
+
+class Ndonnx(Library):
+    def __init__(self, name):
+        super().__init__(name)
+        self.xp = need("ndonnx")
+        need("onnxruntime")
+
+    def send(self, host):
+        return self.xp.asarray(host)
+
+    def fetch(self, array):
+        return array.unwrap_numpy()
+
+
+class SimulatedGpu(Library):
+    def __init__(self, name):
+        super().__init__(name)
+        need("array_api_strict")
+        self.gpu = import_module("tests.simulated_gpu")
+
+    def mode(self):
+        return self.gpu.installed()
+
+    def send(self, host):
+        return self.gpu.upload(host)
+
+    def fetch(self, array):
+        return self.gpu.download(array)
+
+
+class Cupy(Library):
+    def __init__(self, name):
+        super().__init__(name)
+        self.cupy = need("cupy")
+        if not self.cupy.is_available():  # it imports without a GPU
+            raise UnavailableError("CuPy finds no CUDA device")
+
+    def send(self, host):
+        return self.cupy.asarray(host)
+
+    def fetch(self, array):
+        return array.get()
+
+
+_CLASSES = {
+    "numpy": Library,
+    "torch": Torch,
+    "jax": Jax,
+    "paddle": Paddle,
+    "strict": Strict,
+    "ndonnx": Ndonnx,
+    "simulated": SimulatedGpu,
+    "cupy": Cupy,
+}
+
+
+def load(name):
+    return next(cls for prefix, cls in _CLASSES.items() if name.startswith(prefix))(name)

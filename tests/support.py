@@ -1,0 +1,78 @@
+"""The support record: it parametrizes the tests and generates the manual's support table."""
+
+from dataclasses import dataclass
+
+SIGNED = ("int8", "int16", "int32", "int64")
+UNSIGNED = ("uint8", "uint16", "uint32", "uint64")
+FLOATS = ("float16", "bfloat16", "float32", "float64")
+COMPLEX = ("complex64", "complex128")
+DTYPES = ("bool", *SIGNED, *UNSIGNED, *FLOATS, *COMPLEX)
+KINDS = ("compare", "table", "hash", "search", "sort")
+
+
+@dataclass(frozen=True)
+class Support:
+    name: str
+    title: str
+    status: str = "tested in CI"
+    lacks: tuple[str, ...] = ()  # dtypes
+    scatter: bool = True  # runs "table" and "hash"
+    dynamic: bool = True  # results may be unsized
+    mutable: bool = True  # takes out=
+    fast: bool = True  # quick enough for large inputs and many examples
+    index: str = "int64"
+
+    @property
+    def dtypes(self):
+        return tuple(dtype for dtype in DTYPES if dtype not in self.lacks)
+
+    @property
+    def kinds(self):
+        return tuple(kind for kind in KINDS if self.scatter or kind not in ("table", "hash"))
+
+
+_HALF = ("float16", "bfloat16")
+_WIDE = ("int64", "uint64", "float64", "complex128")
+_NOT_RUN = "**not yet run on hardware**"
+
+SUPPORT = {
+    record.name: record
+    for record in (
+        Support("numpy", "NumPy"),
+        Support("torch", "torch, CPU"),
+        Support("jax32", "JAX, CPU, 32-bit mode", lacks=_WIDE, mutable=False, index="int32"),
+        Support("jax64", "JAX, CPU, 64-bit mode", mutable=False),
+        Support("paddle", "Paddle, CPU", lacks=UNSIGNED[1:]),
+        Support("strict", "array-api-strict, second device", lacks=_HALF, scatter=False),
+        Support(
+            "strict-fixed",
+            "array-api-strict, fixed shapes only",
+            lacks=_HALF,
+            scatter=False,
+            dynamic=False,
+        ),
+        Support(
+            "ndonnx",
+            "ndonnx",
+            lacks=tuple(dtype for dtype in DTYPES if dtype not in SIGNED),
+            scatter=False,
+            fast=False,
+        ),
+        Support("torch-device", "torch's CUDA code path, on CPU tensors"),
+        Support("simulated-gpu", "a simulated GPU with CuPy's hazards", lacks=_HALF),
+        Support("cupy", "CuPy", status=_NOT_RUN, lacks=("bfloat16",)),
+        Support("torch-cuda", "torch, CUDA", status=_NOT_RUN),
+    )
+}
+CUDA = ("cupy", "torch-cuda")
+
+
+def markdown_table():
+    rows = ["| Library | Status | Numeric dtypes | `kind=` | `out=` |", "|---|---|---|---|---|"]
+    for record in SUPPORT.values():
+        dtypes = f"all but {', '.join(record.lacks)}" if record.lacks else "all"
+        dtypes = "signed integers" if record.dtypes == SIGNED else dtypes
+        kinds = "all" if record.scatter else ", ".join(record.kinds)
+        out = "yes" if record.mutable else "no"
+        rows.append(f"| {record.title} | {record.status} | {dtypes} | {kinds} | {out} |")
+    return "\n".join(rows)
