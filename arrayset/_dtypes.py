@@ -79,16 +79,18 @@ def promote(first: DType, second: DType) -> DType:
     if "O" in kinds:
         return OBJECT
     if not (isinstance(first, Number) and isinstance(second, Number)):
-        if len(kinds) > 1 and kinds != {"U", "T"}:
-            raise TypeError(f"{first} and {second} have no common dtype")
-        return np.promote_types(first, second)
+        return np.promote_types(*map(_in_table, (first, second)))
     pair = {first, second}
     if len(pair) == 1 or (kinds == {"i", "u"} and Number.uint64 in pair):
         return first
     if pair == {Number.bfloat16, Number.float16}:
         return Number.float32
-    # NumPy has no bfloat16; float16 takes its place in the table.
-    result = np.result_type(*(n.name.replace("bfloat", "float") for n in pair))
+    result = np.promote_types(*map(_in_table, (first, second)))
     if result == np.float16 and Number.bfloat16 in pair:
         return Number.bfloat16
     return next(n for n in Number if n is not Number.bfloat16 and result == n.name)
+
+
+def _in_table(dtype: DType) -> Any:
+    """NumPy has no bfloat16; float16 takes its place."""
+    return dtype.name.replace("bfloat", "float") if isinstance(dtype, Number) else dtype

@@ -99,7 +99,11 @@ class Lookup:
         return f"Lookup({keys}{''.join(options)})"
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"version": _FORMAT_VERSION, "keys": self._keys, **self._options}
+        keys = self._keys if self._prepared is None else self._prepared.storable_keys()
+        return {"version": _FORMAT_VERSION, "keys": keys, **self._options}
+
+    def __copy__(self) -> Lookup:
+        return self  # it never changes
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         version = state.get("version")

@@ -44,7 +44,7 @@ class _Hash(NamedTuple):
 
     def slots(self, keys: Array) -> Array:
         wide = self.b.cast(keys, Number.int64)
-        if wide is keys:
+        if wide.dtype == keys.dtype:
             wide = keys * self.multiplier
         else:
             wide *= self.multiplier

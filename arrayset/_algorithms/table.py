@@ -30,7 +30,7 @@ def locate(b: ScatterBackend, members: Array, low: int, high: int) -> Probe:
 def offsets(b: ScatterBackend, keys: Array, low: int) -> Array:
     """A new int64 array. The subtraction may wrap, but never into the table's range."""
     wide = b.cast(keys, Number.int64)
-    if wide is keys:
+    if wide.dtype == keys.dtype:
         return keys - low
     wide -= low
     return wide

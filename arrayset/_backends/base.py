@@ -54,6 +54,10 @@ class Backend:
     def write(self, out: Array, values: Array) -> None:
         out[...] = values
 
+    def storable(self, array: Array) -> Any:
+        """What to pickle so that a user's array comes back."""
+        return array
+
     # Dtypes
 
     def native_dtype(self, dtype: DType) -> Any:
@@ -64,7 +68,9 @@ class Backend:
             return False
         if dtype.bits == 16 and dtype.kind == "f":  # outside the standard, so never listed
             return hasattr(self.xp, dtype.name)
-        return dtype.name in self.xp.__array_namespace_info__().dtypes(device=self.device)
+        return dtype.name in self.xp.__array_namespace_info__().dtypes(
+            device=self.device, kind=None
+        )
 
     def dtype_of(self, array: Array) -> DType:
         for number in Number:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
+from operator import methodcaller
 from typing import Any
 
 import array_api_compat.torch as xp
@@ -19,6 +20,17 @@ _NUMBERS = {getattr(torch, n.name): n for n in Number if hasattr(torch, n.name)}
 _WIDE_UNSIGNED = {torch.uint16: torch.int16, torch.uint32: torch.int32, torch.uint64: torch.int64}
 
 
+class _PickledAsSigned:
+    """torch pickles wide unsigned tensors, but cannot load them."""
+
+    def __init__(self, tensor: Array) -> None:
+        self.tensor = tensor
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        dtype = self.tensor.dtype
+        return methodcaller("view", dtype), (self.tensor.view(_WIDE_UNSIGNED[dtype]),)
+
+
 class TorchBackend(ScatterBackend):
     def unwrap(self, array: Array) -> Array:
         if array.layout is not torch.strided:
@@ -30,6 +42,9 @@ class TorchBackend(ScatterBackend):
             return self.from_host(array.view(np.int16)).view(torch.bfloat16)
         # torch takes no read-only memory and no negative strides.
         return torch.asarray(array.copy(), device=self.device)
+
+    def storable(self, array: Array) -> Any:
+        return _PickledAsSigned(array) if array.dtype in _WIDE_UNSIGNED else array
 
     def has(self, dtype: DType) -> bool:
         if self.device.type == "mps" and dtype in (Number.float64, Number.complex128):
@@ -59,6 +74,11 @@ class TracedTorchBackend(TorchBackend):
     traced = True
     concrete = scatters = False
     block = sys.maxsize
+
+    def searchsorted(self, ordered: Array, keys: Array) -> Array:
+        # torch warns unless vmap's hidden batch is contiguous too, so both are copied into one.
+        zero = ordered.new_zeros(()) + keys.new_zeros(())
+        return super().searchsorted(ordered + zero, keys + zero)
 
 
 class HostTorchBackend(TorchBackend):

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 R = TypeVar("R")
+_NONE = "\0None"  # None cannot cross into the graph
 
 
 def is_compiling() -> bool:
@@ -19,16 +20,34 @@ def is_compiling() -> bool:
 def call_in_graph(function: Callable[..., R], *operands: Any, **options: Any) -> R:
     """Run `function` as plain Python on placeholder tensors, and record what it does to them."""
     torch = sys.modules["torch"]
-    result: R = torch._dynamo.nonstrict_trace(function)(
-        *[_graph_input(torch, operand) for operand in operands], **options
+    return torch._dynamo.nonstrict_trace(_call)(
+        function.__module__,
+        function.__name__,
+        [_encode(operand) for operand in operands],
+        {name: _encode(value) for name, value in options.items()},
     )
-    return result
 
 
-def _graph_input(torch: Any, operand: Any) -> Any:
-    """Only tensors, scalars, lists and tuples can cross into the graph."""
-    if isinstance(operand, np.ndarray):
-        return torch.from_numpy(operand)
-    if isinstance(operand, (set, frozenset, range)):
-        return list(operand)
-    return operand
+def _encode(value: Any) -> Any:
+    """Only tensors, scalars and simple containers of them can cross."""
+    if value is None:
+        return _NONE
+    if isinstance(value, np.ndarray):
+        return sys.modules["torch"].from_numpy(value)
+    if isinstance(value, (set, frozenset, range)):
+        return list(value)
+    if isinstance(value, tuple) and hasattr(value, "_fields"):
+        return type(value)(*[_encode(item) for item in value])
+    return value
+
+
+def _call(module: str, name: str, operands: list[Any], options: dict[str, Any]) -> Any:
+    torch = sys.modules["torch"]
+
+    def decode(leaf: Any) -> Any:
+        if isinstance(leaf, (torch.SymInt, torch.SymFloat)):  # exactness needs the value itself
+            return int(leaf) if isinstance(leaf, torch.SymInt) else float(leaf)
+        return None if isinstance(leaf, str) and leaf == _NONE else leaf
+
+    operands, options = torch.utils._pytree.tree_map(decode, (operands, options))
+    return getattr(sys.modules[module], name)(*operands, **options)

@@ -15,7 +15,7 @@ from .._blocks import both
 from .._dtypes import Array
 from .._engine import fold
 from .._keys import convert, ordering
-from .._operands import Call
+from .._operands import Call, Operand
 
 
 def concat(pieces: Sequence[Array], empty: Array = None) -> Array:
@@ -24,7 +24,12 @@ def concat(pieces: Sequence[Array], empty: Array = None) -> Array:
         return pieces[0] if pieces else empty
     if any(isinstance(piece, np.ma.MaskedArray) for piece in pieces):
         return np.ma.concatenate(pieces)
-    return array_namespace(*pieces).concat(list(pieces))
+    call = Call({str(number): piece for number, piece in enumerate(pieces)})
+    return call.result(call.b.xp.concat([_held_by(call, piece) for piece in call.operands]))
+
+
+def _held_by(call: Call, operand: Operand) -> Array:
+    return operand.array if operand.backend is call.b else call.b.from_host(operand.array)
 
 
 def take(piece: Array, positions: Array) -> Array:
@@ -33,8 +38,7 @@ def take(piece: Array, positions: Array) -> Array:
     b, (values, places) = call.b, call.operands
     if call.masked:
         return piece[positions]
-    indices = places.array if places.backend is b else b.from_host(places.array)
-    return call.result(b.take(values.array, b.cast(indices, b.index)))
+    return call.result(b.take(_held_by(call, values), b.cast(_held_by(call, places), b.index)))
 
 
 def flatten(chunk: Array, axis: int | None) -> Array:

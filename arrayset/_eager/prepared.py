@@ -67,6 +67,9 @@ class PreparedSet:
             with call.b.scope():
                 self._build(call, positions=False)
 
+    def storable_keys(self) -> Any:
+        return Call({"keys": self._keys}).home.storable(self.keys)
+
     def describe(self) -> str:
         call = Call({"keys": self._keys}, self.axis)
         (keys,) = call.operands

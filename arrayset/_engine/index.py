@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from itertools import count
 from typing import Any
 
 import numpy as np
@@ -15,6 +14,8 @@ from .._blocks import Keys, assemble, both, split
 from .._dtypes import Array, Number
 from .._plan import Facts, Kind, Plan, Profile, choose
 
+# Among a billion distinct rows, one salt in thirty gives two of them the same hash.
+_SALTS = 32
 _STANDARD_ONLY: dict[str, Any] = {"compare": compare, "search": search, "sort": sort}
 
 
@@ -136,7 +137,10 @@ def _row_probe(b: ScatterBackend, rows: Array, elements: int, positions: bool) -
 
         return probe
 
-    return next(probe for probe in map(attempt, count()) if probe is not None)
+    for seed in range(_SALTS):
+        if (probe := attempt(seed)) is not None:
+            return probe
+    raise RuntimeError(f"these rows collide under {_SALTS} different hashes; use kind='search'")
 
 
 def _salt(seed: int, width: int) -> np.ndarray:

@@ -30,7 +30,9 @@ def match(
     if indexes_elements(profile, elements.size, members.size, kind):
         return _match_by_streaming_members(b, elements, members, kind, positions)
     keys = members.read()
-    if keys.words.ndim == 2 and not hashes_rows(profile, members.size, kind):
+    # Narrow rows come packed in one word, whose range says nothing of the values'.
+    rows = keys.words.ndim == 2 or (kind == "table" and members.array.ndim > len(members.shape))
+    if rows and not hashes_rows(profile, members.size, kind):
         elements, keys = _rank_together(b, elements, keys, dense=kind == "table")
     index = Index(b, keys, elements.size, kind, positions=positions)
 

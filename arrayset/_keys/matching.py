@@ -36,7 +36,9 @@ class Matcher:
         b, dtype = self._b, self._dtype
         array, source = operand.array, operand.dtype
         valid = None if operand.mask is None else ~operand.mask
-        if operand.backend is not b:  # plain data narrows on the host, where nothing is lost
+        if (
+            operand.backend.host and not b.host
+        ):  # plain data narrows on the host, where nothing is lost
             array, exact = convert(operand.backend, array, source, dtype)
             valid = both(valid, _per_element(operand.backend, exact, operand))
             valid = None if valid is None or valid.all() else b.from_host(valid)

@@ -158,6 +158,8 @@ def to_numbers(x: np.ndarray, target: Number) -> tuple[np.ndarray, np.ndarray]:
                 y[position], exact[position] = float("nan"), True
                 continue
             part = number if wide.kind == "c" else number.real
+            if wide.kind == "c" and isinstance(number, int):
+                part = y.real.dtype.type(number)  # Python's complex would round it
             y[position] = int(part) if wide.kind in "iu" else part
             held = y[position].item()
             if isinstance(held, np.generic) and isinstance(number, int):  # longdouble

@@ -1,0 +1,53 @@
+import inspect
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import arrayset
+
+from .support import markdown_table
+
+ROOT = Path(__file__).parents[1]
+
+
+def test_no_other_array_library_is_loaded():
+    code = (
+        "import sys, arrayset; arrayset.unique([1]); arrayset.isin([1], {1}); print(*sys.modules)"
+    )
+    loaded = set(subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).split())
+    assert not loaded & {"torch", "jax", "cupy", "dask", "paddle", "pandas", "ml_dtypes"}
+
+
+def test_only_the_documented_names_are_public():
+    public = {name for name in dir(arrayset) if not name.startswith("_")}
+    assert public == set(arrayset.__all__) - {"__version__"}
+    assert all(inspect.getdoc(getattr(arrayset, name)) for name in public)
+
+
+def test_is_array_narrows_types(tmp_path):
+    api = pytest.importorskip("mypy.api")
+    program = """
+from typing import assert_type
+import numpy as np
+from numpy.typing import NDArray
+from arrayset import is_array
+
+def length(x: NDArray[np.int64] | list[int]) -> None:
+    if is_array(x):
+        assert_type(x, NDArray[np.int64])
+    else:
+        assert_type(x, list[int])
+
+def rank(x: object) -> int:
+    return x.ndim if is_array(x) else 0
+"""
+    report, _, status = api.run(
+        ["--cache-dir", str(tmp_path), "--config-file", str(ROOT / "pyproject.toml"), "-c", program]
+    )
+    assert status == 0, report
+
+
+def test_the_manual_shows_the_support_record():
+    assert markdown_table() in (ROOT / "docs" / "support.md").read_text()

@@ -1,0 +1,81 @@
+"""The planner, and the algorithms' worst cases."""
+
+import numpy as np
+import pytest
+
+import arrayset as aset
+from arrayset import _plan
+from arrayset._algorithms import hash as hashing
+from arrayset._engine import index
+
+from . import oracle
+
+SPARSE = np.arange(200_000) * 2**32
+
+
+@pytest.mark.parametrize(
+    ("elements", "members", "expected"),
+    [
+        (SPARSE[:100], SPARSE[:10], "compare"),
+        (SPARSE, SPARSE[:3], "compare"),
+        (SPARSE[:3], SPARSE, "compare"),
+        (SPARSE[:300], SPARSE[:300], "search"),
+        (SPARSE, np.arange(1000), "table"),
+        (SPARSE, SPARSE[:1000], "hash"),
+        (SPARSE[:1000], SPARSE, "hash"),
+    ],
+)
+def test_choices(elements, members, expected):
+    plan = aset.explain(elements, members)
+    assert plan.kind == expected
+    assert plan.reason
+
+
+def test_a_forced_kind_is_reported(lib, kind):
+    assert aset.explain(lib.array([1, 2]), [2], kind=kind).kind == (kind or "compare")
+
+
+@pytest.mark.parametrize(("profile", "members"), [("fixed", 10**7), ("device", 1000), ("host", 2)])
+def test_the_range_is_read_only_if_it_can_decide(profile, members):
+    facts = _plan.Facts(profile, 10**6, members, 64, positions=False)
+    assert _plan.choose(facts, None, span=pytest.fail).kind in ("compare", "search")
+
+
+def colliding(multiplier, count):
+    """Keys whose products with `multiplier` are 0, 1, 2, ...: all in one slot."""
+    inverse = pow(multiplier, -1, 2**64)
+    return np.array([i * inverse % 2**64 for i in range(count)], "u8").view("i8")
+
+
+@pytest.mark.needs("scatter", "int64")
+@pytest.mark.parametrize("constants", ["as shipped", "all defeated"])
+def test_keys_chosen_to_collide(lib, constants, monkeypatch):
+    if constants == "all defeated":
+        monkeypatch.setattr(hashing, "MULTIPLIERS", hashing.MULTIPLIERS[:1] * 3)
+    pool = np.concatenate([colliding(m, 3_000) for m in hashing.MULTIPLIERS] + [SPARSE[:9_000]])
+    rng = np.random.default_rng(0)
+    elements, members = rng.choice(pool, 30_000), rng.choice(pool, 20_000)
+    expected = oracle.index_of(elements.tolist(), members.tolist())
+    x, y = lib.array(elements, "int64"), lib.array(members, "int64")
+    lib.check_flags(aset.isin(x, y, kind="hash"), [position >= 0 for position in expected])
+    lib.check_indices(aset.index_of(x, y), expected)
+
+
+def test_the_mark_is_an_ordinary_value():
+    elements = np.append(SPARSE, hashing._KEY_MARK)
+    assert aset.isin(elements, elements[::-2], kind="hash")[-1]
+    assert aset.isin(elements, elements[-1:], kind="hash").nonzero()[0].tolist() == [len(SPARSE)]
+    assert not aset.isin(elements, SPARSE, kind="hash")[-1]
+
+
+def test_a_row_hash_is_never_trusted(monkeypatch):
+    salt = index._salt
+
+    def weak(seed, width):
+        """The first salt ignores every column; the next, the last one."""
+        return salt(seed, width) * np.array([[seed > 0], [seed > 1]])
+
+    monkeypatch.setattr(index, "_salt", weak)
+    rows = [[1, 1], [1, 2], [2, 1]]
+    assert aset.index_of(rows, [[2, 1], [1, 1]], axis=0).tolist() == [1, -1, 0]
+    assert aset.index_of(rows, rows[::-1], axis=0).tolist() == [2, 1, 0]

@@ -1,0 +1,104 @@
+import os
+import subprocess
+import sys
+import textwrap
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+import arrayset as aset
+from arrayset._threads import parallel_map
+
+from . import oracle, values
+
+posix = pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs Linux")
+SETUP = """
+import os, signal, threading, time
+import numpy as np, arrayset as aset
+x = np.arange(1_000_000) * 2**20
+aset.set_num_threads(3)
+"""
+
+
+def output(*parts, **environment):
+    code = "".join(map(textwrap.dedent, parts))
+    inherited = {name: value for name, value in os.environ.items() if name != "OMP_NUM_THREADS"}
+    command = [sys.executable, "-c", code]
+    return subprocess.check_output(command, env=inherited | environment, text=True, timeout=120)
+
+
+@pytest.mark.parametrize("count", [1, 2, 5])
+def test_the_thread_count_changes_no_answer(threads, count):
+    threads(count)
+    elements, members = values.overlapping("int64", 600_000, 300_000)
+    first, second = elements.tolist(), members.tolist()
+    assert aset.index_of(elements, members).tolist() == oracle.index_of(first, second)
+    assert aset.unique(elements).tolist() == sorted(set(first))
+
+
+def test_many_callers_at_once(threads):
+    threads(3)
+    elements, members = values.overlapping("int64", 500_000, 1_000)
+    expected = oracle.isin(elements.tolist(), members.tolist())
+    with ThreadPoolExecutor(8) as callers:
+        for found in callers.map(lambda _: aset.isin(elements, members), range(24)):
+            assert np.array_equal(found, expected)
+
+
+def test_an_error_in_any_block_reaches_the_caller(threads):
+    threads(4)
+    for bad in range(8):
+        with pytest.raises(ZeroDivisionError):
+            parallel_map(lambda i, bad=bad: 1 / (i - bad), range(8))
+
+
+@posix
+def test_the_default_count():
+    ask = "import os, arrayset; os.sched_setaffinity(0, [min(os.sched_getaffinity(0))]);"
+    ask += "print(arrayset.get_num_threads())"
+    assert output(ask) == output(ask, OMP_NUM_THREADS="junk") == "1\n"
+    assert output(ask, OMP_NUM_THREADS="7,2") == "7\n"
+
+
+def test_threads_start_with_the_first_large_call():
+    code = """
+    print(threading.active_count(), aset.isin(x, x[::9]).sum(), threading.active_count())
+    """
+    assert output(SETUP, code) == "1 111112 3\n"
+
+
+@posix
+def test_after_a_fork():
+    code = """
+    aset.isin(x, x[::9])
+    if not os.fork():
+        print(aset.isin(x, x[::9]).sum(), threading.active_count(), flush=True)
+        os._exit(0)
+    os.wait()
+    """
+    assert output(SETUP, code) == "111112 3\n"
+
+
+def test_after_the_main_thread_has_returned():
+    code = """
+    aset.isin(x, x[::9])
+    def late():
+        threading.main_thread().join()
+        print(aset.isin(x, x[::9]).sum())
+    threading.Thread(target=late).start()
+    """
+    assert output(SETUP, code) == "111112\n"
+
+
+@posix
+def test_ctrl_c_ends_a_call_that_would_take_many_minutes():
+    code = """
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
+    try:
+        aset.isin(np.broadcast_to(x, (1000, len(x))), x[:10_000], kind="compare")
+    except KeyboardInterrupt:
+        print("interrupted", aset.isin(x, x[::9]).sum())
+    """
+    assert output(SETUP, code) == "interrupted 111112\n"
