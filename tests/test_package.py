@@ -43,10 +43,10 @@ def length(x: NDArray[np.int64] | list[int]) -> None:
 def rank(x: object) -> int:
     return x.ndim if is_array(x) else 0
 """
-    report, _, status = api.run(
-        ["--cache-dir", str(tmp_path), "--config-file", str(ROOT / "pyproject.toml"), "-c", program]
-    )
-    assert status == 0, report
+    (tmp_path / "user.py").write_text(program)
+    options = ["--cache-dir", str(tmp_path), "--config-file", str(ROOT / "pyproject.toml")]
+    report, errors, status = api.run([*options, str(tmp_path / "user.py"), str(ROOT / "arrayset")])
+    assert status == 0, report + errors
 
 
 def test_the_manual_shows_the_support_record():

@@ -1,0 +1,1 @@
+"""Timings of arrayset beside its peers, in the same run. See docs/performance.md."""

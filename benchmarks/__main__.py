@@ -1,0 +1,50 @@
+"""python -m benchmarks [suite ...]: check answers, time them, and print Markdown tables."""
+
+from __future__ import annotations
+
+import argparse
+from importlib import import_module
+from pathlib import Path
+
+from . import harness
+
+# Suite -> the module and the function that yields its rows. Modules load only when asked for.
+SUITES = {
+    "isin": ("membership", "isin"),
+    "tensors": ("membership", "tensors"),
+    "edges": ("membership", "edges"),
+    "dtypes": ("membership", "dtypes"),
+    "index_of": ("family", "index_of"),
+    "unique": ("family", "unique"),
+    "family": ("family", "family"),
+    "jax": ("traced", "rows"),
+    "workloads": ("workloads", "rows"),
+    "curves": ("membership", "curves"),
+    "dask": ("cluster", "rows"),
+    "sweep": ("sweep", "run"),
+}
+SLOW = ("curves", "dask", "sweep")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument(
+        "suites", nargs="*", help=f"of {', '.join(SUITES)}; default: all but {', '.join(SLOW)}"
+    )
+    parser.add_argument("--json", type=Path, help="also write the results to this file")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.suites) - set(SUITES):
+        parser.error(f"unknown suites: {', '.join(sorted(unknown))}")
+    results = {}
+    for suite in arguments.suites or [name for name in SUITES if name not in SLOW]:
+        module = import_module(f"benchmarks.{SUITES[suite][0]}")
+        produced = getattr(module, SUITES[suite][1])()
+        results[suite] = produced if suite == "sweep" else harness.run(suite, produced)
+        render = module.summary if suite == "sweep" else harness.table
+        print(f"\n## {suite}\n\n{render(results[suite])}\n", flush=True)
+        if arguments.json:
+            harness.save(arguments.json, results)
+
+
+if __name__ == "__main__":
+    main()

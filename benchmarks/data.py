@@ -1,0 +1,31 @@
+"""Generated inputs, all seeded."""
+
+from __future__ import annotations
+
+import numpy as np
+
+MILLION = 1_000_000
+
+
+def sparse(count: int, dtype: str = "int64") -> np.ndarray:
+    """Values from all over the dtype's range; distinct if it has 64 bits."""
+    rng = np.random.default_rng(count)
+    if np.dtype(dtype).kind == "f":
+        return rng.standard_normal(count).astype(dtype)
+    limits = np.iinfo(dtype)
+    return rng.integers(limits.min // 2, limits.max // 2, count, dtype=dtype)
+
+
+def dense(count: int) -> np.ndarray:
+    return np.random.default_rng(count).permutation(count)
+
+
+def half_members(pool: np.ndarray, elements: int) -> tuple[np.ndarray, np.ndarray]:
+    """Elements drawn from the pool, and its first half as the set."""
+    picks = np.random.default_rng(0).integers(0, len(pool), elements)
+    return pool[picks], pool[: len(pool) // 2].copy()
+
+
+def with_distinct(elements: int, distinct: int) -> np.ndarray:
+    pool = sparse(distinct)
+    return pool if distinct == elements else half_members(pool, elements)[0]

@@ -1,0 +1,101 @@
+"""The planner against every forced kind, and arrayset against NumPy and torch, over a grid."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+from functools import partial
+from itertools import product
+from typing import Any
+
+import numpy as np
+import torch
+
+import arrayset as aset
+
+from .data import MILLION, dense, sparse
+from .harness import Result, figure, once, seconds
+
+ELEMENTS = (10, 1_000, 20_000, 300_000, 4 * MILLION, 40 * MILLION)
+MEMBERS = (1, 4, 12, 40, 1_000, 100_000, MILLION, 10 * MILLION)
+DTYPES = ("int8", "int16", "int32", "int64", "dense int64", "float64")
+# Hit rates and orders are spread over the sizes and dtypes, not crossed with them.
+TRAITS = list(product((0.5, 0.01, 0.99), ("random", "sorted", "clustered", "skewed")))
+
+
+def inputs(n: int, m: int, dtype: str, hits: float, order: str) -> tuple[np.ndarray, np.ndarray]:
+    rng = np.random.default_rng(n + m)
+    others = max(m, 1_000)
+    pool = dense(m + others) if dtype.startswith("dense") else sparse(m + others, dtype)
+    draws = -(-n // 64) if order == "clustered" else n
+    spread = rng.random(draws) ** (8 if order == "skewed" else 1)
+    picks = np.where(rng.random(draws) < hits, spread * m, m + spread * others).astype(np.intp)
+    x = np.repeat(pool[picks], 64)[:n] if order == "clustered" else pool[picks]
+    return np.sort(x) if order == "sorted" else x, pool[:m]
+
+
+def _rivals(n: int, m: int, y: np.ndarray) -> Iterator[str]:
+    """The kinds that could win: the others would take most of the sweep's time."""
+    yield "hash"
+    if m <= 64 or n * m <= 10 * MILLION:
+        yield "compare"
+    if y.dtype.kind == "i" and int(y.max()) - int(y.min()) < 2**28:
+        yield "table"
+    if m <= MILLION and (n <= 300_000 or m <= 4):
+        yield "search"
+    if n + m <= 30_000:
+        yield "sort"
+
+
+def _best(call: Any) -> float:
+    spent = once(call)[1]
+    return spent if spent > 0.2 else min(seconds(call, 0.01), once(call)[1])
+
+
+def run() -> list[Result]:
+    results, everything = [], aset.get_num_threads()
+    for number, (n, m, dtype) in enumerate(product(ELEMENTS, MEMBERS, DTYPES)):
+        hits, order = TRAITS[number * 5 % 13 % len(TRAITS)]
+        x, y = inputs(n, m, dtype, hits, order)
+        name = f"{n:,} against {m:,}, {dtype}, {hits:.0%} hits, {order}"
+        print(name, file=sys.stderr)
+        # The peers take seconds on the largest inputs, where they are far behind.
+        compared = n > 10_000 and (n + m <= 5 * MILLION or m <= 12)
+        tensors = torch.from_numpy(x), torch.from_numpy(y)
+        for threads in {1, everything} if max(n, m) > 100_000 else {everything}:
+            aset.set_num_threads(threads)
+            forced = {k: _best(partial(aset.isin, x, y, kind=k)) for k in _rivals(n, m, y)}
+            result = {"name": f"{name}, {threads} thread{'s' * (threads > 1)}", "forced": forced}
+            result |= {"kind": aset.explain(x, y).kind, "arrayset": _best(partial(aset.isin, x, y))}
+            if compared and threads == everything:
+                assert np.array_equal(aset.isin(x, y), np.isin(x, y)), name
+                result["NumPy"] = _best(partial(np.isin, x, y)) / result["arrayset"]
+                ours = _best(partial(aset.isin, *tensors))
+                result["torch"] = _best(partial(torch.isin, *tensors)) / ours
+            results.append(result)
+        aset.set_num_threads(everything)
+    return results
+
+
+def summary(results: list[Result], worst: int = 3) -> str:
+    timed = [result for result in results if result["arrayset"] > 100e-6]
+    regrets = sorted(
+        ((r["arrayset"] / min(r["forced"].values()), r) for r in timed), key=lambda p: -p[0]
+    )
+    close = sum(regret <= 1.3 for regret, _ in regrets) / len(regrets)
+    lines = [
+        f"- Of {len(timed)} calls over 100 microseconds, the planner's choice is within 1.3x of "
+        f"the best forced `kind` on **{close:.1%}**. The furthest:"
+    ]
+    for regret, result in regrets[:worst]:
+        best = min(result["forced"], key=result["forced"].get)
+        lines.append(f"    - {figure(regret)}x: {result['name']} ({result['kind']}, not {best})")
+    for peer in ("NumPy", "torch"):
+        ratios = sorted((result[peer], result["name"]) for result in results if peer in result)
+        behind = sum(ratio < 1 for ratio, _ in ratios)
+        lines.append(
+            f"- Above 10,000 elements, arrayset is slower than {peer} on **{behind} of "
+            f"{len(ratios)}** inputs. The lowest ratios:"
+        )
+        lines += [f"    - {figure(ratio)}x: {name}" for ratio, name in ratios[:worst]]
+    return "\n".join(lines)
