@@ -54,7 +54,7 @@ _FIXED_COMPARE_MEMBERS = 16
 _BATCH_COMPARE_MEMBERS = 128
 
 _TINY = Plan("compare", "so few pairs that comparing them all beats any set-up")
-_HANDFUL = Plan("compare", "a handful of test values")
+HANDFUL = Plan("compare", "a handful of test values")
 _SMALL = Plan("search", "too few values to repay building a table")
 _FIXED = Plan("search", "traced or standard-only arrays need fixed shapes and no assignment")
 _NO_READ_BACK = Plan("search", "a small set is searched without reading back from the device")
@@ -74,14 +74,14 @@ def choose(facts: Facts, kind: Kind | None, span: Callable[[], int]) -> Plan:
             )
         return Plan(kind, f"kind={kind!r} was requested")
     if profile == "fixed":
-        return _HANDFUL if members <= _FIXED_COMPARE_MEMBERS else _FIXED
+        return HANDFUL if members <= _FIXED_COMPARE_MEMBERS else _FIXED
     if profile == "device":
         if members <= _DEVICE_SEARCH_MEMBERS:
-            return _HANDFUL if members <= _DEVICE_COMPARE_MEMBERS else _NO_READ_BACK
+            return HANDFUL if members <= _DEVICE_COMPARE_MEMBERS else _NO_READ_BACK
     elif elements * members <= _TINY_PAIRS:
         return _TINY
     elif members <= _COMPARE_MEMBERS[key_bits] // (3 if positions else 1):
-        return _HANDFUL
+        return HANDFUL
     elif elements + members <= _SEARCH_VALUES:
         return _SMALL
     return _NARROW if key_bits <= 16 or span() <= _table_limit(facts) else _GENERAL
@@ -99,6 +99,11 @@ def indexes_elements(profile: Profile, elements: int, members: int, kind: Kind |
     return profile == "host" and much_larger and kind in (None, "hash")
 
 
+def compares_values(members: int, dtype_kind: str) -> bool:
+    """Whether the dtype's own `==` with each member is cheaper than making keys of many words."""
+    return members <= (2 if dtype_kind in "SU" else 8)
+
+
 def hashes_rows(profile: Profile, members: int, kind: Kind | None) -> bool:
     """Whether rows are matched by a verified hash, rather than ranked with each other."""
     if kind is not None:
@@ -113,14 +118,19 @@ def compares_batches(members_per_batch: int, kind: Kind | None) -> bool:
 def hash_table_bits(members: int, elements: int) -> int:
     """Sparse tables spare elements a second probe, until they outgrow the cache."""
     size = max(members.bit_length(), 1)
-    roomy = min(size + 6, max(size + 3, 16), max(size + 1, 20))
+    roomy = min(size + 6, max(size + 4, 16), max(size + 1, 18))
     repaid = max(elements.bit_length(), size + 2)  # clearing slots costs time too
     return min(roomy, repaid)
 
 
+def tries_low_bits(members: int, elements: int) -> bool:
+    """A key's own low bits are the cheapest slot, and a wasted try is cheap for a small set."""
+    return members < 1 << 13 and elements >= 64 * members
+
+
 # Grouping, on the host. Below this size it sorts without looking at the values first.
 GROUP_SAMPLING_SIZE = 1 << 15
-# Below this size, one stable argsort yields positions faster than a sort and a lookup.
+# Below this size, a stable argsort is faster than sorting keys with their positions packed in.
 GROUP_ARGSORT_SIZE = 1 << 11
 # A sort is split over threads from this size; the split costs a fifth of it.
 PARALLEL_SORT_SIZE = 1 << 17

@@ -10,6 +10,7 @@ from ._dispatch import dispatch
 from ._dtypes import Array
 
 if TYPE_CHECKING:
+    import numpy as np
     from typing_extensions import TypeIs
 
 
@@ -91,28 +92,30 @@ def all_finite(x: Any, /) -> Array:
 
 class _Shaped(Protocol):
     @property
-    def shape(self) -> Any: ...
+    def shape(self) -> tuple[int | float | None, ...]: ...
     @property
-    def dtype(self) -> Any: ...
+    def dtype(self) -> object: ...
     @property
     def ndim(self) -> int: ...
 
 
 # No one method marks the arrays of every library, and pandas columns must not match.
 class _StandardArray(_Shaped, Protocol):
-    def __array_namespace__(self) -> Any: ...
+    def __array_namespace__(self) -> object: ...
 
 
 class _DLPackArray(_Shaped, Protocol):
-    def __dlpack_device__(self) -> Any: ...
+    def __dlpack_device__(self) -> object: ...
 
 
 class _ChunkedArray(_Shaped, Protocol):
     @property
-    def numblocks(self) -> Any: ...
+    def numblocks(self) -> object: ...
 
 
-def is_array(obj: object, /) -> TypeIs[_StandardArray | _DLPackArray | _ChunkedArray]:
+def is_array(
+    obj: object, /
+) -> TypeIs[np.ndarray[Any, Any] | _StandardArray | _DLPackArray | _ChunkedArray]:
     """Test whether `obj` is an array of a supported library, narrowing its type for checkers.
 
     NumPy scalars count. Lists and dataframe columns, which are plain data, do not.

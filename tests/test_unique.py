@@ -80,6 +80,15 @@ def test_large_inputs(lib, of, name):
         assert lib.fetch(aset.unique(x, *flags)[1]).tolist() == wanted
 
 
+@pytest.mark.parametrize("count", [5_000, 200_000])
+def test_wide_keys_that_differ_only_in_their_low_bits(count):
+    rng = np.random.default_rng(0)
+    clusters = np.array([-(2**63), -1 - count, 5, 2**63 - count - 1])
+    x = np.append(rng.choice(clusters, count) + rng.integers(0, count, count), clusters[1:] // 3)
+    found = [field.tolist() for field in aset.unique(x, True, True, True)]
+    assert found == list(oracle.unique(x.tolist()))
+
+
 @pytest.mark.parametrize("of", ["float16", "float32", "float64", "M8[s]"])
 def test_each_of_many_nans_is_kept(of):
     x = np.tile(np.array([3, 1, 1]).astype(of), 20_000)

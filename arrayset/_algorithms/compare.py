@@ -14,7 +14,7 @@ def contains(b: Backend, members: Array) -> Probe:
     def probe(keys: Array) -> Array:
         found = None
         for part in _parts(b, members, keys):
-            equal = members[part] == keys
+            equal = keys == members[part]
             equal = b.any(equal, 0) if equal.ndim > keys.ndim else equal
             if found is None:
                 found = equal
@@ -36,7 +36,7 @@ def locate(b: Backend, members: Array, valid: Array = None) -> Probe:
     def probe(keys: Array) -> Array:
         best = None
         for part in _parts(b, members, keys):
-            weight = b.cast(members[part] == keys, dtype) * weights[part]
+            weight = b.cast(keys == members[part], dtype) * weights[part]
             weight = b.xp.max(weight, axis=0) if weight.ndim > keys.ndim else weight
             best = weight if best is None else b.xp.maximum(best, weight)
         return (count - best) | -b.cast(best == 0, dtype)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from .._backends import ScatterBackend
 from .._blocks import Block, each, split
 from .._dtypes import Array, Number
-from .._plan import hash_table_bits
+from .._plan import hash_table_bits, tries_low_bits
 from . import search
 from .common import Probe, or_missing, position_dtype
 
@@ -35,6 +35,9 @@ _KEY_MARK = 0x5BD1E995
 _POSITION_MARK = -1
 # A table that passes on more than this share met a pattern that its constant cannot spread.
 _MOST_MOVED = 0.75
+# In place of a multiplier: the slot is the key's low bits, if they spread the members very well.
+_LOW_BITS = 1
+_MOST_MOVED_BY_LOW_BITS = 0.1
 
 
 class _Hash(NamedTuple):
@@ -43,6 +46,8 @@ class _Hash(NamedTuple):
     bits: int
 
     def slots(self, keys: Array) -> Array:
+        if self.multiplier == _LOW_BITS:
+            return self.b.cast(keys & ((1 << self.bits) - 1), Number.int64)
         wide = self.b.cast(keys, Number.int64)
         if wide.dtype == keys.dtype:
             wide = keys * self.multiplier
@@ -59,9 +64,8 @@ class _Level(NamedTuple):
 
 def contains(b: ScatterBackend, members: Array, elements: int) -> Probe:
     dtype = b.dtype_of(members)
-    if dtype.bits < 32:  # too narrow for the mark
-        wide = contains(b, b.cast(members, Number.int32), elements)
-        return lambda keys: wide(b.cast(keys, Number.int32))
+    if dtype.bits < 32:
+        return _widened(b, contains, members, elements)
 
     def fill(hash: _Hash, keys: Array) -> tuple[Array, Array]:
         table = b.empty(1 << hash.bits, dtype)
@@ -84,6 +88,8 @@ def contains(b: ScatterBackend, members: Array, elements: int) -> Probe:
 
 def locate(b: ScatterBackend, members: Array, elements: int, *, all_present: bool = False) -> Probe:
     """`all_present` promises that every key is a member, which saves checking it."""
+    if b.dtype_of(members).bits < 32:
+        return _widened(b, locate, members, elements)
     count = members.shape[0]
     dtype = position_dtype(count)
 
@@ -124,6 +130,14 @@ def locate(b: ScatterBackend, members: Array, elements: int, *, all_present: boo
     return _chain(b, levels, last, _POSITION_MARK, answer)
 
 
+def _widened(
+    b: ScatterBackend, build: Callable[..., Probe], members: Array, elements: int
+) -> Probe:
+    """Narrow keys can hold neither the mark nor a slot's mask."""
+    probe = build(b, b.cast(members, Number.int32), elements)
+    return lambda keys: probe(b.cast(keys, Number.int32))
+
+
 def _search_among(b: ScatterBackend, members: Array, positions: Array) -> Probe:
     find = search.locate(b, b.take(members, positions))
 
@@ -149,13 +163,15 @@ def _build(
 ) -> tuple[list[_Level], Array]:
     """Return the levels, and the entries that found a slot in none."""
     levels = []
-    for multiplier in MULTIPLIERS:
+    low_bits = b.host and tries_low_bits(entries.shape[0], elements)
+    for multiplier in (_LOW_BITS, *MULTIPLIERS) if low_bits else MULTIPLIERS:
         count = entries.shape[0]
         if not count:
             break
         hash = _Hash(b, multiplier, hash_table_bits(count, elements))
         table, moved = fill(hash, entries)
-        if moved.shape[0] <= _MOST_MOVED * count:
+        most = _MOST_MOVED_BY_LOW_BITS if multiplier == _LOW_BITS else _MOST_MOVED
+        if moved.shape[0] <= most * count:
             levels.append(_Level(hash, table, marked=moved.shape[0] > 0))
             entries, elements = moved, max(elements * moved.shape[0] // count, 1 << 14)
     return levels, entries

@@ -129,6 +129,10 @@ class Backend:
     def take(self, x: Array, indices: Array, axis: int = 0) -> Array:
         return self.xp.take(x, indices, axis=axis)
 
+    def take_or_last(self, x: Array, indices: Array) -> Array:
+        """`take`, where an index may be one past the end, as those of `searchsorted` are."""
+        return self.take(x, self.where(indices < x.shape[0], indices, x.shape[0] - 1))
+
     def nonzero(self, mask: Array) -> Array:
         return self.xp.nonzero(mask)[0]
 

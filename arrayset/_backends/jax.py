@@ -42,8 +42,11 @@ class JaxBackend(ScatterBackend):
     def make_complex(self, real: Array, imag: Array, dtype: Number) -> Array:
         return jax.lax.complex(real, imag)
 
-    def searchsorted(self, ordered: Array, keys: Array) -> Array:
-        return self.cast(jnp.searchsorted(ordered, keys), self.index)
+    def take(self, x: Array, indices: Array, axis: int = 0) -> Array:
+        return x[(slice(None),) * axis + (indices,)]  # jnp.take checks each index, to fill
+
+    def take_or_last(self, x: Array, indices: Array) -> Array:
+        return jnp.take(x, indices, mode="clip")
 
     def unpermute(self, values: Array, order: Array) -> Array:
         return jnp.empty_like(values).at[order].set(values, unique_indices=True)

@@ -66,6 +66,9 @@ class NumpyBackend(ScatterBackend):
             return x[indices]
         return x.take(indices, axis)
 
+    def take_or_last(self, x: Array, indices: Array) -> Array:
+        return x.take(indices, mode="clip")
+
     def nonzero(self, mask: Array) -> Array:
         return mask.nonzero()[0]
 

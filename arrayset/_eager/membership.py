@@ -11,9 +11,9 @@ import numpy as np
 from .._backends import NUMPY, Backend
 from .._dtypes import Array, DType, Number
 from .._engine import Job, match, match_batches
-from .._keys import Matcher, comparison_dtype, convert
+from .._keys import Matcher, comparison_dtype, convert, has_costly_keys
 from .._operands import Call, Operand, require_order
-from .._plan import KINDS, Kind, Plan
+from .._plan import HANDFUL, KINDS, Kind, Plan, compares_values
 
 _SHOWN = 5  # absent values named in a KeyError
 
@@ -93,11 +93,17 @@ def plan_match(
         if kind == "table" and dtype.kind == "O":  # Python ints beyond 64 bits are narrowed
             dtype = small.dtype
         _check_kind_can_run(b, kind, dtype, (elements, members))
-    matcher = Matcher(b, dtype, small, equal_nan=equal_nan)
+    plain_call = not (kind or equal_nan or batch_dims or swap) and small.row_shape is None
+    by_value = (
+        plain_call and b.host and has_costly_keys(dtype) and compares_values(small.size, dtype.kind)
+    )
+    matcher = Matcher(b, dtype, small, equal_nan=equal_nan, by_value=by_value)
     other = matcher.stream(large)
     own, sets = (matcher.known, other) if swap else (other, matcher.known)
     if batch_dims:
         return match_batches(b, own, sets, batch_dims, kind, positions=positions)
+    if by_value:
+        return Job(HANDFUL, match(b, own, sets, "compare", positions=positions).run)
     return match(b, own, sets, kind, positions=positions)
 
 

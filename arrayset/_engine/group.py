@@ -5,6 +5,7 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable
 from functools import cache
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from .._algorithms import distinct
@@ -45,8 +46,7 @@ def group(
     if b.concrete and not (first or inverse):
         return _group_sorted(b, b.sort(keys), counts)
     if b.host and stream.size >= GROUP_ARGSORT_SIZE:
-        found = _group_sorted(b, b.sort(keys), counts=False).keys
-        return _look_up(b, Stream.of(b, Keys(keys)), found, first, inverse, counts)
+        return _group_by_packed_sort(b, keys, first, inverse, counts)
     return _group_by_argsort(b, keys, inverse)
 
 
@@ -62,7 +62,9 @@ def _group_by_argsort(b: Backend, keys: Array, inverse: bool) -> Groups:
     return Groups(b.take(ordered, heads), b.take(order, heads), codes, counts, live)
 
 
-def _group_sorted(b: Backend, ordered: Array, counts: bool) -> Groups:
+def _group_sorted(b: Any, ordered: Array, counts: bool) -> Groups:
+    if b.host and not counts:
+        return Groups(distinct.without_repeats(b, ordered))
     heads = b.nonzero(run_starts(b, ordered))
     lengths = _run_lengths(b, heads, ordered.shape[0]) if counts else None
     return Groups(b.take(ordered, heads), counts=lengths)
@@ -92,13 +94,34 @@ def _group_large(
         # Four draws per distinct key leave about 2% of the elements unmatched.
         picked = _spread(b, stream.size, max(int(4 * sample.distinct), 1 << 12))
         keys = distinct.by_hash(b, stream, stream.pick(picked).words)
+    elif first or inverse:
+        return _group_by_packed_sort(b, stream.read().words, first, inverse, counts)
     else:
-        ordered = distinct.sorted_copy(b, stream, dtype)
-        if counts and not (first or inverse):
-            return _group_sorted(b, ordered, counts)
-        keys = distinct.without_repeats(b, ordered)
-        del ordered
+        return _group_sorted(b, distinct.sorted_copy(b, stream, dtype), counts)
     return _look_up(b, stream, keys, first, inverse, counts)
+
+
+def _group_by_packed_sort(
+    b: NumpyBackend, keys: Array, first: bool, inverse: bool, counts: bool
+) -> Groups:
+    """`_group_by_argsort` for the host: in blocks, on threads, and reusing memory."""
+    order, ordered = distinct.stable_order(b, keys, *b.bounds(keys))
+    starts, codes = run_starts(b, ordered), None
+    if inverse:
+        codes, blocks = b.empty(keys.shape, b.index), split(keys.shape, b.block)
+        sizes = (b.xp.count_nonzero(starts[block.where]) for block in blocks)
+
+        def number(part: tuple[Block, int]) -> None:
+            block, before = part
+            b.scatter(codes, order[block.where], starts[block.where].cumsum() + before)
+
+        each(b, number, list(zip(blocks, accumulate(sizes, initial=-1), strict=False)))
+    return Groups(
+        distinct.without_repeats(b, ordered, starts),
+        distinct.without_repeats(b, order, starts) if first else None,
+        codes,
+        _run_lengths(b, b.nonzero(starts), len(keys)) if counts else None,
+    )
 
 
 def _spread(b: Backend, size: int, count: int) -> Array:

@@ -59,7 +59,7 @@ class Index:
         if words.ndim == 2:
             self.plan = Plan("hash", "values of several words are hashed, and matches verified")
         else:
-            bits = b.dtype_of(words).bits
+            bits = 0 if kind else b.dtype_of(words).bits
             facts = Facts(profile_of(b), elements, words.shape[0], bits, positions)
             self.plan = choose(facts, kind, self._span)
 

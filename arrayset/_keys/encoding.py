@@ -74,6 +74,13 @@ def nan_mask(b: Backend, x: Array, dtype: DType) -> Array:
     return np.any(present, axis=0) if present else None
 
 
+def has_costly_keys(dtype: DType) -> bool:
+    """Whether keys take real work, although `==` on the values is exact on the host."""
+    if isinstance(dtype, Number):
+        return dtype.kind == "c" or dtype is Number.longdouble
+    return dtype.kind in "SUT" or (dtype.kind == "V" and not dtype.hasobject)
+
+
 def weight(dtype: DType) -> int:
     """Roughly how many 64-bit words a value needs."""
     return (dtype.bits // 64 if isinstance(dtype, Number) else dtype.itemsize // 8) or 1

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import numpy as np
+
 from .._backends import Backend
 from .._blocks import Keys, Stream, both
 from .._dtypes import Array, DType
 from .._operands import Operand
 from .conversion import convert
-from .encoding import encode_rows, encoder, nan_mask, weight
+from .encoding import Encoder, encode_rows, encoder, nan_mask, weight
 
 
 class Matcher:
@@ -17,18 +19,22 @@ class Matcher:
     the objects, and its NaNs are struck out, so that those of the other find no partner.
     """
 
-    __slots__ = ("_b", "_dtype", "_encode", "_equal_nan", "known")
+    __slots__ = ("_b", "_dtype", "_encode", "known")
 
-    def __init__(self, b: Backend, dtype: DType, known: Operand, *, equal_nan: bool) -> None:
+    def __init__(
+        self, b: Backend, dtype: DType, known: Operand, *, equal_nan: bool, by_value: bool = False
+    ) -> None:
+        """With `by_value` the values serve as their own keys, which only "compare" can take."""
+
+        def known_values() -> Array:
+            return convert(b, known.array, known.dtype, dtype)[0].reshape(-1)
+
         self._b = b
         self._dtype = dtype
-        self._equal_nan = equal_nan
-        self._encode = encoder(
-            b,
-            dtype,
-            lambda: convert(b, known.array, known.dtype, dtype)[0].reshape(-1),
-            ordered=False,
-            merge_nans=equal_nan,
+        self._encode: Encoder = (
+            np.asarray
+            if by_value
+            else encoder(b, dtype, known_values, ordered=False, merge_nans=equal_nan)
         )
         self.known = self.stream(known, strike_nans=not equal_nan)
 

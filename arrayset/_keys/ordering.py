@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 from .._backends import Backend
 from .._blocks import Keys, Stream
-from .._dtypes import Array, Number
+from .._dtypes import OBJECT, Array, Number
 from .._operands import Operand
-from . import floats, numbers, times
+from . import floats, numbers, text, times
 from .conversion import convert
 from .encoding import encode_rows, encoder, nan_mask, weight
 
@@ -21,6 +22,8 @@ class Ordering(NamedTuple):
 
 def ordering(b: Backend, operand: Operand, *, equal_nan: bool) -> Ordering:
     """Without `equal_nan`, each NaN gets a key of its own, in order of position."""
+    if operand.dtype.kind == "T":  # becomes objects once, not for every pass
+        operand = replace(operand, array=text.to_objects(operand.array), dtype=OBJECT)
     dtype = operand.dtype
     to_words = encoder(b, dtype, lambda: operand.array.reshape(-1), ordered=True, merge_nans=True)
 
@@ -32,7 +35,7 @@ def ordering(b: Backend, operand: Operand, *, equal_nan: bool) -> Ordering:
     nans = None if equal_nan or dtype.kind in "biuSU" else nan_mask(b, operand.flat(), dtype)
     if nans is not None and b.host and not b.any(nans):
         nans = None
-    if nans is None and operand.mask is None:
+    if nans is None and operand.mask is None and dtype.kind != "O":  # cheap to encode again
         return Ordering(stream, decode)
 
     words = stream.read().words
