@@ -1,4 +1,4 @@
-"""The test matrix: a test that takes `lib` runs on every backend, with `kind` on every algorithm."""
+"""The test matrix: `lib` runs a test on every backend, `kind` and `dtype` on all it offers."""
 
 from itertools import product
 

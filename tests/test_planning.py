@@ -6,7 +6,7 @@ import pytest
 import arrayset as aset
 from arrayset import _plan
 from arrayset._algorithms import hash as hashing
-from arrayset._engine import index
+from arrayset._algorithms import hashed_rows
 
 from . import oracle
 
@@ -69,13 +69,13 @@ def test_the_mark_is_an_ordinary_value():
 
 
 def test_a_row_hash_is_never_trusted(monkeypatch):
-    salt = index._salt
+    salt = hashed_rows._salt
 
     def weak(seed, width):
         """The first salt ignores every column; the next, the last one."""
         return salt(seed, width) * np.array([[seed > 0], [seed > 1]])
 
-    monkeypatch.setattr(index, "_salt", weak)
+    monkeypatch.setattr(hashed_rows, "_salt", weak)
     rows = [[1, 1], [1, 2], [2, 1]]
     assert aset.index_of(rows, [[2, 1], [1, 1]], axis=0).tolist() == [1, -1, 0]
     assert aset.index_of(rows, rows[::-1], axis=0).tolist() == [2, 1, 0]

@@ -1,5 +1,5 @@
-"""The five algorithms: flat signed-integer keys in, arrays out.
+"""Algorithms: signed-integer keys in, arrays out.
 
-Each has `contains` and `locate`, which take a backend and the members (at least one) and return
-a probe. A probe maps keys to flags, or to the position of the first equal member, else -1.
+Each of the five kinds has `contains` and `locate`, which take a backend and the members (at least
+one) and return a probe. A probe maps keys to flags, or to the first equal member's place, else -1.
 """

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from .._backends import ScatterBackend
 from .._blocks import Block, each, split
 from .._dtypes import Array, Number
-from .._plan import hash_table_bits, tries_low_bits
+from .._plan import hash_table_bits, most_moved, tries_low_bits
 from . import search
 from .common import Probe, or_missing, position_dtype
 
@@ -33,11 +33,9 @@ MULTIPLIERS = tuple(
 # Marks a contested slot in a table of keys. A member with this value always moves on.
 _KEY_MARK = 0x5BD1E995
 _POSITION_MARK = -1
-# A table that passes on more than this share met a pattern that its constant cannot spread.
-_MOST_MOVED = 0.75
-# In place of a multiplier: the slot is the key's low bits, if they spread the members very well.
+# In place of a multiplier: the slot is the key's own low bits.
 _LOW_BITS = 1
-_MOST_MOVED_BY_LOW_BITS = 0.1
+_CHOOSY_ATTEMPTS = 4
 
 
 class _Hash(NamedTuple):
@@ -162,16 +160,16 @@ def _build(
     fill: Callable[[_Hash, Array], tuple[Array, Array]],
 ) -> tuple[list[_Level], Array]:
     """Return the levels, and the entries that found a slot in none."""
-    levels = []
+    levels: list[_Level] = []
     low_bits = b.host and tries_low_bits(entries.shape[0], elements)
-    for multiplier in (_LOW_BITS, *MULTIPLIERS) if low_bits else MULTIPLIERS:
+    for attempt, multiplier in enumerate((_LOW_BITS,) * low_bits + MULTIPLIERS):
         count = entries.shape[0]
         if not count:
             break
         hash = _Hash(b, multiplier, hash_table_bits(count, elements))
         table, moved = fill(hash, entries)
-        most = _MOST_MOVED_BY_LOW_BITS if multiplier == _LOW_BITS else _MOST_MOVED
-        if moved.shape[0] <= most * count:
+        choosy = b.host and not levels and attempt < _CHOOSY_ATTEMPTS
+        if moved.shape[0] <= most_moved(count, hash.bits, elements if choosy else 0):
             levels.append(_Level(hash, table, marked=moved.shape[0] > 0))
             entries, elements = moved, max(elements * moved.shape[0] // count, 1 << 14)
     return levels, entries

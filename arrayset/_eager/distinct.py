@@ -9,7 +9,7 @@ import numpy as np
 
 from .._backends import NUMPY, Backend
 from .._dtypes import Array
-from .._engine import group
+from .._engine import Groups, group
 from .._keys import convert, least_complex_nan, ordering
 from .._operands import Call, Operand
 
@@ -54,7 +54,7 @@ def distinct(
 
 
 def _by_appearance(
-    b: Backend, operand: Operand, groups: Any, inverse: bool, counts: bool
+    b: Backend, operand: Operand, groups: Groups, inverse: bool, counts: bool
 ) -> Selection:
     first, places = groups.first, b.arange(groups.first.shape[0])
     order = b.argsort(

@@ -1,7 +1,8 @@
 """Three operations on keys: contains and locate (`match`), and `group`."""
 
 from .batches import count_per_batch, match_batches
-from .group import Groups, fold, group
+from .group import fold, group
+from .groups import Groups
 from .index import Index, profile_of
 from .match import Job, match
 

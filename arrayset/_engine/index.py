@@ -5,17 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
-from .._algorithms import compare, hash, search, sort, table
+from .._algorithms import compare, hash, hashed_rows, search, sort, table
 from .._algorithms.common import Probe, or_missing
-from .._backends import Backend, ScatterBackend
-from .._blocks import Keys, assemble, both, split
+from .._backends import Backend
+from .._blocks import Keys, both
 from .._dtypes import Array, Number
 from .._plan import Facts, Kind, Plan, Profile, choose
 
-# Among a billion distinct rows, one salt in thirty gives two of them the same hash.
-_SALTS = 32
 _STANDARD_ONLY: dict[str, Any] = {"compare": compare, "search": search, "sort": sort}
 
 
@@ -89,7 +85,7 @@ class Index:
     def _probe(self, all_present: bool) -> Probe:
         b, words, kind, positions = self._b, self._words, self.plan.kind, self._positions
         if words.ndim == 2:
-            return _row_probe(b, words, self._elements, positions)
+            return hashed_rows.probe(b, words, self._locate_hashes, positions=positions)
         if kind == "table":
             bounds = self._bounds or b.bounds(words)
             return (table.locate if positions else table.contains)(b, words, *bounds)
@@ -101,58 +97,6 @@ class Index:
         probe: Probe = (algorithm.locate if positions else algorithm.contains)(b, words)
         return probe
 
-
-def _row_probe(b: ScatterBackend, rows: Array, elements: int, positions: bool) -> Probe:
-    """Match rows by a hash, then check the candidate word for word."""
-    members = b.transposed(rows)
-    blocks = split(rows.shape[:1], b.block // rows.shape[1] or 1)
-
-    def attempt(seed: int) -> Probe | None:
-        salt = b.from_host(_salt(seed, rows.shape[1]))
-        hashes = assemble(
-            b,
-            lambda block: _hash_columns(b, members[:, block.start : block.stop], salt),
-            blocks,
-            rows.shape[:1],
-            Number.int64,
-        )
-        find = Index(b, Keys(hashes), elements, None, positions=True).build()
-
-        def match(columns: Array, hashes: Array) -> Array:
-            candidates = b.cast(find(Keys(hashes)), b.index)
-            same = b.xp.all(b.take(members, candidates, axis=1) == columns, axis=0)
-            return or_missing(b, same, candidates) if positions else same
-
-        def finds_itself(block: Any) -> Array:
-            found = match(members[:, block.start : block.stop], hashes[block.where])
-            return found >= 0 if positions else found
-
-        # A member that shares its hash with a different, earlier one would never be found.
-        if not b.xp.all(assemble(b, finds_itself, blocks, rows.shape[:1], Number.bool)):
-            return None
-
-        def probe(words: Array) -> Array:
-            columns = b.transposed(words)
-            return match(columns, _hash_columns(b, columns, salt))
-
-        return probe
-
-    for seed in range(_SALTS):
-        if (probe := attempt(seed)) is not None:
-            return probe
-    raise RuntimeError(f"these rows collide under {_SALTS} different hashes; use kind='search'")
-
-
-def _salt(seed: int, width: int) -> np.ndarray:
-    """An odd multiplier for each column."""
-    salt = (np.arange(1, width + 1) + seed * width) * hash.MULTIPLIERS[0]
-    for multiplier in hash.MULTIPLIERS[1:3]:
-        salt = (salt ^ (salt >> 31)) * multiplier
-    return (salt | 1)[:, None]
-
-
-def _hash_columns(b: ScatterBackend, columns: Array, salt: Array) -> Array:
-    mixed = columns * salt
-    mixed ^= mixed >> 32
-    mixed *= salt
-    return b.xp.sum(mixed, axis=0)
+    def _locate_hashes(self, hashes: Array) -> Probe:
+        find = Index(self._b, Keys(hashes), self._elements, None, positions=True).build()
+        return lambda keys: find(Keys(keys))

@@ -1,0 +1,37 @@
+site_name: arrayset
+strict: true
+exclude_docs: |
+  examples/
+theme:
+  name: material
+  font: false
+  features: [content.code.copy]
+nav:
+  - Getting started: index.md
+  - What "equal" means: equality.md
+  - Inputs and outputs: inputs.md
+  - Migration: migration.md
+  - Workloads: workloads.md
+  - API reference: api.md
+  - Support: support.md
+  - Dask: dask.md
+  - Performance: performance.md
+  - Architecture: architecture.md
+validation:
+  anchors: warn
+  omitted_files: warn
+markdown_extensions:
+  - pymdownx.highlight
+  - pymdownx.superfences
+  - pymdownx.snippets: {base_path: [docs], check_paths: true}
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          options:
+            heading_level: 3
+            show_root_heading: true
+            show_root_full_path: false
+            show_source: false
+            separate_signature: true
