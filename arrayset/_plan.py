@@ -43,8 +43,9 @@ class Facts(NamedTuple):
 _TINY_PAIRS = 12_000
 # One comparison pass per test value, against the cost of a table probe; by key width.
 _COMPARE_MEMBERS = {8: 24, 16: 16, 32: 10, 64: 6}
-# Below this many values in all, a sort and a binary search cost less than building tables.
-_SEARCH_VALUES = 1_200
+# Up to this many elements, a sort and a binary search cost less than building tables. Sorting
+# eight test values costs as much as searching for one element.
+_SEARCH_VALUES = 2_000
 # A device launches a kernel per test value, and a binary search stays in its L2 cache.
 _DEVICE_COMPARE_MEMBERS = 4
 _DEVICE_SEARCH_MEMBERS = 1 << 17
@@ -80,28 +81,39 @@ def choose(facts: Facts, kind: Kind | None, span: Callable[[], int]) -> Plan:
             return HANDFUL if members <= _DEVICE_COMPARE_MEMBERS else _NO_READ_BACK
     elif elements * members <= _TINY_PAIRS:
         return _TINY
-    elif members <= _COMPARE_MEMBERS[key_bits] // (3 if positions else 1):
-        return HANDFUL
-    elif elements + members <= _SEARCH_VALUES:
+    elif elements + members // 8 <= _SEARCH_VALUES and members > _COMPARE_MEMBERS[key_bits]:
         return _SMALL
+    elif members <= _compare_limit(elements, key_bits) // (3 if positions else 1):
+        return HANDFUL
     return _NARROW if key_bits <= 16 or span() <= _table_limit(facts) else _GENERAL
+
+
+def _compare_limit(elements: int, key_bits: int) -> int:
+    """Few elements allow more passes, in the 50 microseconds that building a table takes."""
+    nanoseconds_per_pass = 1_500 + elements * key_bits // 400
+    return _COMPARE_MEMBERS[key_bits] + 50_000 // nanoseconds_per_pass
+
+
+def compare_block_factor(blocks: float, members: int, key_bytes: int) -> int:
+    """Comparing is so cheap that larger blocks pay: of narrow keys, or to wake no thread."""
+    return 4 if blocks <= 4 and members <= 6 else max(min(8 // key_bytes, 4), 1)
 
 
 def _table_limit(facts: Facts) -> int:
     """A table may take the memory of a hash table, or what many elements repay clearing."""
-    size = max(32 * facts.members, min(4 * facts.elements, 1 << 23), 1 << 16)
+    size = max(32 * facts.members, min(4 * facts.elements, 1 << 24), 1 << 16)
     return min(size // 4 if facts.positions else size, MAX_TABLE_SPAN)
 
 
 def indexes_elements(profile: Profile, elements: int, members: int, kind: Kind | None) -> bool:
     """Whether to build on the elements and stream the test values past them."""
-    much_larger = members > 4 * elements + (1 << 15)
+    much_larger = members > 2 * elements + (1 << 14)
     return profile == "host" and much_larger and kind in (None, "hash")
 
 
-def compares_values(members: int, dtype_kind: str) -> bool:
-    """Whether the dtype's own `==` with each member is cheaper than making keys of many words."""
-    return members <= (2 if dtype_kind in "SU" else 8)
+def compares_values(elements: int, members: int, dtype_kind: str) -> bool:
+    """Whether the dtype's own `==` with each member is cheaper than making keys."""
+    return members <= (2 if dtype_kind in "SU" else _compare_limit(elements, 64))
 
 
 def hashes_rows(profile: Profile, members: int, kind: Kind | None) -> bool:

@@ -6,7 +6,6 @@ import sys
 from collections.abc import Iterator
 from functools import partial
 from itertools import product
-from typing import Any
 
 import numpy as np
 import torch
@@ -14,7 +13,7 @@ import torch
 import arrayset as aset
 
 from .data import MILLION, dense, sparse
-from .harness import Result, figure, once, seconds
+from .harness import Call, Result, figure, once
 
 ELEMENTS = (10, 1_000, 20_000, 300_000, 4 * MILLION, 40 * MILLION)
 MEMBERS = (1, 4, 12, 40, 1_000, 100_000, MILLION, 10 * MILLION)
@@ -47,9 +46,15 @@ def _rivals(n: int, m: int, y: np.ndarray) -> Iterator[str]:
         yield "sort"
 
 
-def _best(call: Any) -> float:
-    spent = once(call)[1]
-    return spent if spent > 0.2 else min(seconds(call, 0.01), once(call)[1])
+def _race(calls: dict[str, Call]) -> dict[str, float]:
+    """Best times over interleaved rounds, so that a noisy moment hits no contender alone."""
+    best = {name: once(call)[1] for name, call in calls.items()}
+    fastest = min(best.values())
+    for _ in range(min(max(int(0.15 / fastest), 2), 15)):
+        for name, call in calls.items():
+            if best[name] < max(2.5 * fastest, 1e-3) or name == "arrayset":
+                best[name] = min(best[name], once(call)[1])
+    return best
 
 
 def run() -> list[Result]:
@@ -64,14 +69,21 @@ def run() -> list[Result]:
         tensors = torch.from_numpy(x), torch.from_numpy(y)
         for threads in {1, everything} if max(n, m) > 100_000 else {everything}:
             aset.set_num_threads(threads)
-            forced = {k: _best(partial(aset.isin, x, y, kind=k)) for k in _rivals(n, m, y)}
-            result = {"name": f"{name}, {threads} thread{'s' * (threads > 1)}", "forced": forced}
-            result |= {"kind": aset.explain(x, y).kind, "arrayset": _best(partial(aset.isin, x, y))}
+            ours = {"arrayset": partial(aset.isin, x, y)}
+            times = _race(ours | {k: partial(aset.isin, x, y, kind=k) for k in _rivals(n, m, y)})
+            result: Result = {"name": f"{name}, {threads} thread{'s' * (threads > 1)}"}
+            result |= {"kind": aset.explain(x, y).kind, "arrayset": times.pop("arrayset")}
+            result["forced"] = times
             if compared and threads == everything:
                 assert np.array_equal(aset.isin(x, y), np.isin(x, y)), name
-                result["NumPy"] = _best(partial(np.isin, x, y)) / result["arrayset"]
-                ours = _best(partial(aset.isin, *tensors))
-                result["torch"] = _best(partial(torch.isin, *tensors)) / ours
+                for peer, theirs, arrays in (
+                    ("NumPy", np.isin, (x, y)),
+                    ("torch", torch.isin, tensors),
+                ):
+                    times = _race(
+                        {"arrayset": partial(aset.isin, *arrays), peer: partial(theirs, *arrays)}
+                    )
+                    result[peer] = times[peer] / times["arrayset"]
             results.append(result)
         aset.set_num_threads(everything)
     return results

@@ -60,13 +60,20 @@ def test_large_inputs(lib, kind, of):
 
 
 @pytest.mark.needs("fast")
-@pytest.mark.parametrize("of", ["int32", "float32"])
+@pytest.mark.parametrize("of", ["int16", "int32", "float32"])
 def test_few_elements_against_a_large_set(lib, of):
     members, elements = values.overlapping(of, 300_000, 700)
     elements[::3] += 1
     arrays = lib.array(elements, of), lib.array(members, of)
     lib.check_flags(aset.isin(*arrays), oracle.isin(elements.tolist(), members.tolist()))
     lib.check_indices(aset.index_of(*arrays), oracle.index_of(elements.tolist(), members.tolist()))
+
+
+def test_few_elements_in_a_narrow_range_against_a_large_masked_set():
+    members = np.ma.masked_equal(np.arange(-100_000, 100_000, 2), 4)
+    elements = [*range(100), 0.5, 2**70]
+    assert aset.explain(elements, members).kind == "table"
+    assert aset.isin(elements, members).tolist() == oracle.isin(elements, members.compressed())
 
 
 @pytest.mark.parametrize("shape", [(), (0,), (3,), (2, 0, 3), (2, 1, 3)])

@@ -9,6 +9,9 @@ from .._backends import Backend
 from .._dtypes import Array
 from .common import Probe, position_dtype
 
+# With more keys than this allows, a call per member costs less than a matrix of all pairs.
+_LEAST_TOGETHER_ON_HOST = 32
+
 
 def contains(b: Backend, members: Array) -> Probe:
     def probe(keys: Array) -> Array:
@@ -48,5 +51,8 @@ def _parts(b: Backend, members: Array, keys: Array) -> Iterator[tuple[object, ..
     """Indices of as many members at a time as keep the pairs within a block."""
     count = members.shape[0]
     step = min(b.block, 1 << 24) // (math.prod(keys.shape) or 1)
-    for start in range(0, count, step if step > 2 else 1):
-        yield (slice(start, min(start + step, count)), None, ...) if step > 2 else (start, ...)
+    if step < (_LEAST_TOGETHER_ON_HOST if b.host else 3):
+        yield from ((start, ...) for start in range(count))
+        return
+    for start in range(0, count, step):
+        yield slice(start, min(start + step, count)), None, ...

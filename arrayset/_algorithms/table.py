@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 from .._backends import ScatterBackend
-from .._blocks import each, split
+from .._blocks import Block, Stream, each
 from .._dtypes import Array, Number
 from .common import Probe, position_dtype
 
 
-def contains(b: ScatterBackend, members: Array, low: int, high: int) -> Probe:
+def contains(b: ScatterBackend, members: Stream, low: int, high: int, *, inside: bool) -> Probe:
+    """Members outside the range are ignored; `inside` promises that there are none."""
     table = b.full(high - low + 2, False, Number.bool)
-    each(
-        b,
-        lambda block: b.scatter(table, offsets(b, members[block.where], low), True),
-        split(members.shape, b.block),
-    )
-    return _probe(b, table, low)
+
+    def mark(block: Block) -> None:
+        keys, valid = members.read(block)
+        keys = keys if valid is None else b.take(keys, b.nonzero(valid))
+        b.scatter(table, offsets(b, keys, low) if inside else _slots(b, keys, low, high), True)
+
+    each(b, mark, members.blocks())
+    table[-1:] = False
+    return lambda keys: b.take(table, _slots(b, keys, low, high))
 
 
 def locate(b: ScatterBackend, members: Array, low: int, high: int) -> Probe:
@@ -24,7 +28,7 @@ def locate(b: ScatterBackend, members: Array, low: int, high: int) -> Probe:
     table = b.full(high - low + 2, count, dtype)
     b.scatter_min(table, offsets(b, members, low), b.cast(b.arange(count), dtype))
     table |= -b.cast(table == count, dtype)
-    return _probe(b, table, low)
+    return lambda keys: b.take(table, _slots(b, keys, low, high))
 
 
 def offsets(b: ScatterBackend, keys: Array, low: int) -> Array:
@@ -36,5 +40,6 @@ def offsets(b: ScatterBackend, keys: Array, low: int) -> Array:
     return wide
 
 
-def _probe(b: ScatterBackend, table: Array, low: int) -> Probe:
-    return lambda keys: b.take(table, b.clamp(offsets(b, keys, low), table.shape[0] - 1))
+def _slots(b: ScatterBackend, keys: Array, low: int, high: int) -> Array:
+    span, slots = high - low + 1, offsets(b, keys, low)
+    return slots if span == 1 << b.dtype_of(keys).bits else b.clamp(slots, span)

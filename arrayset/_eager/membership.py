@@ -95,7 +95,10 @@ def plan_match(
         _check_kind_can_run(b, kind, dtype, (elements, members))
     plain_call = not (kind or equal_nan or batch_dims or swap) and small.row_shape is None
     by_value = (
-        plain_call and b.host and has_costly_keys(dtype) and compares_values(small.size, dtype.kind)
+        plain_call
+        and b.host
+        and has_costly_keys(dtype)
+        and compares_values(large.size, small.size, dtype.kind)
     )
     matcher = Matcher(b, dtype, small, equal_nan=equal_nan, by_value=by_value)
     other = matcher.stream(large)

@@ -8,7 +8,7 @@ from typing import Any
 from .._algorithms import compare, hash, hashed_rows, search, sort, table
 from .._algorithms.common import Probe, or_missing
 from .._backends import Backend
-from .._blocks import Keys, both
+from .._blocks import Keys, Stream, both
 from .._dtypes import Array, Number
 from .._plan import Facts, Kind, Plan, Profile, choose
 
@@ -59,9 +59,17 @@ class Index:
             facts = Facts(profile_of(b), elements, words.shape[0], bits, positions)
             self.plan = choose(facts, kind, self._span)
 
+    def bounds(self) -> tuple[int, int]:
+        """A range that holds the members. All of a narrow dtype needs no read and no clamp."""
+        if self._bounds is None:
+            dtype = self._b.dtype_of(self._words)
+            narrow = dtype.bits <= (8 if self._positions else 16)
+            self._bounds = (dtype.min, dtype.max) if narrow else self._b.bounds(self._words)
+        return self._bounds
+
     def _span(self) -> int:
-        low, high = self._bounds = self._bounds or self._b.bounds(self._words)
-        return int(high - low + 1)
+        low, high = self.bounds()
+        return high - low + 1
 
     def build(self, *, all_present: bool = False) -> Callable[[Keys], Array]:
         b, positions, any_valid = self._b, self._positions, self._any_valid
@@ -86,9 +94,10 @@ class Index:
         b, words, kind, positions = self._b, self._words, self.plan.kind, self._positions
         if words.ndim == 2:
             return hashed_rows.probe(b, words, self._locate_hashes, positions=positions)
+        if kind == "table" and positions:
+            return table.locate(b, words, *self.bounds())
         if kind == "table":
-            bounds = self._bounds or b.bounds(words)
-            return (table.locate if positions else table.contains)(b, words, *bounds)
+            return table.contains(b, Stream.of(b, Keys(words)), *self.bounds(), inside=True)
         if kind == "hash" and positions:
             return hash.locate(b, words, self._elements, all_present=all_present)
         if kind == "hash":

@@ -6,11 +6,12 @@ import threading
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from .._algorithms import table
 from .._algorithms.common import or_missing
 from .._backends import Backend
-from .._blocks import Block, Keys, Stream, each
+from .._blocks import Block, Keys, Stream, both, each
 from .._dtypes import Array, Number
-from .._plan import Kind, Plan, hashes_rows, indexes_elements
+from .._plan import Kind, Plan, compare_block_factor, hashes_rows, indexes_elements
 from .group import fold, ranks
 from .index import Index, profile_of
 
@@ -39,6 +40,9 @@ def match(
     def run(finish: Callable[[Array], Array], out: Array) -> Array:
         if index.plan.kind == "sort":  # sorts the members again for every block
             elements.limit = elements.size
+        elif index.plan.kind == "compare" and b.host and elements.size > elements.limit:
+            blocks = elements.size / elements.limit
+            elements.limit *= compare_block_factor(blocks, members.size, keys.words.itemsize)
         answer = index.build() if elements.size else lambda keys: b.full((0,), 0, dtype)
         return elements.map(lambda keys: finish(answer(keys)), dtype, out)
 
@@ -64,9 +68,14 @@ def _match_by_streaming_members(
     keys = elements.read()
     screen = Index(b, keys, members.size, kind, positions=False)
 
-    def run(finish: Callable[[Array], Array], out: Array) -> Array:
+    def by_table() -> Array:
+        stream = members.in_memory_order()
+        found = table.contains(b, stream, *screen.bounds(), inside=False)(keys.words)
+        return both(found, keys.valid)
+
+    def by_probing() -> Array:
         is_wanted = screen.build()
-        slot_of = Index(b, keys, members.size, kind, positions=True).build()
+        slot_of = Index(b, keys, members.size // 4, kind, positions=True).build()
         stream = members if positions else members.in_memory_order()
         first = b.full(elements.size + 1, members.size, b.index)  # the last is for slot -1
         lock = threading.Lock()
@@ -81,8 +90,11 @@ def _match_by_streaming_members(
 
         each(b, visit, stream.blocks())
         found = b.take(first, slot_of(keys))
-        result = or_missing(b, found < members.size, found) if positions else found < members.size
-        return b.reshape(finish(result), elements.shape)
+        return or_missing(b, found < members.size, found) if positions else found < members.size
+
+    def run(finish: Callable[[Array], Array], out: Array) -> Array:
+        find = by_table if screen.plan.kind == "table" and not positions else by_probing
+        return b.reshape(finish(find()), elements.shape)
 
     reason = "far fewer elements than test values, so the two swap roles: " + screen.plan.reason
     return Job(Plan(screen.plan.kind, reason), run)

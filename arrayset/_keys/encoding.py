@@ -77,7 +77,7 @@ def nan_mask(b: Backend, x: Array, dtype: DType) -> Array:
 def has_costly_keys(dtype: DType) -> bool:
     """Whether keys take real work, although `==` on the values is exact on the host."""
     if isinstance(dtype, Number):
-        return dtype.kind == "c" or dtype is Number.longdouble
+        return dtype.kind in "fc" and dtype.bits > 16
     return dtype.kind in "SUT" or (dtype.kind == "V" and not dtype.hasobject)
 
 

@@ -36,7 +36,8 @@ class Matcher:
             if by_value
             else encoder(b, dtype, known_values, ordered=False, merge_nans=equal_nan)
         )
-        self.known = self.stream(known, strike_nans=not equal_nan)
+        unequal_anyway = by_value and dtype.kind in "fc"
+        self.known = self.stream(known, strike_nans=not (equal_nan or unequal_anyway))
 
     def stream(self, operand: Operand, *, strike_nans: bool = False) -> Stream:
         b, dtype = self._b, self._dtype
