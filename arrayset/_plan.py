@@ -79,13 +79,28 @@ def choose(facts: Facts, kind: Kind | None, span: Callable[[], int]) -> Plan:
     if profile == "device":
         if members <= _DEVICE_SEARCH_MEMBERS:
             return HANDFUL if members <= _DEVICE_COMPARE_MEMBERS else _NO_READ_BACK
-    elif elements * members <= _TINY_PAIRS:
-        return _TINY
-    elif elements + members // 8 <= _SEARCH_VALUES and members > _COMPARE_MEMBERS[key_bits]:
-        return _SMALL
-    elif members <= _compare_limit(elements, key_bits) // (3 if positions else 1):
-        return HANDFUL
+    elif plan := _without_tables(elements, members, key_bits, positions):
+        return plan
     return _NARROW if key_bits <= 16 or span() <= _table_limit(facts) else _GENERAL
+
+
+def _without_tables(elements: int, members: int, key_bits: int, positions: bool) -> Plan | None:
+    """The plan for a host call that would not repay building a table."""
+    if elements * members <= _TINY_PAIRS:
+        return _TINY
+    if elements + members // 8 <= _SEARCH_VALUES and members > _COMPARE_MEMBERS[key_bits]:
+        return _SMALL
+    few = members <= _compare_limit(elements, key_bits) // (3 if positions else 1)
+    return HANDFUL if few else None
+
+
+def compares_in_one_block(elements: int, members: int, key_bytes: int, block: int) -> bool:
+    """Whether a host `isin` would compare, and on a single block."""
+    plan = _without_tables(elements, members, 8 * key_bytes, False)
+    if plan is None or plan.kind != "compare":
+        return False
+    blocks = elements / block
+    return blocks <= 1 or blocks <= compare_block_factor(blocks, members, key_bytes)
 
 
 def _compare_limit(elements: int, key_bits: int) -> int:

@@ -64,7 +64,8 @@ class NumpyBackend(ScatterBackend):
     def take(self, x: Array, indices: Array, axis: int = 0) -> Array:
         if axis == 0 and not x.flags.c_contiguous:  # `take` would copy all of it first
             return x[indices]
-        return x.take(indices, axis)
+        # Indices are in range. Wrapping skips their check, which pays for all but single bytes.
+        return x.take(indices, axis, mode="wrap" if x.itemsize > 1 else "raise")
 
     def take_or_last(self, x: Array, indices: Array) -> Array:
         return x.take(indices, mode="clip")

@@ -10,7 +10,7 @@ import numpy as np
 
 from .._backends import NUMPY, Backend
 from .._dtypes import Array, DType, Number
-from .._engine import Job, match, match_batches
+from .._engine import Job, contains_without_keys, match, match_batches
 from .._keys import Matcher, comparison_dtype, convert, has_costly_keys
 from .._operands import Call, Operand, require_order
 from .._plan import HANDFUL, KINDS, Kind, Plan, compares_values
@@ -29,6 +29,9 @@ def isin(
     batch_dims: int = 0,
     out: Any = None,
 ) -> Array:
+    defaults = kind is None and axis is None and out is None and not equal_nan and batch_dims == 0
+    if defaults and (found := contains_without_keys(element, test_elements)) is not None:
+        return np.invert(found, out=found) if invert else found
     require_order(element=element)
     call = Call({"element": element, "test_elements": test_elements}, axis, batch_dims)
     elements, members = call.operands
