@@ -87,17 +87,25 @@ def test_any_shape_on_either_side(lib, kind, shape, set_shape):
 
 
 # Each side is (values, dtype); a dtype of None leaves the values as Python data.
-KNOWN_FAULTS = [
-    (([B + 1], "uint64"), ([B + 2, *PAD], "int64"), [F]),
-    (([2**53 + 1], "int64"), ([2**53], "float64"), [F]),
-    (([2**24 + 1], "int32"), ([2**24], "float32"), [F]),
-    (([2**63 + 1], "uint64"), ([2**63 + 2, 1], None), [F]),
-    (([B, B + 1], "int64"), ([B + 1, 0.5], None), [F, T]),
+TABLE_SIZED_FAULTS = [
     (([44], "uint8"), (300, None), [F]),
     (([44], "int8"), ([300, 2**70, -(2**70)], None), [F]),
     (([2**32 - 1], "uint32"), ([-1], "int32"), [F]),
     (([5], "int32"), ([2**40 + 5], None), [F]),
     (([2**40 + 5, 5], None), ([5], "int32"), [F, T]),
+    (([4, 9], "int32"), ({9}, None), [F, T]),
+    (([4, 9], "int32"), (range(5, 10), None), [F, T]),
+    (([4, 9], "int32"), ({9: "a"}.keys(), None), [F, T]),
+    (([4, 9], "int32"), ([], None), [F, F]),
+    (([T], "bool"), ([T], "bool"), [T]),
+]
+KNOWN_FAULTS = [
+    *TABLE_SIZED_FAULTS,
+    (([B + 1], "uint64"), ([B + 2, *PAD], "int64"), [F]),
+    (([2**53 + 1], "int64"), ([2**53], "float64"), [F]),
+    (([2**24 + 1], "int32"), ([2**24], "float32"), [F]),
+    (([2**63 + 1], "uint64"), ([2**63 + 2, 1], None), [F]),
+    (([B, B + 1], "int64"), ([B + 1, 0.5], None), [F, T]),
     (([0.3], "float32"), ([0.3], None), [T]),
     ((0.3, None), ([0.3], "float32"), T),
     (([0.3], "float16"), ({0.3, 7}, None), [T]),
@@ -108,14 +116,9 @@ KNOWN_FAULTS = [
     (([2**24], "float32"), ([2**24 + 1, 0.5], None), [F]),
     (([INF], "float32"), ([1e300], None), [F]),
     (([1e-40, 0], "float32"), ([1e-40], None), [T, F]),
-    (([4, 9], "int32"), ({9}, None), [F, T]),
-    (([4, 9], "int32"), (range(5, 10), None), [F, T]),
-    (([4, 9], "int32"), ({9: "a"}.keys(), None), [F, T]),
-    (([4, 9], "int32"), ([], None), [F, F]),
     (([7], "int32"), (["7", *map(str, PAD)], None), [F]),
     (([7, 8], "int32"), (["7", None, 8], None), [F, T]),
     (([5, 5], "float32"), (PAD, "float32"), [F, F]),
-    (([T], "bool"), ([T], "bool"), [T]),
     (([2, 1], "complex64"), ([2], "uint32"), [T, F]),
     (([1, 5], "float32"), ([1, 5, NAN, NAN], "float32"), [T, T]),
     (([1, 5], "float32"), ([-NAN, 1, 5], "float32"), [T, T]),
@@ -125,17 +128,24 @@ KNOWN_FAULTS = [
 @pytest.mark.parametrize("hint", [False, True])
 def test_inputs_that_other_libraries_get_wrong(lib, kind, hint):
     ran = 0
-    for *sides, expected in KNOWN_FAULTS:
-        dtypes = [dtype for _, dtype in sides if dtype]
-        integers = all(isinstance(v, int) for data, _ in sides for v in np.ravel(data).tolist())
-        tabular = integers and all("int" in dtype or dtype == "bool" for dtype in dtypes)
-        if set(dtypes) <= set(lib.dtypes) and (kind != "table" or (tabular and len(dtypes) == 1)):
+    for *sides, expected in TABLE_SIZED_FAULTS if kind == "table" else KNOWN_FAULTS:
+        if all(dtype in (None, *lib.dtypes) for _, dtype in sides):
             element, members = (lib.array(*side) if side[1] else side[0] for side in sides)
-            if kind == "table" and np.size(sides[1][0]) > 1 and 1 in np.ravel(sides[1][0]):
-                continue  # too wide a range
             lib.check_flags(aset.isin(element, members, hint, kind=kind), expected)
             ran += 1
     assert ran
+
+
+@pytest.mark.parametrize("dtype", ["bool", "uint8", "int32", "uint64", "float32", "float64"])
+@pytest.mark.parametrize("invert", [False, True])
+def test_a_handful_of_values_in_any_layout(dtype, invert):
+    grid = (np.arange(60_000) % 7).astype(dtype).reshape(200, 300)
+    members = np.array([[0], [3]], dtype)
+    wanted = set(members.ravel().tolist())
+    for x in (grid, grid.T, grid[::-3, 5:9], grid[0, 3, ...]):
+        found = aset.isin(x, members, invert=invert)
+        assert (type(found), found.dtype, found.shape) == (np.ndarray, bool, x.shape)
+        assert found.ravel().tolist() == [(v in wanted) != invert for v in x.ravel().tolist()]
 
 
 def test_a_table_over_the_middle_of_an_unsigned_range():
