@@ -71,12 +71,16 @@ def unique(
         inverse=return_inverse,
         counts=return_counts,
         axis=axis,
-        equal_nan=equal_nan,
+        equal_nan=equal_nan or _eager.numpy_merges_missing(ar, sorted=sorted),
         sorted=sorted,
         size=size,
         fill_value=fill_value,
     )
     return results[0] if len(results) == 1 else results
+
+
+def _standard(x: Any, size: int | None, fill_value: Any, **fields: bool) -> tuple[Array, ...]:
+    return dispatch(_eager.unique, x, equal_nan=False, size=size, fill_value=fill_value, **fields)
 
 
 def unique_values(x: Any, /, *, size: int | None = None, fill_value: Any = None) -> Array:
@@ -86,7 +90,7 @@ def unique_values(x: Any, /, *, size: int | None = None, fill_value: Any = None)
         >>> aset.unique_values([np.nan, 1.0, np.nan, 1.0])
         array([ 1., nan, nan])
     """
-    return unique(x, equal_nan=False, size=size, fill_value=fill_value)
+    return _standard(x, size, fill_value)[0]
 
 
 def unique_counts(
@@ -98,8 +102,7 @@ def unique_counts(
         >>> aset.unique_counts([5, 3, 5])
         UniqueCountsResult(values=array([3, 5]), counts=array([1, 2]))
     """
-    found = unique(x, return_counts=True, equal_nan=False, size=size, fill_value=fill_value)
-    return UniqueCountsResult(*found)
+    return UniqueCountsResult(*_standard(x, size, fill_value, counts=True))
 
 
 def unique_inverse(
@@ -111,8 +114,7 @@ def unique_inverse(
         >>> aset.unique_inverse([5, 3, 5]).inverse_indices
         array([1, 0, 1])
     """
-    found = unique(x, return_inverse=True, equal_nan=False, size=size, fill_value=fill_value)
-    return UniqueInverseResult(*found)
+    return UniqueInverseResult(*_standard(x, size, fill_value, inverse=True))
 
 
 def unique_all(x: Any, /, *, size: int | None = None, fill_value: Any = None) -> UniqueAllResult:
@@ -122,8 +124,7 @@ def unique_all(x: Any, /, *, size: int | None = None, fill_value: Any = None) ->
         >>> aset.unique_all([5, 3, 5]).indices
         array([1, 0])
     """
-    found = unique(x, True, True, True, equal_nan=False, size=size, fill_value=fill_value)
-    return UniqueAllResult(*found)
+    return UniqueAllResult(*_standard(x, size, fill_value, index=True, inverse=True, counts=True))
 
 
 def duplicated(

@@ -182,6 +182,8 @@ def test_the_missing_string(missing):
     assert aset.isin(x, ["nan", "None"], equal_nan=True).tolist() == [F, F, F, F, T, T]
     assert aset.unique(x, return_index=True)[1].tolist() == [5, 2, 0, 4, 1]
     assert aset.union1d(x, ["z"]).dtype == x.dtype
+    assert aset.unique_values(x).tolist() == ["None", "a", "b", "nan", missing, missing]
+    assert aset.unique_all(x).indices.tolist() == [5, 2, 0, 4, 1, 3]
 
 
 def test_dates_do_not_overflow_across_units():

@@ -4,7 +4,7 @@ from .membership import explain, index_of, isin
 from .predicates import all_finite, any_nan, predicate
 from .prepared import PreparedSet
 from .setops import Layout, intersect1d, setdiff1d, setxor1d, union1d
-from .uniqueness import duplicated, nunique, unique
+from .uniqueness import duplicated, numpy_merges_missing, nunique, unique
 
 __all__ = [
     "Layout",
@@ -16,6 +16,7 @@ __all__ = [
     "index_of",
     "intersect1d",
     "isin",
+    "numpy_merges_missing",
     "nunique",
     "predicate",
     "setdiff1d",

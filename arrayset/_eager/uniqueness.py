@@ -31,7 +31,7 @@ def unique(
     call = Call({"ar": ar}, axis)
     b, (operand,) = call.b, call.operands
     check_size(b, size, "unique")
-    _refuse_as_numpy_does(operand, orders_each_nan=sorted and not equal_nan)
+    _refuse_rows_of_objects(operand)
     with b.scope():
         found = distinct(
             b,
@@ -52,19 +52,26 @@ def unique(
         return values, *map(call.indices, fields)
 
 
-def _refuse_as_numpy_does(operand: Operand, *, orders_each_nan: bool) -> None:
+def _refuse_rows_of_objects(operand: Operand) -> None:
     dtype = operand.dtype
     if operand.row_shape and dtype.kind in "OV" and dtype.hasobject:
         raise TypeError(
             f"the axis argument to unique is not supported for ar of dtype {dtype}; "
             "select the rows where duplicated(ar, axis=axis) is False instead"
         )
-    unsortable = orders_each_nan and missing_has_no_order(dtype)
-    if unsortable and nan_mask(operand.backend, operand.flat(), dtype).any():
+
+
+def numpy_merges_missing(ar: Any, *, sorted: bool) -> bool:
+    """How the installed `numpy.unique` takes equal_nan=False on strings with, say, None missing."""
+    if not isinstance(ar, np.ndarray) or not missing_has_no_order(ar.dtype):
+        return False
+    (operand,) = Call({"ar": ar}, None).operands
+    if sorted and nan_mask(operand.backend, operand.flat(), ar.dtype).any():
         raise ValueError(
-            f"ar holds the missing value of {dtype}, which has no order; "
+            f"ar holds the missing value of {ar.dtype}, which has no order; "
             "pass equal_nan=True or sorted=False"
         )
+    return np.lib.NumpyVersion(np.__version__) >= "2.5.0"
 
 
 def _as_subclass(values: Array, ar: Any) -> Array:
