@@ -19,7 +19,8 @@ def pytest_configure():
         setattr(np, name, getattr(arrayset, name))
 
 
-def test_numpy_suite_passes(tmp_path):
+def test_numpy_suite_passes(tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTEST_ADDOPTS", raising=False)  # our options mean nothing to that suite
     suite = Path(np.__file__).parent / "lib" / "tests" / "test_arraysetops.py"
     report = tmp_path / "report.xml"
     options = ["-p", __name__, "-p", "no:cacheprovider", "--noconftest", f"--junitxml={report}"]
