@@ -76,6 +76,6 @@ def test_a_row_hash_is_never_trusted(monkeypatch):
         return salt(seed, width) * np.array([[seed > 0], [seed > 1]])
 
     monkeypatch.setattr(hashed_rows, "_salt", weak)
-    rows = [[1, 1], [1, 2], [2, 1]]
-    assert aset.index_of(rows, [[2, 1], [1, 1]], axis=0).tolist() == [1, -1, 0]
+    rows = np.array([[1, 1], [1, 2], [2, 1]]) << 40  # too wide to pack
+    assert aset.index_of(rows, rows[[2, 0]], axis=0).tolist() == [1, -1, 0]
     assert aset.index_of(rows, rows[::-1], axis=0).tolist() == [2, 1, 0]

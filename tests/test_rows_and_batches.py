@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -81,6 +83,28 @@ def test_large_rows(lib, count, width, bits):
     for left, right in ((rows, members), (members[:50], rows)):
         expected = oracle.index_of(as_tuples(left), as_tuples(right))
         lib.check_indices(aset.index_of(lib.array(left), lib.array(right), axis=0), expected)
+
+
+@pytest.mark.parametrize(("width", "span"), [(2, 3), (2, 2**31 - 2), (3, 9), (3, 2**21 - 2)])
+@pytest.mark.parametrize("low", [-(2**63) + 1, -5, 2**63 - 2**31])
+def test_rows_just_outside_the_range_of_the_set(width, span, low):
+    inside = [low, low + 1, low + span - 1]
+    members = list(product(inside, repeat=width))[1::2]
+    outside = [low - 1, low + span, low + span + 1, -(2**63), 2**63 - 1]
+    rows = list(product(inside + outside, repeat=width))
+    for left, right in ((rows, members), (rows * 100, members), (members, rows * 500)):
+        expected = oracle.index_of(left, right)
+        x, y = np.array(left), np.array(right)
+        assert aset.index_of(x, y, axis=0).tolist() == expected
+        assert aset.isin(x, y, axis=0).tolist() == [position >= 0 for position in expected]
+
+
+def test_few_narrow_rows_against_many():
+    rng = np.random.default_rng(0)
+    rows, members = rng.integers(0, 200, (500, 2)), rng.integers(-20, 220, (40_000, 2))
+    assert aset.explain(rows, members, axis=0).kind == "table"
+    known = set(as_tuples(members))
+    assert aset.isin(rows, members, axis=0).tolist() == [row in known for row in as_tuples(rows)]
 
 
 @given(data=st.data(), shape=st.tuples(*[st.integers(0, 4)] * 3), equal_nan=st.booleans())

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from .._algorithms import compare, hash, hashed_rows, search, sort, table
+from .._algorithms import compare, hash, hashed_rows, packed_rows, search, sort, table
 from .._algorithms.common import Probe, or_missing
 from .._backends import Backend
 from .._blocks import Keys, Stream, both
@@ -31,6 +31,7 @@ class Index:
         "_bounds",
         "_elements",
         "_origin",
+        "_pack",
         "_positions",
         "_words",
         "plan",
@@ -51,7 +52,9 @@ class Index:
                 self._origin = b.xp.where(valid, b.arange(words.shape[0]), b.first_true(valid))
                 self._any_valid = b.any(valid)
             words = b.take(words, self._origin)
-        self._words = words
+        packable = words.ndim == 2 and b.host and kind is None and words.shape[0]
+        self._pack = packed_rows.packer(b, words) if packable else None
+        self._words = words = self._pack(words) if self._pack else words
         if words.ndim == 2:
             self.plan = Plan("hash", "values of several words are hashed, and matches verified")
         else:
@@ -76,11 +79,12 @@ class Index:
         if not self._words.shape[0]:
             value, dtype = (-1, b.index) if positions else (False, Number.bool)
             return lambda keys: b.full(keys.words.shape[:1], value, dtype)
-        probe = self._probe(all_present)
+        probe, pack = self._probe(all_present), self._pack
         origin = self._origin if positions else None
 
         def answer(keys: Keys) -> Array:
-            result, valid = probe(keys.words), both(keys.valid, any_valid)
+            result = probe(pack(keys.words) if pack else keys.words)
+            valid = both(keys.valid, any_valid)
             if not positions:
                 return result if valid is None else result & valid
             if origin is not None:

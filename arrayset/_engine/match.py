@@ -93,7 +93,8 @@ def _match_by_streaming_members(
         return or_missing(b, found < members.size, found) if positions else found < members.size
 
     def run(finish: Callable[[Array], Array], out: Array) -> Array:
-        find = by_table if screen.plan.kind == "table" and not positions else by_probing
+        marks = screen.plan.kind == "table" and keys.words.ndim == 1 and not positions
+        find = by_table if marks else by_probing
         return b.reshape(finish(find()), elements.shape)
 
     reason = "far fewer elements than test values, so the two swap roles: " + screen.plan.reason
