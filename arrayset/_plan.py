@@ -105,6 +105,8 @@ def compares_in_one_block(elements: int, members: int, key_bytes: int, block: in
 
 def _compare_limit(elements: int, key_bits: int) -> int:
     """Few elements allow more passes, in the 50 microseconds that building a table takes."""
+    if key_bits <= 16:  # their table needs no range and no hash
+        return _COMPARE_MEMBERS[key_bits]
     nanoseconds_per_pass = 1_500 + elements * key_bits // 400
     return _COMPARE_MEMBERS[key_bits] + 50_000 // nanoseconds_per_pass
 

@@ -88,6 +88,23 @@ def test_large_layouts(layout):
     assert same(aset.unique(x, return_counts=True)[1], oracle.unique(first)[3])
 
 
+@pytest.mark.parametrize("of", ["c8", ">c16", "g", "m8[s]", "i2,f4", "m8[s],c8", "f2,i1"])
+@pytest.mark.parametrize("repeats", [1, 5_000])
+def test_a_few_test_values_of_the_same_dtype(of, repeats):
+    numbers = np.array([-0.0, 1, NAN, 2])
+    with np.errstate(invalid="ignore"):
+        x = numbers.astype(of)
+        members = np.array([0.0, NAN, 2]).astype(of)
+    assert aset.isin(np.tile(x, repeats), members).tolist() == [T, F, F, T] * repeats
+
+
+@pytest.mark.parametrize("distinct", [127, 128, 129, 256])
+def test_objects_around_the_size_of_a_byte(distinct):
+    words = [str(i) for i in range(distinct + 2)] + [NAN]
+    known = words[2:]
+    check_every_function(objects(*words), objects(*known), words, known)
+
+
 def test_memory_map(tmp_path):
     np.save(tmp_path / "x.npy", [3, 1, 3])
     x = np.load(tmp_path / "x.npy", mmap_mode="r")

@@ -1,4 +1,4 @@
-"""A short way to "compare" for plain data that needs no keys and no blocks.
+"""A short way for one block of plain data whose values can serve as their own keys.
 
 Operands, keys and blocks cost as much to set up as ten passes over 10,000 elements.
 """
@@ -11,20 +11,46 @@ import numpy as np
 
 from .._algorithms import compare
 from .._backends import NUMPY
+from .._blocks import Keys
 from .._dtypes import Array
-from .._plan import compares_in_one_block
+from .._plan import compares_in_one_block, compares_values, indexes_elements
+from .index import Index
 
-# The dtypes whose own `==` is exact and fast.
-_SELF_KEYED = frozenset(map(np.dtype, "?" + np.typecodes["AllInteger"] + "fd"))
+_WORDS = frozenset(map(np.dtype, np.typecodes["Integer"]))
+# The dtypes whose own `==` is exact, and as fast as that of words.
+_LIKE_WORDS = frozenset(map(np.dtype, "?" + np.typecodes["AllInteger"] + "fd"))
 
 
 def contains_without_keys(elements: Any, members: Any) -> Array | None:
     """Whether each element is a member, or None if the operands need the full engine."""
     if type(elements) is not np.ndarray or type(members) is not np.ndarray:
         return None
-    if elements.dtype != members.dtype or elements.dtype not in _SELF_KEYED:
+    dtype, sizes = elements.dtype, (elements.size, members.size)
+    if dtype != members.dtype or 0 in sizes:
         return None
-    sizes = elements.size, members.size
-    if 0 in sizes or not compares_in_one_block(*sizes, elements.itemsize, NUMPY.block):
+    if _compares(dtype, *sizes):
+        found = compare.contains(NUMPY, members.ravel())(elements.ravel())
+    elif dtype in _WORDS and sizes[0] <= NUMPY.block and not indexes_elements("host", *sizes, None):
+        index = Index(NUMPY, Keys(members.ravel()), elements.size, None, positions=False)
+        found = index.build()(Keys(elements.ravel()))
+    else:
         return None
-    return compare.contains(NUMPY, members.ravel())(elements.ravel()).reshape(elements.shape)
+    return found.reshape(elements.shape)
+
+
+def _compares(dtype: np.dtype[Any], elements: int, members: int) -> bool:
+    if dtype in _LIKE_WORDS:
+        return compares_in_one_block(elements, members, dtype.itemsize, NUMPY.block)
+    return (
+        members <= elements <= NUMPY.block // (dtype.itemsize // 32 or 1)
+        and compares_values(elements, members, dtype.kind)
+        and _has_exact_equality(dtype)
+    )
+
+
+def _has_exact_equality(dtype: np.dtype[Any]) -> bool:
+    if dtype.names:
+        return all(_has_exact_equality(dtype[name]) for name in dtype.names)
+    if dtype.kind == "T":
+        return not hasattr(dtype, "na_object")
+    return dtype.kind in "cmMSU" or dtype in _LIKE_WORDS or dtype == np.longdouble
