@@ -189,7 +189,7 @@ def _chain(
     deeper = _chain(b, levels[1:], last, mark, answer) if marked else None
 
     def probe(keys: Array) -> Array:
-        held = b.take(table, hash.slots(keys))
+        held = b.take_over(table, hash.slots(keys))
         result = answer(held, keys)
         if deeper is not None and (unsure := b.nonzero(held == mark)).shape[0]:
             b.scatter(result, unsure, deeper(b.take(keys, unsure)))

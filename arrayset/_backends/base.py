@@ -126,8 +126,16 @@ class Backend:
     def copy(self, x: Array) -> Array:
         return self.xp.asarray(x, copy=True)
 
+    def shift_to_signed(self, x: Array, dtype: Number) -> Array:
+        """Unsigned integers as signed ones in the same order."""
+        return self.cast(x, dtype.signed) ^ dtype.sign_bit
+
     def take(self, x: Array, indices: Array, axis: int = 0) -> Array:
         return self.xp.take(x, indices, axis=axis)
+
+    def take_over(self, x: Array, indices: Array) -> Array:
+        """`take` from a flat array; it may overwrite `indices`, which keeps the cache emptier."""
+        return self.take(x, indices)
 
     def take_or_last(self, x: Array, indices: Array) -> Array:
         """`take`, where an index may be one past the end, as those of `searchsorted` are."""

@@ -61,11 +61,19 @@ class NumpyBackend(ScatterBackend):
     def copy(self, x: Array) -> Array:
         return x.copy()
 
+    def shift_to_signed(self, x: Array, dtype: Number) -> Array:
+        return (x ^ -dtype.sign_bit).view(_NATIVE[dtype.signed])
+
     def take(self, x: Array, indices: Array, axis: int = 0) -> Array:
         if axis == 0 and not x.flags.c_contiguous:  # `take` would copy all of it first
             return x[indices]
         # Indices are in range. Wrapping skips their check, which pays for all but single bytes.
         return x.take(indices, axis, mode="wrap" if x.itemsize > 1 else "raise")
+
+    def take_over(self, x: Array, indices: Array) -> Array:
+        if x.dtype != indices.dtype:
+            return self.take(x, indices)
+        return x.take(indices, out=indices, mode="wrap")
 
     def take_or_last(self, x: Array, indices: Array) -> Array:
         return x.take(indices, mode="clip")

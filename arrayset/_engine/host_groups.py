@@ -86,7 +86,8 @@ def _group_runs(
         heads = b.nonzero(run_starts(b, keys))
         return b.take(keys, heads), heads + block.start
 
-    keys, heads = map(b.xp.concat, zip(*each(b, collapse, stream.blocks()), strict=True))
+    blocks = split(stream.shape, 2 * stream.limit)  # little work per key, so larger blocks pay
+    keys, heads = map(b.xp.concat, zip(*each(b, collapse, blocks), strict=True))
     if 2 * len(keys) > stream.size:
         return None
     runs = group_on_host(b, Stream.of(b, Keys(keys)), first, inverse or counts, counts=False)

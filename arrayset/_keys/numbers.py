@@ -91,7 +91,7 @@ def words(b: Backend, x: Array, dtype: Number, *, ordered: bool, merge_nans: boo
     if dtype.kind == "i":
         return x
     if dtype.kind == "u":  # as signed, since torch can do almost nothing with wide unsigned types
-        return b.cast(x, dtype.signed) ^ dtype.sign_bit
+        return b.shift_to_signed(x, dtype)
     if dtype.kind == "b":
         return b.cast(x, Number.int8)
     if dtype.kind == "c":
