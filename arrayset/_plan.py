@@ -37,6 +37,7 @@ class Facts(NamedTuple):
     members: int
     key_bits: int
     positions: bool  # the first match is wanted, not only whether there is one
+    swapped: bool = False  # the elements will mark the members that they match
 
 
 # Comparing all pairs at once beats any set-up below this many pairs.
@@ -61,12 +62,13 @@ _FIXED = Plan("search", "traced or standard-only arrays need fixed shapes and no
 _NO_READ_BACK = Plan("search", "a small set is searched without reading back from the device")
 _NARROW = Plan("table", "the test values lie in a narrow range")
 _GENERAL = Plan("hash", "many test values, over a wide range")
+_RARE_MATCHES = Plan("hash", "matches will be too rare to repay marking a table")
 BATCH_COMPARE = Plan("compare", "few test values in each batch")
 
 
 def choose(facts: Facts, kind: Kind | None, span: Callable[[], int]) -> Plan:
     """Plan a match. `span` reads the keys' range, so it is asked only if it can decide."""
-    profile, elements, members, key_bits, positions = facts
+    profile, elements, members, key_bits, positions, swapped = facts
     if kind is not None:
         if kind == "table" and members and span() > MAX_TABLE_SPAN:
             raise RuntimeError(
@@ -79,8 +81,12 @@ def choose(facts: Facts, kind: Kind | None, span: Callable[[], int]) -> Plan:
     if profile == "device":
         if members <= _DEVICE_SEARCH_MEMBERS:
             return HANDFUL if members <= _DEVICE_COMPARE_MEMBERS else _NO_READ_BACK
+    elif swapped and key_bits <= 16 and members > 4:  # narrow keys match too often to screen
+        return _NARROW
     elif plan := _without_tables(elements, members, key_bits, positions):
         return plan
+    elif swapped and members < elements >> 12:
+        return _RARE_MATCHES
     return _NARROW if key_bits <= 16 or span() <= _table_limit(facts) else _GENERAL
 
 

@@ -23,6 +23,9 @@ SPARSE = np.arange(200_000) * 2**32
         (SPARSE, np.arange(1000), "table"),
         (SPARSE, SPARSE[:1000], "hash"),
         (SPARSE[:1000], SPARSE, "hash"),
+        (np.arange(1000), SPARSE, "table"),
+        (np.arange(20), SPARSE, "hash"),
+        (np.arange(9, dtype="int8"), SPARSE.astype("int8"), "table"),
     ],
 )
 def test_choices(elements, members, expected):

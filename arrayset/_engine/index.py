@@ -38,7 +38,14 @@ class Index:
     )
 
     def __init__(
-        self, b: Any, members: Keys, elements: int, kind: Kind | None, *, positions: bool
+        self,
+        b: Any,
+        members: Keys,
+        elements: int,
+        kind: Kind | None,
+        *,
+        positions: bool,
+        swapped: bool = False,
     ) -> None:
         self._b, self._elements, self._positions = b, elements, positions
         words, valid = members
@@ -59,7 +66,7 @@ class Index:
             self.plan = Plan("hash", "values of several words are hashed, and matches verified")
         else:
             bits = 0 if kind else b.dtype_of(words).bits
-            facts = Facts(profile_of(b), elements, words.shape[0], bits, positions)
+            facts = Facts(profile_of(b), elements, words.shape[0], bits, positions, swapped)
             self.plan = choose(facts, kind, self._span)
 
     def bounds(self) -> tuple[int, int]:

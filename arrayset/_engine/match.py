@@ -66,7 +66,7 @@ def _match_by_streaming_members(
 ) -> Job:
     """Index the few elements, so that memory does not grow with the many members."""
     keys = elements.read()
-    screen = Index(b, keys, members.size, kind, positions=False)
+    screen = Index(b, keys, members.size, kind, positions=False, swapped=not positions)
 
     def by_table() -> Array:
         stream = members.in_memory_order()
