@@ -53,6 +53,15 @@ def test_large_input_of_any_layout(of, layout):
     assert np.argwhere(aset.isneginf(x, np.ones(x.shape, bool))).tolist() == [[700, 3]]
 
 
+@pytest.mark.parametrize("of", ["f4", "f8", ">f8"])
+@pytest.mark.parametrize("step", [2, 3, -1])
+@pytest.mark.parametrize("function", ORACLES)
+def test_a_strided_out(function, step, of):
+    x = np.random.default_rng(0).choice([1, NAN, INF, -INF], 1000).astype(of)
+    out = np.ones(1000 * abs(step), bool)[::step]
+    assert function(x, out=out).tolist() == list(map(ORACLES[function], x.tolist()))
+
+
 def test_objects():
     x = np.array([2.5, NAN, 10**400, Decimal("-Infinity"), Decimal("sNaN"), None], dtype=object)
     assert aset.isnan(x).tolist() == [False, True, False, False, True, False]

@@ -12,7 +12,7 @@ from typing import Any, Literal
 import numpy as np
 
 from .._backends import Backend
-from .._blocks import Block, assemble, each, split
+from .._blocks import Block, each, split
 from .._dtypes import Array, Number
 from .._keys import floats, objects
 from .._operands import Call, Operand, require_order
@@ -33,15 +33,27 @@ def predicate(x: Any, *, name: Name, out: Any = None) -> Array:
             return call.deliver(test(operand.array), operand, out)
         flipped = b.is_fortran(operand.array)
         array = operand.array.T if flipped else operand.array
-        flags = assemble(
-            b,
-            lambda block: test(array[block.where]),
-            split(array.shape, b.block * _BLOCKS_AT_ONCE),
-            array.shape,
-            Number.bool,
-            direct.T if flipped and direct is not None else direct,
-        )
+        if direct is None:
+            flags = b.empty(array.shape, Number.bool)
+        else:
+            flags = direct.T if flipped else direct
+        _fill(b, flags, test, array)
         return call.deliver(flags.T if flipped else flags, operand, out)
+
+
+def _fill(b: Backend, flags: Array, test: Callable[[Array], Array], array: Array) -> None:
+    """A ufunc writes in place: it saves a copy, and its blocks need not fit the cache."""
+    # NumPy's isnan, isinf and isfinite write wrong values to a strided output.
+    contiguous = flags.flags.c_contiguous and array.flags.c_contiguous
+    ufunc = test if contiguous and isinstance(test, np.ufunc) else None
+
+    def visit(block: Block) -> None:
+        if ufunc:
+            ufunc(array[block.where], out=flags[block.where])
+        else:
+            flags[block.where] = test(array[block.where])
+
+    each(b, visit, split(array.shape, b.block * _BLOCKS_AT_ONCE * (4 if ufunc else 1)))
 
 
 def any_nan(x: Any) -> Array:
