@@ -35,3 +35,4 @@ plugins:
             show_root_full_path: false
             show_source: false
             separate_signature: true
+extra_css: [tables.css]
