@@ -19,8 +19,9 @@ _FORMAT_VERSION = 1
 class Lookup:
     """A set of keys that keeps its tables, so that a query costs only its own size.
 
-    It copies the keys and is safe to share between threads. `len` counts the distinct keys, and
-    `in` tests one value or row. A pickle holds the keys and options, never the tables.
+    It copies the keys (not the objects inside an object array) and is safe to share between
+    threads. `len` counts the distinct keys, and `in` tests one value or row. A pickle holds the
+    keys and options, never the tables.
 
     Args:
         keys: An array, or plain data other than a set.
@@ -51,7 +52,7 @@ class Lookup:
         elif is_chunked(keys):
             self._keys = copy.copy(keys)
         else:
-            self._keys = own_copy(keys)
+            self._keys = own_copy(keys, axis)
             self._prepared = _eager.PreparedSet(self._keys, bool(equal_nan), axis)
             self._prepared.warm()
 

@@ -150,3 +150,13 @@ def test_a_paddle_static_graph_value(lib):
                 aset.isin(value, [1])
     finally:
         lib.paddle.disable_static()
+
+
+def test_an_axis_that_is_no_integer():
+    with pytest.raises(TypeError, match="integer argument expected for axis"):
+        aset.unique([[1]], axis=(0,))
+
+
+def test_dates_that_no_unit_holds():
+    with pytest.raises(TypeError, match="no dtype holds both"):
+        aset.union1d(np.zeros(1, "M8[D]"), np.zeros(1, "M8[as]"))

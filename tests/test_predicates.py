@@ -62,6 +62,12 @@ def test_a_strided_out(function, step, of):
     assert function(x, out=out).tolist() == list(map(ORACLES[function], x.tolist()))
 
 
+def test_out_in_a_tuple():
+    out = np.zeros(2, bool)
+    assert aset.isnan([NAN, 1], out=(out,)) is out
+    assert out.tolist() == [True, False]
+
+
 def test_objects():
     x = np.array([2.5, NAN, 10**400, Decimal("-Infinity"), Decimal("sNaN"), None], dtype=object)
     assert aset.isnan(x).tolist() == [False, True, False, False, True, False]

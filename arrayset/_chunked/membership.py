@@ -17,6 +17,7 @@ from .. import _eager
 from .._dtypes import Array
 from .._eager import PreparedSet, pieces
 from .._eager.membership import check_kind
+from .._eager.prepared import own_copy
 from .._operands import require_order
 from .._plan import Facts, Kind, Plan, choose
 from . import partition
@@ -119,7 +120,7 @@ def _match(
             own.empty if axis is None else array_namespace(own.empty).moveaxis(own.empty, 0, axis)
         )
         meta = eager(like, data, axis=axis)
-        prepared = each(PreparedSet, copy.deepcopy(_picklable(data)), equal_nan, axis)
+        prepared = each(PreparedSet, copy.deepcopy(_picklable(data, axis)), equal_nan, axis)
         return own.elementwise(each(_ask, prepared, own.array, ask, axis), meta)
     own, members = sides(axis, (False, positions), **operands)
     meta = eager(own.empty, members.empty, axis=own.axis)
@@ -142,9 +143,9 @@ def _match(
     return own.elementwise(partition.spread(own, letters, traces, meta), meta)
 
 
-def _picklable(data: Any) -> Any:
+def _picklable(data: Any, axis: int | None) -> Any:
     """Dict views cannot be copied or sent to a worker."""
-    return list(data) if hasattr(data, "mapping") else data
+    return own_copy(data, axis) if hasattr(data, "mapping") else data
 
 
 def _prepare(chunks: list[Array], equal_nan: bool, axis: int | None) -> PreparedSet:

@@ -100,8 +100,8 @@ def plan_match(
     by_value = (
         plain_call
         and b.host
-        and has_costly_keys(dtype)
         and compares_values(large.size, small.size, dtype.kind)
+        and has_costly_keys(dtype, small.array)
     )
     matcher = Matcher(b, dtype, small, equal_nan=equal_nan, by_value=by_value)
     other = matcher.stream(large)

@@ -25,6 +25,7 @@ _BLOCKS_AT_ONCE = 4
 
 def predicate(x: Any, *, name: Name, out: Any = None) -> Array:
     require_order(x=x)
+    out = out[0] if isinstance(out, tuple) and len(out) == 1 else out  # as a ufunc takes it
     call = Call({"x": x})
     b, (operand,) = call.b, call.operands
     test, direct = _test(b, name, operand), call.check_out(out, operand.shape)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from typing import Any
 
 import numpy as np
@@ -24,13 +24,15 @@ _EXPECTED_ELEMENTS = 1 << 22
 _Built = tuple[Matcher, Callable[[Keys], Array]]
 
 
-def own_copy(keys: Any) -> Any:
+def own_copy(keys: Any, axis: int | None) -> Any:
     """A private copy of keys: an array, or nested lists if they may hold Python floats."""
     call = Call({"keys": keys})
     (operand,) = call.operands
     if call.masked:
         return keys.copy()
-    if call.home is not NUMPY or has_dtype(keys) or operand.dtype.kind not in "fcO":
+    # In a list, the tuples of a dict's view would be taken apart.
+    tuples = axis is None and isinstance(keys, Set) and any(isinstance(k, tuple) for k in keys)
+    if call.home is not NUMPY or has_dtype(keys) or tuples or operand.dtype.kind not in "fcO":
         return call.result(call.b.copy(operand.array))
     # They are rounded to the precision of each query, so they must stay Python's.
     return _nested_lists(keys, len(operand.shape))

@@ -117,7 +117,7 @@ def _result_dtype(call: Call, first: Operand, second: Operand) -> DType:
     typed = [operand.dtype for operand in (first, second) if not operand.untyped] or [first.dtype]
     try:
         dtype = promote(typed[0], typed[-1])
-    except TypeError:
+    except (TypeError, OverflowError):
         raise TypeError(
             f"ar1 has dtype {first.dtype} and ar2 has dtype {second.dtype}, and no dtype holds "
             "both; cast one of them"

@@ -78,7 +78,8 @@ def _as_subclass(values: Array, ar: Any) -> Array:
     if type(ar) is np.ndarray or not isinstance(ar, np.ndarray):
         return values
     if isinstance(ar, np.ma.MaskedArray):
-        values.fill_value = ar.fill_value
+        with np.errstate(over="ignore"):  # the default fill value is too large for float16
+            values.fill_value = ar.fill_value
         return values
     return values if isinstance(ar, np.matrix) else ar.__array_wrap__(values, None, False)
 

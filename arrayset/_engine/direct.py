@@ -13,6 +13,7 @@ from .._algorithms import compare
 from .._backends import NUMPY
 from .._blocks import Keys
 from .._dtypes import Array
+from .._keys.text import compares_exactly
 from .._plan import compares_in_one_block, compares_values, indexes_elements
 from .index import Index
 
@@ -28,7 +29,7 @@ def contains_without_keys(elements: Any, members: Any) -> Array | None:
     dtype, sizes = elements.dtype, (elements.size, members.size)
     if dtype != members.dtype or 0 in sizes:
         return None
-    if _compares(dtype, *sizes):
+    if _compares(members, elements.size):
         found = compare.contains(NUMPY, members.ravel())(elements.ravel())
     elif dtype in _WORDS and sizes[0] <= NUMPY.block and not indexes_elements("host", *sizes, None):
         index = Index(NUMPY, Keys(members.ravel()), elements.size, None, positions=False)
@@ -38,19 +39,18 @@ def contains_without_keys(elements: Any, members: Any) -> Array | None:
     return found.reshape(elements.shape)
 
 
-def _compares(dtype: np.dtype[Any], elements: int, members: int) -> bool:
+def _compares(members: np.ndarray, elements: int) -> bool:
+    dtype, count = members.dtype, members.size
     if dtype in _LIKE_WORDS:
-        return compares_in_one_block(elements, members, dtype.itemsize, NUMPY.block)
+        return compares_in_one_block(elements, count, dtype.itemsize, NUMPY.block)
     return (
-        members <= elements <= NUMPY.block // (dtype.itemsize // 32 or 1)
-        and compares_values(elements, members, dtype.kind)
-        and _has_exact_equality(dtype)
+        count <= elements <= NUMPY.block // (dtype.itemsize // 32 or 1)
+        and compares_values(elements, count, dtype.kind)
+        and (compares_exactly(dtype, members) if dtype.kind == "T" else _has_exact_equality(dtype))
     )
 
 
 def _has_exact_equality(dtype: np.dtype[Any]) -> bool:
     if dtype.names:
         return all(_has_exact_equality(dtype[name]) for name in dtype.names)
-    if dtype.kind == "T":
-        return not hasattr(dtype, "na_object")
     return dtype.kind in "cmMSU" or dtype in _LIKE_WORDS or dtype == np.longdouble

@@ -37,10 +37,10 @@ def _convert_on_host(b: Backend, x: Any, source: DType, target: DType) -> tuple[
         return _to_objects(b, x, source), None
     if source.kind == "O":
         return _from_objects(b, x, target)
-    if source.kind == "T":
-        return _from_objects(b, text.to_objects(x), target)
     if source.kind + target.kind in ("SS", "UU", "UT"):
         return text.convert(x, target)
+    if "T" in (source.kind, target.kind):  # its missing value is a NaN
+        return _from_objects(b, _to_objects(b, x, source), target)
     if source.kind + target.kind in ("MM", "mm"):
         return times.convert(x, target)
     if source.kind + target.kind == "VV" and source.names and target.names:
@@ -97,8 +97,9 @@ def _to_records(b: Backend, fields: list[np.ndarray], target: DType) -> tuple[Ar
 
 def comparison_dtype(preferred: DType, other: DType) -> DType:
     """The dtype in which two operands meet: `preferred`, unless that would lose matches."""
-    if preferred.kind == "O":  # as objects, times and records do not compare exactly
-        return other if other.kind in "MmV" else OBJECT
+    if preferred.kind == "O":  # as objects, times, records and longdoubles do not compare exactly
+        is_long = other.kind in "fc" and other.part is Number.longdouble
+        return other if is_long or other.kind in "MmV" else OBJECT
     if preferred.kind in "Mm" and other.kind == preferred.kind:
         return other if np.datetime_data(preferred)[0] == "generic" else preferred
     return preferred

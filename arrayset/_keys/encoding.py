@@ -64,7 +64,7 @@ def nan_mask(b: Backend, x: Array, dtype: DType) -> Array:
         rows = (x.shape[0], math.prod(x.shape[1:]))
         return None if mask is None else b.any(b.reshape(mask, rows), 1)
     if isinstance(dtype, Number):
-        return floats.is_nan(b, x, dtype)
+        return floats.is_nan(b, b.cast(x, dtype) if b.host else x, dtype)  # in native byte order
     if dtype.kind in "Mm":
         return np.isnat(x)
     if dtype.kind in "OT":
@@ -74,11 +74,13 @@ def nan_mask(b: Backend, x: Array, dtype: DType) -> Array:
     return np.any(present, axis=0) if present else None
 
 
-def has_costly_keys(dtype: DType) -> bool:
-    """Whether keys take real work, although `==` on the values is exact on the host."""
+def has_costly_keys(dtype: DType, members: Array) -> bool:
+    """Whether keys take real work, although `==` with these few members is exact on the host."""
+    if dtype.kind == "T":
+        return text.compares_exactly(dtype, members)
     if isinstance(dtype, Number):
         return dtype.kind in "fc" and dtype.bits > 16
-    return dtype.kind in "SUT" or (dtype.kind == "V" and not dtype.hasobject)
+    return dtype.kind in "SU" or (dtype.kind == "V" and not dtype.hasobject)
 
 
 def weight(dtype: DType) -> int:

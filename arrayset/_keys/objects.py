@@ -8,6 +8,8 @@ import numbers
 from collections import defaultdict
 from collections.abc import Iterable
 from decimal import Decimal
+from fractions import Fraction
+from functools import partial
 from itertools import repeat
 from typing import Any
 
@@ -48,7 +50,7 @@ def _equal(first: Any, second: Any) -> bool:
 
 def _bucket(value: Any) -> Any:
     """A hashable summary that equal values share, so that `==` meets few candidates."""
-    if isinstance(value, np.ndarray):
+    if isinstance(value, (np.ndarray, np.void)):
         return _bucket(value.tolist())
     if isinstance(value, (list, tuple)):
         return tuple(map(_bucket, value))
@@ -61,20 +63,26 @@ def _bucket(value: Any) -> Any:
 
 def _in_order(values: list[Any]) -> list[Any]:
     """Sorted, if need be within families of types that can be compared."""
-    with contextlib.suppress(TypeError, ValueError):
-        return sorted(values)
-    return sorted(values, key=_mixed_order)
+    for key in (None, _mixed_order):
+        with contextlib.suppress(TypeError, ValueError):
+            return sorted(values, key=key)
+    return sorted(values, key=partial(_mixed_order, by_text=True))
 
 
-def _mixed_order(value: Any) -> tuple[Any, ...]:
+def _mixed_order(value: Any, by_text: bool = False) -> tuple[Any, ...]:
     if isinstance(value, (numbers.Number, np.bool_)):
         number: Any = value
         return (0, number.real, number.imag)
     if isinstance(value, (str, bytes)):
         return (1, isinstance(value, bytes), value)
     if isinstance(value, (tuple, list)):
-        return (2, isinstance(value, list), [_mixed_order(item) for item in value])
-    return (3 + (value is None), type(value).__name__, str(value))
+        return (2, isinstance(value, list), [_mixed_order(item, by_text) for item in value])
+    return (3 + (value is None), type(value).__name__, str(value) if by_text else value)
+
+
+def has_fixed_place(value: Any) -> bool:
+    """Whether every object sorts on one side of `value`, whatever else is sorted with them."""
+    return isinstance(value, (int, float, str, bytes))
 
 
 class Dictionary:
@@ -156,22 +164,29 @@ def to_numbers(x: np.ndarray, target: Number) -> tuple[np.ndarray, np.ndarray]:
         wide = np.promote_types(np.float64, target.name.replace("bfloat", "float"))
     y, exact = np.zeros(len(x), wide), np.zeros(len(x), bool)
     for position, value in enumerate(x.tolist()):
+        if is_nan(value):
+            value = float("nan")
         if isinstance(value, np.timedelta64) or not isinstance(value, (numbers.Number, np.bool_)):
             continue
         number: Any = value.item() if isinstance(value, np.generic) else value
         with contextlib.suppress(OverflowError, ValueError):
             if is_nan(number):
-                y[position], exact[position] = float("nan"), True
-                continue
-            part = number if wide.kind == "c" else number.real
-            if wide.kind == "c" and isinstance(number, int):
-                part = y.real.dtype.type(number)  # Python's complex would round it
-            y[position] = int(part) if wide.kind in "iu" else part
-            held = y[position].item()
-            if isinstance(held, np.generic) and isinstance(number, int):  # longdouble
-                held = int(held.real)
-            exact[position] = held == number
+                y[position], exact[position] = number, True
+            elif wide.char in "gG" and _is_ratio(number):  # Python's float would round it
+                ratio = number.as_integer_ratio()
+                y[position] = np.longdouble(ratio[0]) / np.longdouble(ratio[1])
+                exact[position] = y[position].real.as_integer_ratio() == ratio
+            else:
+                part = number if wide.kind == "c" else number.real
+                y[position] = int(part) if wide.kind in "iu" else part
+                exact[position] = y[position].item() == number
     return y, exact
+
+
+def _is_ratio(number: Any) -> bool:
+    return (
+        number.is_finite() if isinstance(number, Decimal) else isinstance(number, (int, Fraction))
+    )
 
 
 def to_strings(x: np.ndarray, target: DType) -> tuple[np.ndarray, np.ndarray]:

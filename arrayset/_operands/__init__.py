@@ -2,12 +2,13 @@
 
 from .call import Call, require_order
 from .operand import Operand, check_batch_dims, check_same, checked_axis
-from .plain import Reusable, has_dtype, to_numpy
+from .plain import Reusable, as_records, has_dtype, to_numpy
 
 __all__ = [
     "Call",
     "Operand",
     "Reusable",
+    "as_records",
     "check_batch_dims",
     "check_same",
     "checked_axis",

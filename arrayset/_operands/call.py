@@ -41,6 +41,8 @@ class Call:
         if len(operands) < len(arguments):  # Python's own data, which adapts to the other operand
             floating = [o.dtype.part for o in operands.values() if o.dtype.kind in "fc"]
             precision = self.precision = floating[0] if floating else precision
+            if any(o.dtype.kind == "V" for o in operands.values()):
+                arguments = {name: plain.as_records(data) for name, data in arguments.items()}
             operands = {
                 name: operands.get(name) or self._from_plain(name, data, precision, axis)
                 for name, data in arguments.items()

@@ -62,6 +62,8 @@ class Operand:
 
 
 def checked_axis(name: str, axis: int, ndim: int, batch_dims: int = 0) -> int:
+    if not hasattr(axis, "__index__"):
+        raise TypeError(f"integer argument expected for axis, got {axis!r}")
     axis = normalize_axis_index(axis, ndim, name)
     if axis < batch_dims:
         raise ValueError(

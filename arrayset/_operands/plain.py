@@ -16,7 +16,6 @@ from .._dtypes import Number
 
 _SCALARS = (numbers.Number, str, bytes, datetime.date, datetime.time, datetime.timedelta)
 _NESTING = (list, tuple, range)
-_BUFFERS = (array.array, memoryview, bytearray)
 _NUMERIC = (int, float, complex, np.number, np.bool_)
 
 
@@ -39,14 +38,23 @@ def is_unordered(data: Any) -> bool:
 
 def has_dtype(data: Any) -> bool:
     """False for Python's own scalars and containers."""
-    return hasattr(data, "__array__") or hasattr(data, "__array_interface__")
+    exports = hasattr(data, "__array__") or hasattr(data, "__array_interface__")
+    return exports or isinstance(data, (array.array, memoryview))
+
+
+def as_records(data: Any) -> Any:
+    """Data that meets records: in a sequence of tuples, each is one value."""
+    items = data.data if isinstance(data, Reusable) else data
+    if isinstance(items, (list, tuple)) and items and all(isinstance(v, tuple) for v in items):
+        return np.fromiter(items, dtype=object)
+    return data
 
 
 def to_numpy(name: str, data: Any, precision: Number | None, *, rows: bool) -> np.ndarray:
     """Convert plain data. Python floats are rounded to `precision`, if there is one."""
     if isinstance(data, Reusable):
         return data.to_numpy(name, precision, rows=rows)
-    if isinstance(data, _BUFFERS) or has_dtype(data):
+    if isinstance(data, bytearray) or has_dtype(data):
         return _from_column(data)
     if isinstance(data, range):
         return _from_range(data)
@@ -60,9 +68,12 @@ def to_numpy(name: str, data: Any, precision: Number | None, *, rows: bool) -> n
         )
     leaves, shape = list(data), [len(data)]
     types = set(map(type, leaves))
+    if isinstance(data, Set) and any(map(has_dtype, types)):  # as `set(tensor)` gives
+        leaves = [_unpack(name, v) if getattr(v, "shape", None) == () else v for v in leaves]
+        types = set(map(type, leaves))
     # A tuple in a set is one member, unless rows were asked for.
     while (rows or not isinstance(data, Set)) and any(map(_may_nest, types)):
-        leaves = [_unpack(leaf) for leaf in leaves] if not types <= set(_NESTING) else leaves
+        leaves = [_unpack(name, leaf) for leaf in leaves] if not types <= set(_NESTING) else leaves
         lengths = {len(leaf) if isinstance(leaf, _NESTING) else None for leaf in leaves}
         if len(lengths) > 1:
             raise ValueError(
@@ -82,25 +93,36 @@ def _may_nest(kind: type) -> bool:
     return issubclass(kind, _NESTING) or (has_dtype(kind) and not issubclass(kind, np.generic))
 
 
-def _unpack(leaf: Any) -> Any:
+def _unpack(name: str, leaf: Any) -> Any:
     """An array inside a list, as NumPy scalars, which keep its dtype."""
     if isinstance(leaf, np.generic) or not has_dtype(leaf):
         return leaf
+    if isinstance(leaf, np.ndarray) and any(np.ma.getmask(leaf).tobytes()):
+        raise TypeError(
+            f"{name} is a list with masked entries, whose masks would be lost; pass one masked "
+            "array, as numpy.ma.stack gives"
+        )
     values = np.asarray(leaf)
     return list(values) if values.ndim else values[()]
 
 
 def _from_column(data: Any) -> np.ndarray:
+    """Dataframe libraries turn integers with nulls into floats, which must round nothing."""
     values = np.asarray(data)
-    # Dataframe libraries turn integers with nulls into float64, which rounds large IDs.
-    to_list = getattr(type(data), "to_pylist", None) or getattr(type(data), "to_list", None)
-    suspect = to_list is not None and values.dtype == np.float64 and library_of(data) is None
-    if to_list and suspect and (nulls := np.isnan(values)).any() and (abs(values) >= 2**53).any():
-        exact = np.fromiter(to_list(data), dtype=object)
-        if isinstance(exact[nulls.argmin()], numbers.Integral):
-            exact[nulls] = np.nan
-            return exact
-    return values
+    if values.dtype.kind != "f" or values.ndim != 1 or library_of(data) is not None:
+        return values
+    methods = (getattr(type(data), name, None) for name in ("to_pylist", "to_list", "tolist"))
+    to_list = next(filter(None, methods), None)
+    if to_list is None or not (nulls := np.isnan(values)).any():
+        return values
+    first = int(nulls.argmin())
+    if not isinstance(to_list(getattr(data, "iloc", data)[first : first + 1])[0], numbers.Integral):
+        return values
+    if not (abs(values) >= 2**53).any():
+        return values.astype(np.float64, copy=False)
+    exact = np.fromiter(to_list(data), dtype=object)
+    exact[nulls] = np.nan
+    return exact
 
 
 def _from_range(values: range) -> np.ndarray:
