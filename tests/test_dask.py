@@ -1,3 +1,4 @@
+import datetime
 import time
 
 import numpy as np
@@ -6,6 +7,7 @@ import pytest
 import arrayset as aset
 
 from . import oracle
+from .checks import objects
 from .values import NAN
 
 dask = pytest.importorskip("dask")
@@ -225,3 +227,21 @@ def test_a_killed_worker_changes_no_answer():
     assert positions.tolist() == oracle.index_of(first, second)
     assert flags.tolist() == oracle.isin(first, second)
     assert distinct.tolist() == sorted(set(first))
+
+
+@pytest.mark.parametrize(
+    "make",
+    [datetime.timedelta, lambda i: frozenset([i]), lambda i: (NAN, i), lambda i: i % 2 or {1: i}],
+)
+def test_objects_without_one_order(make):
+    x = objects(*map(make, (8, 10, 12, 12, 10, 8, 10, 12)), None, "a", 3)
+    lazy = da.from_array(x, 3)
+    for call in (aset.nunique, aset.duplicated, lambda x: aset.setdiff1d(x[:3], x[3:])):
+        agree(call, [lazy], [x])
+
+
+def test_plain_data_is_read_as_in_memory():
+    x, records = np.array([3, 4], ">i4"), np.array([(1, 2), (3, 4)], "i4,i2")
+    for array, data in ((x, {(3, 4): 0}.keys()), (records, [(3, 4)])):
+        for call in (aset.isin, lambda x, y: aset.setdiff1d(x, y, assume_unique=True)):
+            agree(call, [da.from_array(array, 1), data], [array, data])

@@ -14,7 +14,7 @@ from array_api_compat import array_namespace
 from .._backends import library_of
 from .._dtypes import Array
 from .._eager.pieces import flatten
-from .._operands import Call, check_same, checked_axis, has_dtype, to_numpy
+from .._operands import Call, as_records, check_same, checked_axis, has_dtype, to_numpy
 from .graph import All, Stage, as_array, each
 
 
@@ -51,6 +51,7 @@ def _from_plain(name: str, data: Any, model: da.Array, axis: int | None) -> da.A
     if library_of(data) is None:
         dtype = Call({"model": model._meta}).operands[0].dtype
         precision = dtype.part if dtype.kind in "fc" else None
+        data = as_records(data) if dtype.kind == "V" else data
         untyped = not has_dtype(data)
         data = to_numpy(name, data, precision, rows=axis is not None)
         if untyped and data.shape == (0,):

@@ -20,6 +20,7 @@ from .._backends import NUMPY
 from .._dtypes import Array
 from .._eager import pieces
 from .._eager.distinct import check_size
+from .._keys.objects import has_fixed_place
 from .graph import NUMBER, All, Stage, as_array, chained, deliver, each, field
 from .operands import Side
 
@@ -104,7 +105,10 @@ def _splitters(samples: list[tuple[Array, float]], axis: int | None) -> Array:
     weights = np.repeat([weight for _, weight in samples], [v.shape[0] for v, _ in samples])
     below = np.bincount([int(codes[i]) for i in range(len(weights))], weights).cumsum()
     shares = below[-1] * np.arange(1, len(samples)) / len(samples)
-    return pieces.take(values, below.searchsorted(shares))
+    chosen = below.searchsorted(shares)
+    if isinstance(values, np.ndarray) and values.dtype.hasobject:  # chunks may order them unalike
+        chosen = chosen[[all(map(has_fixed_place, np.asarray(values[[i]]).flat)) for i in chosen]]
+    return pieces.take(values, chosen)
 
 
 def _cut(

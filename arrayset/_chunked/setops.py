@@ -63,16 +63,17 @@ def setdiff1d(
     empty = eager(first.empty, second.empty)
     if assume_unique:
         absent = isin(first.array, second.array, invert=True, equal_nan=equal_nan, axis=first.axis)
-        return _result(each(_compress, first.array, absent, first.axis), empty, layout)
+        return _result(each(_compress, first.array, absent, empty, first.axis), empty, layout)
     narrowed = each(partition.reduce_narrowed, second.array, empty, second.axis, False)
     reductions = [partition.reduced(first, Wanted())[0], narrowed]
     return _by_partition(eager, reductions, first, empty, layout)
 
 
-def _compress(chunk: Array, keep: Array, axis: int | None) -> Array:
+def _compress(chunk: Array, keep: Array, empty: Array, axis: int | None) -> Array:
     keep = keep.filled(True) if hasattr(keep, "filled") else keep  # masked elements survive
     positions = array_namespace(keep).nonzero(pieces.flatten(keep, None))[0]
-    return pieces.take(pieces.flatten(chunk, axis), positions)
+    kept = pieces.take(pieces.flatten(chunk, axis), positions)
+    return array_namespace(kept).astype(kept, empty.dtype, copy=False)  # to native byte order
 
 
 def setxor1d(ar1: Any, ar2: Any, *, layout: Layout, equal_nan: bool) -> da.Array:
