@@ -51,6 +51,7 @@ def _compares(members: np.ndarray, elements: int) -> bool:
 
 
 def _has_exact_equality(dtype: np.dtype[Any]) -> bool:
+    """Stricter than `has_costly_keys`: this dtype is unchecked, and may be another package's."""
     if dtype.names:
         return all(_has_exact_equality(dtype[name]) for name in dtype.names)
     return dtype.kind in "cmMSU" or dtype in _LIKE_WORDS or dtype == np.longdouble
