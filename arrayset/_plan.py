@@ -124,7 +124,8 @@ def compare_block_factor(blocks: float, members: int, key_bytes: int) -> int:
 
 def _table_limit(facts: Facts) -> int:
     """A table may take the memory of a hash table, or what many elements repay clearing."""
-    size = max(32 * facts.members, min(4 * facts.elements, 1 << 24), 1 << 16)
+    per_member = 80 if facts.swapped else 32  # swapped, hashing takes a screen and a locator
+    size = max(per_member * facts.members, min(4 * facts.elements, 1 << 24), 1 << 16)
     return min(size // 4 if facts.positions else size, MAX_TABLE_SPAN)
 
 

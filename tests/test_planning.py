@@ -25,6 +25,8 @@ SPARSE = np.arange(200_000) * 2**32
         (SPARSE[:1000], SPARSE, "hash"),
         (np.arange(1000), SPARSE, "table"),
         (np.arange(20), SPARSE, "hash"),
+        (np.arange(20_000) * 70, SPARSE, "table"),
+        (np.arange(20_000) * 90, SPARSE, "hash"),
         (np.arange(9, dtype="int8"), SPARSE.astype("int8"), "table"),
     ],
 )
