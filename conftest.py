@@ -7,11 +7,11 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import arrayset
-from tests import libraries
+from tests import cupy_on_cpu, libraries
 from tests.support import SUPPORT
 
 # Importing these for doctests would import the libraries that they adapt.
-collect_ignore = ["arrayset/_backends", "arrayset/_chunked"]
+collect_ignore = ["arrayset/_backends", "arrayset/_chunked", "tests/cupy_on_cpu"]
 
 settings.register_profile(
     "seeded",
@@ -37,6 +37,9 @@ def _names(config, option):
 
 
 def pytest_sessionstart(session):
+    chosen = _names(session.config, "--backends") or SUPPORT
+    if "cupy-on-cpu" in chosen and not cupy_on_cpu.obstacle():
+        cupy_on_cpu.install()  # before collection imports Dask, which imports CuPy
     for name in _names(session.config, "--require"):
         try:
             libraries.load(name)

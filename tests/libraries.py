@@ -6,6 +6,7 @@ from unittest import mock
 
 import numpy as np
 
+from . import cupy_on_cpu
 from .oracle import comparable
 from .support import SUPPORT
 
@@ -31,6 +32,10 @@ class Library:
         return getattr(self.support, attribute)
 
     def mode(self):
+        return contextlib.nullcontext()
+
+    def scope(self):
+        """The context in which a test may itself compute on this library's arrays."""
         return contextlib.nullcontext()
 
     def send(self, host):
@@ -176,14 +181,42 @@ class Cupy(Library):
     def __init__(self, name):
         super().__init__(name)
         self.cupy = need("cupy")
-        if not self.cupy.is_available():  # it imports without a GPU
+        self.device = self.find_device()
+
+    def find_device(self):
+        if cupy_on_cpu.installed() or not self.cupy.is_available():  # it imports without a GPU
             raise UnavailableError("CuPy finds no CUDA device")
+        return self.cupy.cuda.Device(self.cupy.cuda.runtime.getDeviceCount() - 1)
+
+    def scope(self):
+        return self.cupy.cuda.Device(self.device.id)
 
     def send(self, host):
-        return self.cupy.asarray(host)
+        with self.scope():
+            return self.cupy.asarray(host)
 
     def fetch(self, array):
         return array.get()
+
+
+class CupyOnCpu(Cupy):
+    """The data is on device 1 while device 0 is current, so that a forgotten scope fails."""
+
+    def __init__(self, name):
+        if obstacle := cupy_on_cpu.obstacle():
+            raise UnavailableError(obstacle)
+        cupy_on_cpu.install()
+        super().__init__(name)
+        self.kernels = import_module("tests.cupy_on_cpu.kernels")
+        self.meter = import_module("tests.cupy_on_cpu.costs").meter
+        self.hold = import_module("tests.cupy_on_cpu.streams").hold
+
+    def find_device(self):
+        return self.cupy.cuda.Device(1)
+
+    def mode(self):
+        self.kernels.order.seed(0)
+        return self.cupy.cuda.Device(0)
 
 
 _CLASSES = {
@@ -194,6 +227,7 @@ _CLASSES = {
     "strict": Strict,
     "ndonnx": Ndonnx,
     "simulated": SimulatedGpu,
+    "cupy-on-cpu": CupyOnCpu,
     "cupy": Cupy,
 }
 
