@@ -161,22 +161,6 @@ class Ndonnx(Library):
         return array.unwrap_numpy()
 
 
-class SimulatedGpu(Library):
-    def __init__(self, name):
-        super().__init__(name)
-        need("array_api_strict")
-        self.gpu = import_module("tests.simulated_gpu")
-
-    def mode(self):
-        return self.gpu.installed()
-
-    def send(self, host):
-        return self.gpu.upload(host)
-
-    def fetch(self, array):
-        return self.gpu.download(array)
-
-
 class Cupy(Library):
     def __init__(self, name):
         super().__init__(name)
@@ -209,13 +193,15 @@ class CupyOnCpu(Cupy):
         super().__init__(name)
         self.kernels = import_module("tests.cupy_on_cpu.kernels")
         self.meter = import_module("tests.cupy_on_cpu.costs").meter
-        self.hold = import_module("tests.cupy_on_cpu.streams").hold
+        self.streams = import_module("tests.cupy_on_cpu.streams")
+        self.hold = self.streams.hold
 
     def find_device(self):
         return self.cupy.cuda.Device(1)
 
     def mode(self):
         self.kernels.order.seed(0)
+        self.streams.abandon_captures()
         return self.cupy.cuda.Device(0)
 
 
@@ -226,7 +212,6 @@ _CLASSES = {
     "paddle": Paddle,
     "strict": Strict,
     "ndonnx": Ndonnx,
-    "simulated": SimulatedGpu,
     "cupy-on-cpu": CupyOnCpu,
     "cupy": Cupy,
 }

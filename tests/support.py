@@ -59,7 +59,6 @@ SUPPORT = {
             fast=False,
         ),
         Support("torch-device", "torch's CUDA code path, on CPU tensors"),
-        Support("simulated-gpu", "a simulated GPU with CuPy's hazards", lacks=_HALF),
         Support("cupy-on-cpu", "CuPy, its kernels built for the CPU", lacks=("bfloat16",)),
         Support("cupy", "CuPy", status=_NOT_RUN, lacks=("bfloat16",)),
         Support("torch-cuda", "torch, CUDA", status=_NOT_RUN),

@@ -7,16 +7,16 @@ import arrayset as aset
 
 from . import oracle, values
 
-simulated = pytest.mark.backends("simulated-gpu")
+metered = pytest.mark.backends("cupy-on-cpu")
 
 
 def cost(lib, call):
-    lib.gpu.counts.clear()
-    result = call()
-    return result, lib.gpu.counts["read-backs"], lib.gpu.counts["operations"]
+    with lib.meter() as paid:
+        result = call()
+    return result, len(paid.read_backs), len(paid.launches) + len(paid.sorts)
 
 
-@simulated
+@metered
 @pytest.mark.parametrize("of", ["int64", "uint32", "float32", "complex64"])
 @pytest.mark.parametrize(
     ("how", "count"), [("compare", 40), ("search", 200_000), (None, 3), (None, 900)]
@@ -31,7 +31,7 @@ def test_isin_reads_nothing_back(lib, of, how, count, plain):
     assert operations <= (70 if of == "complex64" else 30)
 
 
-@simulated
+@metered
 @pytest.mark.parametrize(("span", "how", "budget"), [(2**62, "hash", 14), (400_000, "table", 2)])
 def test_a_large_set_costs_a_few_read_backs(lib, span, how, budget):
     rng = np.random.default_rng(0)
@@ -45,7 +45,7 @@ def test_a_large_set_costs_a_few_read_backs(lib, span, how, budget):
     assert operations <= 14 * budget
 
 
-@simulated
+@metered
 def test_other_operations(lib):
     x = lib.array(np.arange(50_000) % 977, "float32")
     lookup = aset.Lookup(x)
@@ -63,15 +63,14 @@ def test_other_operations(lib):
         assert 0 < operations <= 70
 
 
-@pytest.mark.backends("cupy")
+@pytest.mark.backends("cupy-on-cpu", "cupy")
 def test_isin_can_be_captured_in_a_cuda_graph(lib):
     x, y = lib.array([1, 2, 3]), lib.array(range(2, 100, 2))
-    stream = lib.cupy.cuda.Stream(non_blocking=True)
-    lib.cupy.cuda.Device().synchronize()
-    with stream:
+    lib.device.synchronize()
+    with lib.scope(), lib.cupy.cuda.Stream(non_blocking=True) as stream:
         aset.isin(x, y, kind="compare")  # compiles the kernels
         stream.begin_capture()
         found = aset.isin(x, y, kind="compare")
         stream.end_capture().launch()
-    stream.synchronize()
+        stream.synchronize()
     lib.check_flags(found, [False, True, False])

@@ -12,7 +12,7 @@ import pytest
 ROOT = Path(__file__).parents[1]
 
 
-@pytest.mark.backends("numpy", "torch", "jax64", "cupy", "torch-cuda")
+@pytest.mark.backends("numpy", "torch", "jax64", "cupy-on-cpu", "cupy", "torch-cuda")
 @pytest.mark.parametrize(
     "path", sorted((ROOT / "docs/examples").glob("*.py")), ids=lambda p: p.stem
 )
@@ -21,7 +21,9 @@ def test_example(lib, path):
         pytest.importorskip(package)
     example = runpy.run_path(str(path))
     arrays = example["load"]()
-    found, expected = example["with_arrayset"](*map(lib.send, arrays)), example["by_hand"](*arrays)
+    with lib.scope():
+        found = example["with_arrayset"](*map(lib.send, arrays))
+    expected = example["by_hand"](*arrays)
     pairs = zip(found, expected, strict=True) if isinstance(found, tuple) else [(found, expected)]
     for result, wanted in pairs:
         assert type(result) is type(lib.array([0]))

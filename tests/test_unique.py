@@ -65,7 +65,7 @@ def _shapes_of_data(rng, count):
 SHAPES_OF_DATA = _shapes_of_data(np.random.default_rng(0), 150_000)
 
 
-@pytest.mark.backends("numpy", "torch-device", "strict", "simulated-gpu", "cupy", "torch-cuda")
+@pytest.mark.backends("numpy", "torch-device", "strict", "cupy-on-cpu", "cupy", "torch-cuda")
 @pytest.mark.parametrize("of", ["int64", "uint32", "float32"])
 @pytest.mark.parametrize("name", SHAPES_OF_DATA)
 def test_large_inputs(lib, of, name):

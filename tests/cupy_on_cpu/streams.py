@@ -152,3 +152,9 @@ def hold(stream):
     finally:
         held.held = False
         held.run()
+
+
+def abandon_captures():
+    """A test that stops in mid-capture must not fail the next one."""
+    for stream in list(created.values()):
+        stream.graph = None
