@@ -3,10 +3,14 @@
 from . import compat
 from ._lookup import Lookup
 from ._membership import explain, index_of, isin
+from ._plan import Kind, Plan
 from ._predicates import all_finite, any_nan, is_array, isfinite, isinf, isnan, isneginf, isposinf
 from ._setops import intersect1d, setdiff1d, setxor1d, union1d
 from ._threads import get_num_threads, set_num_threads
 from ._unique import (
+    UniqueAllResult,
+    UniqueCountsResult,
+    UniqueInverseResult,
     duplicated,
     nunique,
     unique,
@@ -19,7 +23,12 @@ from ._unique import (
 __version__ = "0.1.0"
 
 __all__ = [
+    "Kind",
     "Lookup",
+    "Plan",
+    "UniqueAllResult",
+    "UniqueCountsResult",
+    "UniqueInverseResult",
     "__version__",
     "all_finite",
     "any_nan",

@@ -2,14 +2,54 @@
 
 from __future__ import annotations
 
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack, overload
 
 from . import _eager
 from ._dispatch import dispatch
 from ._dtypes import Array
 from ._plan import Kind, Plan
 
+if TYPE_CHECKING:
+    from ._typing import A, Bools, Foreign, Host, Host2, Indices, Other, Other2
 
+
+class _Options(TypedDict, total=False):
+    equal_nan: bool
+    axis: int | None
+    batch_dims: int
+
+
+class _IsinOptions(_Options, total=False):
+    kind: Kind | None
+    out: Array | None
+
+
+class _IndexOptions(_Options, total=False):
+    missing: int | Literal["raise"]
+
+
+# fmt: off
+@overload
+def isin(
+    element: Foreign[A], test_elements: Other, assume_unique: bool = ..., invert: bool = ...,
+    **options: Unpack[_IsinOptions]
+) -> A: ...
+@overload
+def isin(
+    element: Other, test_elements: Foreign[A], assume_unique: bool = ..., invert: bool = ...,
+    **options: Unpack[_IsinOptions]
+) -> A: ...
+@overload
+def isin(
+    element: Host, test_elements: Host2, assume_unique: bool = ..., invert: bool = ...,
+    **options: Unpack[_IsinOptions]
+) -> Bools: ...
+@overload
+def isin(
+    element: Other, test_elements: Other2, assume_unique: bool = ..., invert: bool = ...,
+    **options: Unpack[_IsinOptions]
+) -> Any: ...
+# fmt: on
 def isin(
     element: Any,
     test_elements: Any,
@@ -65,6 +105,14 @@ def isin(
     )
 
 
+@overload
+def index_of(element: Foreign[A], keys: Other, **options: Unpack[_IndexOptions]) -> A: ...
+@overload
+def index_of(element: Other, keys: Foreign[A], **options: Unpack[_IndexOptions]) -> A: ...
+@overload
+def index_of(element: Host, keys: Host2, **options: Unpack[_IndexOptions]) -> Indices: ...
+@overload
+def index_of(element: Other, keys: Other2, **options: Unpack[_IndexOptions]) -> Any: ...
 def index_of(
     element: Any,
     keys: Any,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol, overload
 
 from . import _eager
 from ._backends import library_of
@@ -13,7 +13,15 @@ if TYPE_CHECKING:
     import numpy as np
     from typing_extensions import TypeIs
 
+    from ._typing import A, Bools, Foreign, Host, Other
 
+
+@overload
+def isnan(x: Foreign[A], /, out: Array | None = ...) -> A: ...
+@overload
+def isnan(x: Host, /, out: Array | None = ...) -> Bools: ...
+@overload
+def isnan(x: Other, /, out: Array | None = ...) -> Any: ...
 def isnan(x: Any, /, out: Array | None = None) -> Array:
     """Test each element for NaN or NaT. Integers and bools give False.
 
@@ -28,6 +36,12 @@ def isnan(x: Any, /, out: Array | None = None) -> Array:
     return dispatch(_eager.predicate, x, name="isnan", out=out)
 
 
+@overload
+def isinf(x: Foreign[A], /, out: Array | None = ...) -> A: ...
+@overload
+def isinf(x: Host, /, out: Array | None = ...) -> Bools: ...
+@overload
+def isinf(x: Other, /, out: Array | None = ...) -> Any: ...
 def isinf(x: Any, /, out: Array | None = None) -> Array:
     """Test each element for infinity of either sign; a complex one, in either part.
 
@@ -38,6 +52,12 @@ def isinf(x: Any, /, out: Array | None = None) -> Array:
     return dispatch(_eager.predicate, x, name="isinf", out=out)
 
 
+@overload
+def isposinf(x: Foreign[A], /, out: Array | None = ...) -> A: ...
+@overload
+def isposinf(x: Host, /, out: Array | None = ...) -> Bools: ...
+@overload
+def isposinf(x: Other, /, out: Array | None = ...) -> Any: ...
 def isposinf(x: Any, /, out: Array | None = None) -> Array:
     """Test each element for positive infinity. Complex input raises `TypeError`.
 
@@ -48,6 +68,12 @@ def isposinf(x: Any, /, out: Array | None = None) -> Array:
     return dispatch(_eager.predicate, x, name="isposinf", out=out)
 
 
+@overload
+def isneginf(x: Foreign[A], /, out: Array | None = ...) -> A: ...
+@overload
+def isneginf(x: Host, /, out: Array | None = ...) -> Bools: ...
+@overload
+def isneginf(x: Other, /, out: Array | None = ...) -> Any: ...
 def isneginf(x: Any, /, out: Array | None = None) -> Array:
     """Test each element for negative infinity. Complex input raises `TypeError`.
 
@@ -58,6 +84,12 @@ def isneginf(x: Any, /, out: Array | None = None) -> Array:
     return dispatch(_eager.predicate, x, name="isneginf", out=out)
 
 
+@overload
+def isfinite(x: Foreign[A], /, out: Array | None = ...) -> A: ...
+@overload
+def isfinite(x: Host, /, out: Array | None = ...) -> Bools: ...
+@overload
+def isfinite(x: Other, /, out: Array | None = ...) -> Any: ...
 def isfinite(x: Any, /, out: Array | None = None) -> Array:
     """Test each element for being neither infinite nor NaN.
 
@@ -68,6 +100,12 @@ def isfinite(x: Any, /, out: Array | None = None) -> Array:
     return dispatch(_eager.predicate, x, name="isfinite", out=out)
 
 
+@overload
+def any_nan(x: Foreign[A], /) -> A: ...
+@overload
+def any_nan(x: Host, /) -> Bools: ...
+@overload
+def any_nan(x: Other, /) -> Any: ...
 def any_nan(x: Any, /) -> Array:
     """Return a 0-d bool: whether any element is NaN or NaT.
 
@@ -80,6 +118,12 @@ def any_nan(x: Any, /) -> Array:
     return dispatch(_eager.any_nan, x)
 
 
+@overload
+def all_finite(x: Foreign[A], /) -> A: ...
+@overload
+def all_finite(x: Host, /) -> Bools: ...
+@overload
+def all_finite(x: Other, /) -> Any: ...
 def all_finite(x: Any, /) -> Array:
     """Return a 0-d bool: whether every element is finite. It works as `any_nan` does.
 

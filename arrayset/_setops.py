@@ -2,14 +2,94 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack, overload
 
 from . import _eager
 from ._dispatch import dispatch
 from ._dtypes import Array
 from ._eager import Layout
 
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
+    from ._typing import (
+        A,
+        D,
+        Foreign,
+        Host,
+        Host2,
+        Indices,
+        No,
+        NumPy,
+        Other,
+        Other2,
+        Plain,
+        Same,
+        Shape,
+        Shape2,
+        Typed,
+        Values,
+        Yes,
+    )
+
+
+class _LayoutOptions(TypedDict, total=False):
+    axis: int | None
+    size: int | None
+    fill_value: Any
+
+
+class _Options(_LayoutOptions, total=False):
+    equal_nan: bool
+
+
+# fmt: off
+@overload
+def intersect1d(  # type: ignore[overload-overlap]
+    ar1: Foreign[A], ar2: Other, assume_unique: bool = ..., return_indices: No = ...,
+    **options: Unpack[_Options]
+) -> A: ...
+@overload
+def intersect1d(  # type: ignore[overload-overlap]
+    ar1: Other, ar2: Foreign[A], assume_unique: bool = ..., return_indices: No = ...,
+    **options: Unpack[_Options]
+) -> A: ...
+@overload
+def intersect1d(  # type: ignore[overload-overlap]
+    ar1: Typed[Shape, Same], ar2: Typed[Shape2, Same], assume_unique: bool = ...,
+    return_indices: No = ..., **options: Unpack[_Options]
+) -> NDArray[Same]: ...
+@overload
+def intersect1d(
+    ar1: Host, ar2: Host2, assume_unique: bool = ..., return_indices: No = ...,
+    **options: Unpack[_Options]
+) -> NDArray[Any]: ...
+@overload
+def intersect1d(
+    ar1: Foreign[A], ar2: Other, assume_unique: bool = ..., return_indices: Yes = ...,
+    **options: Unpack[_Options]
+) -> tuple[A, A, A]: ...
+@overload
+def intersect1d(
+    ar1: Other, ar2: Foreign[A], assume_unique: bool = ..., return_indices: Yes = ...,
+    **options: Unpack[_Options]
+) -> tuple[A, A, A]: ...
+@overload
+def intersect1d(
+    ar1: Typed[Shape, Same], ar2: Typed[Shape2, Same], assume_unique: bool = ...,
+    return_indices: Yes = ..., **options: Unpack[_Options]
+) -> tuple[NDArray[Same], Indices, Indices]: ...
+@overload
+def intersect1d(
+    ar1: Host, ar2: Host2, assume_unique: bool = ..., return_indices: Yes = ...,
+    **options: Unpack[_Options]
+) -> tuple[NDArray[Any], Indices, Indices]: ...
+@overload
+def intersect1d(
+    ar1: Other, ar2: Other2, assume_unique: bool = ..., return_indices: bool = ...,
+    **options: Unpack[_Options]
+) -> Any: ...
+# fmt: on
 def intersect1d(
     ar1: Any,
     ar2: Any,
@@ -45,6 +125,25 @@ def intersect1d(
     return results if return_indices else results[0]
 
 
+# fmt: off
+@overload
+def setdiff1d(
+    ar1: Foreign[A], ar2: Other, assume_unique: bool = ..., **options: Unpack[_Options]
+) -> A: ...
+@overload
+def setdiff1d(
+    ar1: Other, ar2: Foreign[A], assume_unique: bool = ..., **options: Unpack[_Options]
+) -> A: ...
+@overload
+def setdiff1d(
+    ar1: NumPy[Shape, D] | Plain, ar2: Host, assume_unique: bool = ...,
+    **options: Unpack[_Options]
+) -> Values[D]: ...
+@overload
+def setdiff1d(
+    ar1: Other, ar2: Other2, assume_unique: bool = ..., **options: Unpack[_Options]
+) -> Any: ...
+# fmt: on
 def setdiff1d(
     ar1: Any,
     ar2: Any,
@@ -70,6 +169,29 @@ def setdiff1d(
     )
 
 
+# fmt: off
+@overload
+def setxor1d(
+    ar1: Foreign[A], ar2: Other, assume_unique: bool = ..., **options: Unpack[_Options]
+) -> A: ...
+@overload
+def setxor1d(
+    ar1: Other, ar2: Foreign[A], assume_unique: bool = ..., **options: Unpack[_Options]
+) -> A: ...
+@overload
+def setxor1d(
+    ar1: Typed[Shape, Same], ar2: Typed[Shape2, Same], assume_unique: bool = ...,
+    **options: Unpack[_Options]
+) -> NDArray[Same]: ...
+@overload
+def setxor1d(
+    ar1: Host, ar2: Host2, assume_unique: bool = ..., **options: Unpack[_Options]
+) -> NDArray[Any]: ...
+@overload
+def setxor1d(
+    ar1: Other, ar2: Other2, assume_unique: bool = ..., **options: Unpack[_Options]
+) -> Any: ...
+# fmt: on
 def setxor1d(
     ar1: Any,
     ar2: Any,
@@ -95,6 +217,18 @@ def setxor1d(
     return dispatch(_eager.setxor1d, ar1, ar2, layout=layout, equal_nan=equal_nan)
 
 
+@overload
+def union1d(ar1: Foreign[A], ar2: Other, **options: Unpack[_LayoutOptions]) -> A: ...
+@overload
+def union1d(ar1: Other, ar2: Foreign[A], **options: Unpack[_LayoutOptions]) -> A: ...
+@overload
+def union1d(
+    ar1: Typed[Shape, Same], ar2: Typed[Shape2, Same], **options: Unpack[_LayoutOptions]
+) -> NDArray[Same]: ...
+@overload
+def union1d(ar1: Host, ar2: Host2, **options: Unpack[_LayoutOptions]) -> NDArray[Any]: ...
+@overload
+def union1d(ar1: Other, ar2: Other2, **options: Unpack[_LayoutOptions]) -> Any: ...
 def union1d(
     ar1: Any, ar2: Any, *, axis: int | None = None, size: int | None = None, fill_value: Any = None
 ) -> Array:

@@ -2,30 +2,175 @@
 
 from __future__ import annotations
 
-from typing import Any, Literal, NamedTuple
+from typing import (
+    TYPE_CHECKING,
+    Any,
+    Generic,
+    Literal,
+    NamedTuple,
+    TypedDict,
+    TypeVar,
+    Unpack,
+    overload,
+)
 
 from . import _eager
 from ._dispatch import dispatch
 from ._dtypes import Array
 
+if TYPE_CHECKING:
+    from ._typing import (
+        A,
+        Bools,
+        D,
+        Foreign,
+        Host,
+        Indices,
+        No,
+        NumPy,
+        Other,
+        Plain,
+        Shape,
+        Values,
+        Yes,
+    )
 
-class UniqueCountsResult(NamedTuple):
-    values: Array
-    counts: Array
+_Values = TypeVar("_Values", covariant=True)
+_Indices = TypeVar("_Indices", covariant=True)
 
 
-class UniqueInverseResult(NamedTuple):
-    values: Array
-    inverse_indices: Array
+class UniqueCountsResult(NamedTuple, Generic[_Values, _Indices]):
+    """What `unique_counts` returns: the `values`, and the `counts` of their occurrences."""
+
+    values: _Values
+    counts: _Indices
 
 
-class UniqueAllResult(NamedTuple):
-    values: Array
-    indices: Array
-    inverse_indices: Array
-    counts: Array
+class UniqueInverseResult(NamedTuple, Generic[_Values, _Indices]):
+    """What `unique_inverse` returns: `values[inverse_indices]` rebuilds the input."""
+
+    values: _Values
+    inverse_indices: _Indices
 
 
+class UniqueAllResult(NamedTuple, Generic[_Values, _Indices]):
+    """What `unique_all` returns; `indices` holds the first flat position of each value."""
+
+    values: _Values
+    indices: _Indices
+    inverse_indices: _Indices
+    counts: _Indices
+
+
+class _SizeOptions(TypedDict, total=False):
+    size: int | None
+    fill_value: Any
+
+
+class _UniqueOptions(_SizeOptions, total=False):
+    equal_nan: bool
+    sorted: bool
+
+
+class _DuplicatedOptions(TypedDict, total=False):
+    keep: Literal["first", "last", False]
+    equal_nan: bool
+    axis: int | None
+
+
+class _CountOptions(TypedDict, total=False):
+    equal_nan: bool
+    axis: int | None
+    batch_dims: int
+
+
+# fmt: off
+@overload
+def unique(
+    ar: Foreign[A], return_index: No = ..., return_inverse: No = ..., return_counts: No = ...,
+    axis: int | None = ..., **options: Unpack[_UniqueOptions]
+) -> A: ...
+@overload
+def unique(
+    ar: Foreign[A], return_index: Yes = ..., return_inverse: No = ..., return_counts: No = ...,
+    axis: int | None = ..., **options: Unpack[_UniqueOptions]
+) -> tuple[A, A]: ...
+@overload
+def unique(
+    ar: Foreign[A], return_index: No = ..., return_inverse: Yes = ..., return_counts: No = ...,
+    axis: int | None = ..., **options: Unpack[_UniqueOptions]
+) -> tuple[A, A]: ...
+@overload
+def unique(
+    ar: Foreign[A], return_index: No = ..., return_inverse: No = ..., return_counts: Yes = ...,
+    axis: int | None = ..., **options: Unpack[_UniqueOptions]
+) -> tuple[A, A]: ...
+@overload
+def unique(
+    ar: Foreign[A], return_index: Yes = ..., return_inverse: Yes = ..., return_counts: No = ...,
+    axis: int | None = ..., **options: Unpack[_UniqueOptions]
+) -> tuple[A, A, A]: ...
+@overload
+def unique(
+    ar: Foreign[A], return_index: Yes = ..., return_inverse: No = ..., return_counts: Yes = ...,
+    axis: int | None = ..., **options: Unpack[_UniqueOptions]
+) -> tuple[A, A, A]: ...
+@overload
+def unique(
+    ar: Foreign[A], return_index: No = ..., return_inverse: Yes = ..., return_counts: Yes = ...,
+    axis: int | None = ..., **options: Unpack[_UniqueOptions]
+) -> tuple[A, A, A]: ...
+@overload
+def unique(
+    ar: Foreign[A], return_index: Yes = ..., return_inverse: Yes = ..., return_counts: Yes = ...,
+    axis: int | None = ..., **options: Unpack[_UniqueOptions]
+) -> tuple[A, A, A, A]: ...
+@overload
+def unique(
+    ar: NumPy[Shape, D] | Plain, return_index: No = ..., return_inverse: No = ...,
+    return_counts: No = ..., axis: int | None = ..., **options: Unpack[_UniqueOptions]
+) -> Values[D]: ...
+@overload
+def unique(
+    ar: NumPy[Shape, D] | Plain, return_index: Yes = ..., return_inverse: No = ...,
+    return_counts: No = ..., axis: int | None = ..., **options: Unpack[_UniqueOptions]
+) -> tuple[Values[D], Indices]: ...
+@overload
+def unique(
+    ar: NumPy[Shape, D] | Plain, return_index: No = ..., return_inverse: Yes = ...,
+    return_counts: No = ..., axis: int | None = ..., **options: Unpack[_UniqueOptions]
+) -> tuple[Values[D], Indices]: ...
+@overload
+def unique(
+    ar: NumPy[Shape, D] | Plain, return_index: No = ..., return_inverse: No = ...,
+    return_counts: Yes = ..., axis: int | None = ..., **options: Unpack[_UniqueOptions]
+) -> tuple[Values[D], Indices]: ...
+@overload
+def unique(
+    ar: NumPy[Shape, D] | Plain, return_index: Yes = ..., return_inverse: Yes = ...,
+    return_counts: No = ..., axis: int | None = ..., **options: Unpack[_UniqueOptions]
+) -> tuple[Values[D], Indices, Indices]: ...
+@overload
+def unique(
+    ar: NumPy[Shape, D] | Plain, return_index: Yes = ..., return_inverse: No = ...,
+    return_counts: Yes = ..., axis: int | None = ..., **options: Unpack[_UniqueOptions]
+) -> tuple[Values[D], Indices, Indices]: ...
+@overload
+def unique(
+    ar: NumPy[Shape, D] | Plain, return_index: No = ..., return_inverse: Yes = ...,
+    return_counts: Yes = ..., axis: int | None = ..., **options: Unpack[_UniqueOptions]
+) -> tuple[Values[D], Indices, Indices]: ...
+@overload
+def unique(
+    ar: NumPy[Shape, D] | Plain, return_index: Yes = ..., return_inverse: Yes = ...,
+    return_counts: Yes = ..., axis: int | None = ..., **options: Unpack[_UniqueOptions]
+) -> tuple[Values[D], Indices, Indices, Indices]: ...
+@overload
+def unique(
+    ar: Other, return_index: bool = ..., return_inverse: bool = ..., return_counts: bool = ...,
+    axis: int | None = ..., **options: Unpack[_UniqueOptions]
+) -> Any: ...
+# fmt: on
 def unique(
     ar: Any,
     return_index: bool = False,
@@ -83,6 +228,12 @@ def _standard(x: Any, size: int | None, fill_value: Any, **fields: bool) -> tupl
     return dispatch(_eager.unique, x, equal_nan=False, size=size, fill_value=fill_value, **fields)
 
 
+@overload
+def unique_values(x: Foreign[A], /, **options: Unpack[_SizeOptions]) -> A: ...
+@overload
+def unique_values(x: NumPy[Shape, D] | Plain, /, **options: Unpack[_SizeOptions]) -> Values[D]: ...
+@overload
+def unique_values(x: Other, /, **options: Unpack[_SizeOptions]) -> Any: ...
 def unique_values(x: Any, /, *, size: int | None = None, fill_value: Any = None) -> Array:
     """The standard's form of `unique`: sorted values, with each NaN kept.
 
@@ -93,9 +244,19 @@ def unique_values(x: Any, /, *, size: int | None = None, fill_value: Any = None)
     return _standard(x, size, fill_value)[0]
 
 
+@overload
+def unique_counts(
+    x: Foreign[A], /, **options: Unpack[_SizeOptions]
+) -> UniqueCountsResult[A, A]: ...
+@overload
+def unique_counts(
+    x: NumPy[Shape, D] | Plain, /, **options: Unpack[_SizeOptions]
+) -> UniqueCountsResult[Values[D], Indices]: ...
+@overload
+def unique_counts(x: Other, /, **options: Unpack[_SizeOptions]) -> UniqueCountsResult[Any, Any]: ...
 def unique_counts(
     x: Any, /, *, size: int | None = None, fill_value: Any = None
-) -> UniqueCountsResult:
+) -> UniqueCountsResult[Any, Any]:
     """As `unique_values`, with how often each value occurs.
 
     Examples:
@@ -105,9 +266,21 @@ def unique_counts(
     return UniqueCountsResult(*_standard(x, size, fill_value, counts=True))
 
 
+@overload
+def unique_inverse(
+    x: Foreign[A], /, **options: Unpack[_SizeOptions]
+) -> UniqueInverseResult[A, A]: ...
+@overload
+def unique_inverse(
+    x: NumPy[Shape, D] | Plain, /, **options: Unpack[_SizeOptions]
+) -> UniqueInverseResult[Values[D], Indices]: ...
+@overload
+def unique_inverse(
+    x: Other, /, **options: Unpack[_SizeOptions]
+) -> UniqueInverseResult[Any, Any]: ...
 def unique_inverse(
     x: Any, /, *, size: int | None = None, fill_value: Any = None
-) -> UniqueInverseResult:
+) -> UniqueInverseResult[Any, Any]:
     """As `unique_values`, with each element's position among the values, in the shape of `x`.
 
     Examples:
@@ -117,7 +290,17 @@ def unique_inverse(
     return UniqueInverseResult(*_standard(x, size, fill_value, inverse=True))
 
 
-def unique_all(x: Any, /, *, size: int | None = None, fill_value: Any = None) -> UniqueAllResult:
+@overload
+def unique_all(x: Foreign[A], /, **options: Unpack[_SizeOptions]) -> UniqueAllResult[A, A]: ...
+@overload
+def unique_all(
+    x: NumPy[Shape, D] | Plain, /, **options: Unpack[_SizeOptions]
+) -> UniqueAllResult[Values[D], Indices]: ...
+@overload
+def unique_all(x: Other, /, **options: Unpack[_SizeOptions]) -> UniqueAllResult[Any, Any]: ...
+def unique_all(
+    x: Any, /, *, size: int | None = None, fill_value: Any = None
+) -> UniqueAllResult[Any, Any]:
     """As `unique_values`, with `indices`, `inverse_indices` and `counts`.
 
     Examples:
@@ -127,6 +310,12 @@ def unique_all(x: Any, /, *, size: int | None = None, fill_value: Any = None) ->
     return UniqueAllResult(*_standard(x, size, fill_value, index=True, inverse=True, counts=True))
 
 
+@overload
+def duplicated(x: Foreign[A], /, **options: Unpack[_DuplicatedOptions]) -> A: ...
+@overload
+def duplicated(x: Host, /, **options: Unpack[_DuplicatedOptions]) -> Bools: ...
+@overload
+def duplicated(x: Other, /, **options: Unpack[_DuplicatedOptions]) -> Any: ...
 def duplicated(
     x: Any,
     /,
@@ -152,6 +341,12 @@ def duplicated(
     return dispatch(_eager.duplicated, x, keep=keep, equal_nan=equal_nan, axis=axis)
 
 
+@overload
+def nunique(x: Foreign[A], /, **options: Unpack[_CountOptions]) -> A: ...
+@overload
+def nunique(x: Host, /, **options: Unpack[_CountOptions]) -> Indices: ...
+@overload
+def nunique(x: Other, /, **options: Unpack[_CountOptions]) -> Any: ...
 def nunique(
     x: Any, /, *, equal_nan: bool = True, axis: int | None = None, batch_dims: int = 0
 ) -> Array:

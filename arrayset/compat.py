@@ -6,9 +6,34 @@ import typing as _typing
 
 from ._membership import isin as _isin
 
+if _typing.TYPE_CHECKING:
+    from ._typing import A, Bools, Foreign, Host, Host2, Other, Other2
+
 __all__ = ["paddle_isin", "torch_isin"]
 
 
+# fmt: off
+@_typing.overload
+def torch_isin(
+    elements: Foreign[A], test_elements: Other, *, assume_unique: bool = ..., invert: bool = ...,
+    out: _typing.Any = ...
+) -> A: ...
+@_typing.overload
+def torch_isin(
+    elements: Other, test_elements: Foreign[A], *, assume_unique: bool = ..., invert: bool = ...,
+    out: _typing.Any = ...
+) -> A: ...
+@_typing.overload
+def torch_isin(
+    elements: Host, test_elements: Host2, *, assume_unique: bool = ..., invert: bool = ...,
+    out: _typing.Any = ...
+) -> Bools: ...
+@_typing.overload
+def torch_isin(
+    elements: Other, test_elements: Other2, *, assume_unique: bool = ..., invert: bool = ...,
+    out: _typing.Any = ...
+) -> _typing.Any: ...
+# fmt: on
 def torch_isin(
     elements: _typing.Any,
     test_elements: _typing.Any,
@@ -26,6 +51,27 @@ def torch_isin(
     return _isin(elements, test_elements, assume_unique, invert, out=out)
 
 
+# fmt: off
+@_typing.overload
+def paddle_isin(
+    x: Foreign[A], test_x: Other, assume_unique: bool = ..., invert: bool = ...,
+    name: str | None = ...
+) -> A: ...
+@_typing.overload
+def paddle_isin(
+    x: Other, test_x: Foreign[A], assume_unique: bool = ..., invert: bool = ...,
+    name: str | None = ...
+) -> A: ...
+@_typing.overload
+def paddle_isin(
+    x: Host, test_x: Host2, assume_unique: bool = ..., invert: bool = ..., name: str | None = ...
+) -> Bools: ...
+@_typing.overload
+def paddle_isin(
+    x: Other, test_x: Other2, assume_unique: bool = ..., invert: bool = ...,
+    name: str | None = ...
+) -> _typing.Any: ...
+# fmt: on
 def paddle_isin(
     x: _typing.Any,
     test_x: _typing.Any,

@@ -23,7 +23,9 @@ def test_no_other_array_library_is_loaded():
 def test_only_the_documented_names_are_public():
     public = {name for name in dir(arrayset) if not name.startswith("_")}
     assert public == set(arrayset.__all__) - {"__version__"}
-    assert all(inspect.getdoc(getattr(arrayset, name)) for name in public)
+    # A Literal alias cannot carry a docstring.
+    assert all(inspect.getdoc(getattr(arrayset, name)) for name in public - {"Kind"})
+    assert "`Kind`" in (ROOT / "docs" / "api.md").read_text()
 
 
 def test_is_array_narrows_types(tmp_path):
