@@ -64,8 +64,6 @@ def isin(
 ) -> Array:
     """Test whether each element is among the test values, comparing exact values.
 
-    On the host, memory beyond the result grows with the smaller operand only.
-
     Args:
         element: An array of any shape, or plain data other than a set.
         test_elements: The values to look for; their shape does not matter.
@@ -91,6 +89,13 @@ def isin(
         >>> aset.isin([[1, 2], [1, 2]], [[1], [2]], batch_dims=1)
         array([[ True, False],
                [False,  True]])
+
+    Memory:
+        On the host, beyond the result: a few times the smaller operand, and about 4 MiB a thread.
+        A forced `kind` other than `"hash"` holds the whole set, and `"sort"` both operands.
+
+    See also:
+        `index_of` for positions, `Lookup` to reuse a set, `explain` for the algorithm.
     """
     return dispatch(
         _eager.isin,
@@ -124,8 +129,6 @@ def index_of(
 ) -> Array:
     """Find each element's first position in keys, which need not be sorted.
 
-    On the host, memory beyond the result grows with the smaller operand only.
-
     Args:
         element: An array of any shape, or plain data other than a set.
         keys: The values to search, counted in flattened order.
@@ -143,6 +146,12 @@ def index_of(
     Examples:
         >>> aset.index_of(["b", "z", "a"], ["a", "b", "a"])
         array([ 1, -1,  0])
+
+    Memory:
+        On the host, beyond the result: a few times the smaller operand, and about 4 MiB a thread.
+
+    See also:
+        `isin` for flags, `Lookup` to reuse the keys, `unique_inverse` to number an array's values.
     """
     return dispatch(
         _eager.index_of,
@@ -169,12 +178,29 @@ def explain(
 ) -> Plan:
     """Say which algorithm `isin` would run for these arguments, without running it.
 
+    Args:
+        element: An array of any shape, or plain data other than a set.
+        test_elements: The values to look for.
+        assume_unique: Accepted as in `isin`; it never changes the plan.
+        invert: Likewise.
+        kind: An algorithm to force; one that cannot run raises, as in `isin`.
+        equal_nan: Let NaN match NaN, and NaT match NaT.
+        axis: Treat each slice along this axis as one element.
+        batch_dims: Pair up this many leading axes.
+        out: Checked as in `isin`, and never written.
+
     Returns:
-        A plan with the attributes `kind` and `reason`.
+        A `Plan`, with the attributes `kind` and `reason`.
 
     Examples:
         >>> aset.explain(np.arange(100_000), np.arange(500))
         Plan(kind='table', reason='the test values lie in a narrow range')
+
+    Memory:
+        No more than `isin`: it converts the operands and may read them, but makes no result.
+
+    See also:
+        `isin`, whose `kind` overrides the plan.
     """
     return dispatch(
         _eager.explain,

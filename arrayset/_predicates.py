@@ -32,6 +32,12 @@ def isnan(x: Any, /, out: Array | None = None) -> Array:
     Examples:
         >>> aset.isnan([1.0, np.nan, 2**70])
         array([False,  True, False])
+
+    Memory:
+        On the host, one block a thread beyond the result.
+
+    See also:
+        `any_nan` for one answer, `isfinite` to rule out infinities too.
     """
     return dispatch(_eager.predicate, x, name="isnan", out=out)
 
@@ -45,9 +51,19 @@ def isinf(x: Other, /, out: Array | None = ...) -> Any: ...
 def isinf(x: Any, /, out: Array | None = None) -> Array:
     """Test each element for infinity of either sign; a complex one, in either part.
 
+    Args:
+        x: Numbers, times or objects, as an array or plain data.
+        out: A bool array of the shape, library and device of `x`, to fill.
+
     Examples:
         >>> aset.isinf([-np.inf, 0.0, np.nan])
         array([ True, False, False])
+
+    Memory:
+        On the host, one block a thread beyond the result.
+
+    See also:
+        `isposinf` and `isneginf` for one sign, `isfinite` to rule out NaN too.
     """
     return dispatch(_eager.predicate, x, name="isinf", out=out)
 
@@ -61,9 +77,19 @@ def isposinf(x: Other, /, out: Array | None = ...) -> Any: ...
 def isposinf(x: Any, /, out: Array | None = None) -> Array:
     """Test each element for positive infinity. Complex input raises `TypeError`.
 
+    Args:
+        x: Real numbers, times or objects, as an array or plain data.
+        out: A bool array of the shape, library and device of `x`, to fill.
+
     Examples:
         >>> aset.isposinf([-np.inf, np.inf])
         array([False,  True])
+
+    Memory:
+        On the host, one block a thread beyond the result.
+
+    See also:
+        `isneginf`, and `isinf` for either sign.
     """
     return dispatch(_eager.predicate, x, name="isposinf", out=out)
 
@@ -77,9 +103,19 @@ def isneginf(x: Other, /, out: Array | None = ...) -> Any: ...
 def isneginf(x: Any, /, out: Array | None = None) -> Array:
     """Test each element for negative infinity. Complex input raises `TypeError`.
 
+    Args:
+        x: Real numbers, times or objects, as an array or plain data.
+        out: A bool array of the shape, library and device of `x`, to fill.
+
     Examples:
         >>> aset.isneginf([-np.inf, np.inf])
         array([ True, False])
+
+    Memory:
+        On the host, one block a thread beyond the result.
+
+    See also:
+        `isposinf`, and `isinf` for either sign.
     """
     return dispatch(_eager.predicate, x, name="isneginf", out=out)
 
@@ -93,9 +129,19 @@ def isfinite(x: Other, /, out: Array | None = ...) -> Any: ...
 def isfinite(x: Any, /, out: Array | None = None) -> Array:
     """Test each element for being neither infinite nor NaN.
 
+    Args:
+        x: Numbers, times or objects, as an array or plain data.
+        out: A bool array of the shape, library and device of `x`, to fill.
+
     Examples:
         >>> aset.isfinite([1.0, np.inf, np.nan])
         array([ True, False, False])
+
+    Memory:
+        On the host, one block a thread beyond the result.
+
+    See also:
+        `all_finite` for one answer, `isnan` and `isinf` for the cause.
     """
     return dispatch(_eager.predicate, x, name="isfinite", out=out)
 
@@ -109,11 +155,18 @@ def any_nan(x: Other, /) -> Any: ...
 def any_nan(x: Any, /) -> Array:
     """Return a 0-d bool: whether any element is NaN or NaT.
 
-    It works block by block, and on the host stops at the first that settles the answer.
+    Args:
+        x: Numbers, times or objects, as an array or plain data.
 
     Examples:
         >>> aset.any_nan([1.0, np.nan])
         array(True)
+
+    Memory:
+        One block a thread. On the host it stops at the first block that settles the answer.
+
+    See also:
+        `isnan` for a flag per element, `all_finite` to rule out infinities too.
     """
     return dispatch(_eager.any_nan, x)
 
@@ -125,11 +178,20 @@ def all_finite(x: Host, /) -> Bools: ...
 @overload
 def all_finite(x: Other, /) -> Any: ...
 def all_finite(x: Any, /) -> Array:
-    """Return a 0-d bool: whether every element is finite. It works as `any_nan` does.
+    """Return a 0-d bool: whether every element is finite.
+
+    Args:
+        x: Numbers, times or objects, as an array or plain data.
 
     Examples:
         >>> aset.all_finite([1.0, np.inf])
         array(False)
+
+    Memory:
+        One block a thread. On the host it stops at the first block that settles the answer.
+
+    See also:
+        `isfinite` for a flag per element, `any_nan`.
     """
     return dispatch(_eager.all_finite, x)
 
@@ -163,6 +225,9 @@ def is_array(
     """Test whether `obj` is an array of a supported library, narrowing its type for checkers.
 
     NumPy scalars count. Lists and dataframe columns, which are plain data, do not.
+
+    Args:
+        obj: Anything. Its values are neither read nor copied.
 
     Examples:
         >>> aset.is_array(np.arange(3)), aset.is_array([0, 1, 2])

@@ -117,6 +117,13 @@ def intersect1d(
     Examples:
         >>> aset.intersect1d([4, 1, 3], [3, 3, 4], return_indices=True)
         (array([3, 4]), array([2, 0]), array([0, 2]))
+
+    Memory:
+        Linear: what `isin` needs, and what `unique` needs for the elements of `ar1` that match.
+        `ar1` is copied if its dtype is promoted.
+
+    See also:
+        `isin` for a flag per element; `setdiff1d`, `setxor1d`, `union1d`.
     """
     layout = Layout(axis, size, fill_value)
     results = dispatch(
@@ -156,12 +163,24 @@ def setdiff1d(
 ) -> Array:
     """Find the sorted distinct values of `ar1` that are not in `ar2`, in the dtype of `ar1`.
 
-    With `assume_unique`, the surviving elements keep their order and their repeats. One NaN
-    survives, unless `equal_nan` is set and `ar2` has one. The other options are `intersect1d`'s.
+    Args:
+        ar1: An array of any shape, or plain data.
+        ar2: The values to remove, likewise.
+        assume_unique: Leave the surviving elements in their order, with their repeats.
+        equal_nan: Let a NaN in `ar2` remove those of `ar1`; otherwise one survives.
+        axis: Treat each slice along this axis as one element.
+        size: Cut or pad the result to this length; needed under a tracer.
+        fill_value: What to pad with; by default the smallest value of the result.
 
     Examples:
         >>> aset.setdiff1d([4, 1, 3, 1], [3])
         array([1, 4])
+
+    Memory:
+        Linear: what `isin` needs, and what `unique` needs for the elements that survive.
+
+    See also:
+        `isin` with `invert=True` for a flag per element, `setxor1d` for both directions.
     """
     layout = Layout(axis, size, fill_value)
     return dispatch(
@@ -204,7 +223,14 @@ def setxor1d(
 ) -> Array:
     """Find the sorted distinct values that are in exactly one operand, in their promoted dtype.
 
-    Without `equal_nan`, each side that has NaN gives one. The other options are `intersect1d`'s.
+    Args:
+        ar1: An array of any shape, or plain data.
+        ar2: Likewise.
+        assume_unique: A hint that never changes the answer.
+        equal_nan: Let NaN match NaN; otherwise each side that has NaN gives one.
+        axis: Treat each slice along this axis as one element.
+        size: Cut or pad the result to this length; needed under a tracer.
+        fill_value: What to pad with; by default the smallest value of the result.
 
     Raises:
         ValueError: If the promoted dtype cannot hold a value of the result exactly.
@@ -212,6 +238,13 @@ def setxor1d(
     Examples:
         >>> aset.setxor1d([4, 1, 3], [3, 2])
         array([1, 2, 4])
+
+    Memory:
+        Linear: what `isin` needs, and what `unique` needs for the elements that survive.
+        An operand is copied if its dtype is promoted.
+
+    See also:
+        `setdiff1d` for one direction; `intersect1d`, `union1d`.
     """
     layout = Layout(axis, size, fill_value)
     return dispatch(_eager.setxor1d, ar1, ar2, layout=layout, equal_nan=equal_nan)
@@ -234,7 +267,14 @@ def union1d(
 ) -> Array:
     """Find the sorted distinct values that are in either operand, in their promoted dtype.
 
-    One NaN is kept. The options are `intersect1d`'s.
+    One NaN is kept.
+
+    Args:
+        ar1: An array of any shape, or plain data.
+        ar2: Likewise.
+        axis: Treat each slice along this axis as one element.
+        size: Cut or pad the result to this length; needed under a tracer.
+        fill_value: What to pad with; by default the smallest value of the result.
 
     Raises:
         ValueError: If the promoted dtype cannot hold a value exactly.
@@ -242,5 +282,11 @@ def union1d(
     Examples:
         >>> aset.union1d([4, 1], [1, 2.5])
         array([1. , 2.5, 4. ])
+
+    Memory:
+        Linear: both operands joined in the promoted dtype, and what `unique` needs for them.
+
+    See also:
+        `unique` for one operand; `intersect1d`, `setxor1d`.
     """
     return dispatch(_eager.union1d, ar1, ar2, layout=Layout(axis, size, fill_value))

@@ -31,6 +31,12 @@ def set_num_threads(n: int) -> None:
         >>> aset.get_num_threads()
         1
         >>> aset.set_num_threads(before)
+
+    Memory:
+        Each thread works on its own blocks: about 4 MiB in `isin`.
+
+    See also:
+        `get_num_threads`, for the default.
     """
     global _chosen_count
     if isinstance(n, bool) or not hasattr(n, "__index__"):
@@ -44,6 +50,9 @@ def get_num_threads() -> int:
     """Return how many threads a call on large host arrays may use.
 
     The default is `OMP_NUM_THREADS`, else the number of CPUs that the process may use.
+
+    See also:
+        `set_num_threads`.
     """
     if _chosen_count is not None:
         return _chosen_count

@@ -185,8 +185,6 @@ def unique(
 ) -> Any:
     """Find the distinct elements, in ascending order with NaN last.
 
-    Memory is linear: at worst a sorted copy of the input, and a table over the distinct values.
-
     Args:
         ar: An array of any shape, or plain data.
         return_index: Also return each value's first position in the flattened input.
@@ -208,6 +206,12 @@ def unique(
         array([3, 1, 2])
         >>> aset.unique([3, 1, 3], size=4, fill_value=-1)
         array([ 1,  3, -1, -1])
+
+    Memory:
+        Linear: at worst a sorted copy of the input, and a table over the distinct values.
+
+    See also:
+        `unique_all` for named results, `nunique` for the count, `duplicated` for a flag each.
     """
     results = dispatch(
         _eager.unique,
@@ -237,9 +241,20 @@ def unique_values(x: Other, /, **options: Unpack[_SizeOptions]) -> Any: ...
 def unique_values(x: Any, /, *, size: int | None = None, fill_value: Any = None) -> Array:
     """The standard's form of `unique`: sorted values, with each NaN kept.
 
+    Args:
+        x: An array of any shape, or plain data.
+        size: Cut or pad the result to this length; needed under a tracer.
+        fill_value: What to pad the values with; by default the smallest.
+
     Examples:
         >>> aset.unique_values([np.nan, 1.0, np.nan, 1.0])
         array([ 1., nan, nan])
+
+    Memory:
+        Linear, as for `unique`.
+
+    See also:
+        `unique` to merge NaNs, compare rows or keep the order of appearance.
     """
     return _standard(x, size, fill_value)[0]
 
@@ -259,9 +274,20 @@ def unique_counts(
 ) -> UniqueCountsResult[Any, Any]:
     """As `unique_values`, with how often each value occurs.
 
+    Args:
+        x: An array of any shape, or plain data.
+        size: Cut or pad the values and counts to this length; needed under a tracer.
+        fill_value: What to pad the values with; by default the smallest. Counts pad with 0.
+
     Examples:
         >>> aset.unique_counts([5, 3, 5])
         UniqueCountsResult(values=array([3, 5]), counts=array([1, 2]))
+
+    Memory:
+        Linear, as for `unique`.
+
+    See also:
+        `unique` with `return_counts=True`, which has more options; `nunique`.
     """
     return UniqueCountsResult(*_standard(x, size, fill_value, counts=True))
 
@@ -283,9 +309,20 @@ def unique_inverse(
 ) -> UniqueInverseResult[Any, Any]:
     """As `unique_values`, with each element's position among the values, in the shape of `x`.
 
+    Args:
+        x: An array of any shape, or plain data other than a set.
+        size: Cut or pad the values, never the inverse, to this length; needed under a tracer.
+        fill_value: What to pad the values with; by default the smallest.
+
     Examples:
         >>> aset.unique_inverse([5, 3, 5]).inverse_indices
         array([1, 0, 1])
+
+    Memory:
+        Linear, as for `unique`.
+
+    See also:
+        `unique` with `return_inverse=True`; `index_of` for positions among keys of your own.
     """
     return UniqueInverseResult(*_standard(x, size, fill_value, inverse=True))
 
@@ -303,9 +340,20 @@ def unique_all(
 ) -> UniqueAllResult[Any, Any]:
     """As `unique_values`, with `indices`, `inverse_indices` and `counts`.
 
+    Args:
+        x: An array of any shape, or plain data other than a set.
+        size: Cut or pad all but the inverse to this length; needed under a tracer.
+        fill_value: What to pad the values with; by default the smallest. Counts pad with 0.
+
     Examples:
         >>> aset.unique_all([5, 3, 5]).indices
         array([1, 0])
+
+    Memory:
+        Linear, as for `unique`.
+
+    See also:
+        `unique`, which computes only the arrays asked for.
     """
     return UniqueAllResult(*_standard(x, size, fill_value, index=True, inverse=True, counts=True))
 
@@ -337,6 +385,12 @@ def duplicated(
         array([False, False,  True])
         >>> aset.duplicated([7, 8, 7], keep=False)
         array([ True, False,  True])
+
+    Memory:
+        Linear, as for `unique` with indices; `keep="last"` also makes a reversed copy.
+
+    See also:
+        `unique` with `sorted=False` for the first occurrences themselves.
     """
     return dispatch(_eager.duplicated, x, keep=keep, equal_nan=equal_nan, axis=axis)
 
@@ -366,5 +420,11 @@ def nunique(
         array(3)
         >>> aset.nunique([[1, 1, 2], [3, 3, 3]], batch_dims=1)
         array([2, 1])
+
+    Memory:
+        Linear, as for `unique`.
+
+    See also:
+        `unique_counts` for how often each value occurs.
     """
     return dispatch(_eager.nunique, x, equal_nan=equal_nan, axis=axis, batch_dims=batch_dims)

@@ -44,9 +44,19 @@ def torch_isin(
 ) -> _typing.Any:
     """`isin` with the keywords of `torch.isin`.
 
+    Args:
+        elements: An array of any shape, or plain data other than a set.
+        test_elements: The values to look for.
+        assume_unique: A hint that never changes the answer.
+        invert: Test for absence instead.
+        out: A bool array of the result's shape, library and device, to fill.
+
     Examples:
         >>> aset.compat.torch_isin(elements=[1, 2], test_elements=2)
         array([False,  True])
+
+    See also:
+        `isin`, for more options and for memory use.
     """
     return _isin(elements, test_elements, assume_unique, invert, out=out)
 
@@ -79,10 +89,20 @@ def paddle_isin(
     invert: bool = False,
     name: str | None = None,
 ) -> _typing.Any:
-    """`isin` with the keywords of `paddle.isin`. `name` labels static graphs, and is ignored.
+    """`isin` with the keywords of `paddle.isin`.
+
+    Args:
+        x: An array of any shape, or plain data other than a set.
+        test_x: The values to look for.
+        assume_unique: A hint that never changes the answer.
+        invert: Test for absence instead.
+        name: Paddle's label for static graphs; ignored.
 
     Examples:
         >>> aset.compat.paddle_isin(x=[1, 2], test_x=[2])
         array([False,  True])
+
+    See also:
+        `isin`, for more options and for memory use.
     """
     return _isin(x, test_x, assume_unique, invert)

@@ -1,4 +1,5 @@
 import inspect
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -53,3 +54,12 @@ def rank(x: object) -> int:
 
 def test_the_manual_shows_the_support_record():
     assert markdown_table() in (ROOT / "docs" / "support.md").read_text()
+
+
+def test_docstrings_describe_every_argument():
+    owners = (arrayset, arrayset.compat)
+    for function in (getattr(owner, name) for owner in owners for name in owner.__all__):
+        if inspect.isfunction(function):
+            described = re.findall(r"^    (\w+): ", inspect.getdoc(function), re.MULTILINE)
+            missing = set(inspect.signature(function).parameters) - set(described)
+            assert not missing, function.__name__
