@@ -16,6 +16,13 @@ def sparse(count: int, dtype: str = "int64") -> np.ndarray:
     return rng.integers(limits.min // 2, limits.max // 2, count, dtype=dtype)
 
 
+def distinct_floats(count: int) -> np.ndarray:
+    """Positive, normal float32 values with random bits."""
+    least, infinity = 0x0080_0000, 0x7F80_0000
+    bits = least + np.random.default_rng(count).choice(infinity - least, count, replace=False)
+    return bits.astype("int32").view("float32")
+
+
 def dense(count: int) -> np.ndarray:
     return np.random.default_rng(count).permutation(count)
 

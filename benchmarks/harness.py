@@ -45,7 +45,7 @@ def once(call: Call) -> tuple[Any, float]:
     return answer, time.perf_counter() - start
 
 
-def measure(row: Row) -> Result:
+def measure(row: Row, budget: float = 0.4) -> Result:
     answer, _ = once(row.ours)
     peers = {}
     for name, call in row.peers.items():
@@ -55,16 +55,16 @@ def measure(row: Row) -> Result:
             for found, wanted in pairs:
                 np.testing.assert_array_equal(row.to_host(found), row.to_host(wanted), row.name)
         del expected
-        peers[name] = seconds(call, spent=spent)
+        peers[name] = seconds(call, budget, spent)
     time.sleep(0.05)  # lets the peers' spinning threads fall asleep
-    ours = seconds(row.ours)
+    ours = seconds(row.ours, budget)
     return {
         "name": row.name,
         "arrayset": ours,
         "peers": peers,
         "ratio": min(peers.values()) / ours,
         "target": row.target,
-        "passes": ours / seconds(row.floor, 0.1) if row.floor else None,
+        "passes": ours / seconds(row.floor, budget / 4) if row.floor else None,
     }
 
 
@@ -111,7 +111,7 @@ def table(results: list[Result]) -> str:
     return f"{body}\n\nGeometric mean of the ratios: **{figure(mean)}x**."
 
 
-def save(path: Path, suites: dict[str, Any]) -> None:
+def save(path: Path, suites: dict[str, Any], **notes: Any) -> None:
     loaded = ("numpy", "torch", "jax", "cupy", "dask", "pandas", "polars", "pyarrow")
     machine = {
         "platform": platform.platform(),
@@ -120,4 +120,4 @@ def save(path: Path, suites: dict[str, Any]) -> None:
         "python": platform.python_version(),
         **{name: sys.modules[name].__version__ for name in loaded if name in sys.modules},
     }
-    path.write_text(json.dumps({"machine": machine, "suites": suites}, indent=1))
+    path.write_text(json.dumps({"machine": machine, **notes, "suites": suites}, indent=1))
