@@ -22,25 +22,36 @@ stable sort stands in). There is no cuRAND, cuBLAS or bfloat16.
 import functools
 import platform
 import shutil
+import subprocess
 import sys
 from importlib import import_module, metadata
 
 CUPY_VERSION = "14.2.0"  # later ones reach the driver another way
+_WHEELS = ("cupy-cuda12x", "nvidia-cuda-nvrtc-cu12", "nvidia-cuda-runtime-cu12")
 
 
 @functools.cache
 def obstacle():
     """Why CuPy cannot run on the CPU in this process, or None."""
-    wheels = [wheel for n in (12, 13) for wheel in metadata.distributions(name=f"cupy-cuda{n}x")]
-    if {wheel.version for wheel in wheels} != {CUPY_VERSION}:
-        return f"CuPy {CUPY_VERSION} is not installed"
-    if (sys.platform, platform.machine()) != ("linux", "x86_64") or not shutil.which("g++"):
-        return "it needs g++ on x86-64 Linux"
+    try:
+        cupy, _, _ = map(metadata.version, _WHEELS)
+    except metadata.PackageNotFoundError as error:
+        return f"{error.name} is not installed"
+    if cupy != CUPY_VERSION:
+        return f"it needs CuPy {CUPY_VERSION}, not {cupy}"
+    if (sys.platform, platform.machine()) != ("linux", "x86_64") or _compiler_version() < 12:
+        return "it needs g++ 12 or later on x86-64 Linux"
     if _has_gpu():
         return "CuPy is left to the GPU; set CUDA_VISIBLE_DEVICES= to hide that"
     if "cupy" in sys.modules:
         return "CuPy was imported too early to be redirected"
     return None
+
+
+def _compiler_version():
+    if not shutil.which("g++"):
+        return 0
+    return int(subprocess.check_output(["g++", "-dumpversion"]).split(b".")[0])
 
 
 def _has_gpu():

@@ -27,7 +27,7 @@ _LINKER = shutil.which("ld.gold") or "ld"
 KERNEL_NAME = re.compile(r"__global__\s+void\s+(\w+)\s*\(")
 
 
-def _digest(*texts):
+def digest(*texts):
     return hashlib.sha256("\0".join(texts).encode()).hexdigest()[:24]
 
 
@@ -42,14 +42,12 @@ def _run(*command, text=None):
 def _cache():
     recipe = [path.read_text() for path in (Path(__file__), *sorted(_NATIVE.rglob("*.*")))]
     root = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    folder = (
-        root / "arrayset-cupy-on-cpu" / _digest(CUPY_VERSION, _run("g++", "--version"), *recipe)
-    )
+    folder = root / "arrayset-cupy-on-cpu" / digest(CUPY_VERSION, _run("g++", "--version"), *recipe)
     folder.mkdir(parents=True, exist_ok=True)
     return folder
 
 
-def _built(name, build):
+def built(name, build):
     """A file of the cache. One process builds it while the others wait, and it appears whole."""
     path = _cache() / name
     if not path.exists():
@@ -66,7 +64,7 @@ def native():
     """The thread scheduler and the trampolines. Calls into it keep the GIL."""
     command = ["g++", "-std=c++17", "-O1", "-U_FORTIFY_SOURCE", "-shared", "-fPIC"]
     command += ["-Wl,--no-as-needed", *_NATIVE.glob("*.cpp")]  # kernels use its libm and libgcc
-    path = _built("native.so", lambda output: _run(*command, "-o", output))
+    path = built("native.so", lambda output: _run(*command, "-o", output))
     return ctypes.PyDLL(path, ctypes.RTLD_GLOBAL)
 
 
@@ -92,7 +90,7 @@ def _with_cuda_arithmetic(assembly):
 
 def _build(source, output):
     header = _NATIVE / "prelude.h"
-    precompiled = _built("prelude.h.gch", lambda path: _run(*_COMPILE, header, "-o", path))
+    precompiled = built("prelude.h.gch", lambda path: _run(*_COMPILE, header, "-o", path))
     for include in re.findall(r"#include <(cupy/.*)>", header.read_text()):
         source = re.sub(f'#include [<"]{include}[>"]', "", source)
     source = re.sub(r"extern __shared__ (.+?)\[\]", r"__shared__ \1[49152]", source)
@@ -106,7 +104,7 @@ def _build(source, output):
 
 class Module:
     def __init__(self, source):
-        path = _built(f"{_digest(source)}.so", functools.partial(_build, source))
+        path = built(f"{digest(source)}.so", functools.partial(_build, source))
         self.library = ctypes.CDLL(path)
         self.has_barriers = b"wait_at" in path.read_bytes()
 
