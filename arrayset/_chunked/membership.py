@@ -15,12 +15,12 @@ from dask.utils import parse_bytes
 
 from .. import _eager
 from .._dtypes import Array
-from .._eager import PreparedSet, pieces
+from .._eager import PreparedSet
 from .._eager.membership import check_kind
 from .._eager.prepared import own_copy
 from .._operands import require_order
 from .._plan import Facts, Kind, Plan, choose
-from . import partition
+from . import partition, pieces
 from .batches import per_batch
 from .graph import NUMBER, All, each
 from .operands import (

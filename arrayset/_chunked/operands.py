@@ -13,9 +13,9 @@ from array_api_compat import array_namespace
 
 from .._backends import library_of
 from .._dtypes import Array
-from .._eager.pieces import flatten
 from .._operands import Call, as_records, check_same, checked_axis, has_dtype, to_numpy
 from .graph import All, Stage, as_array, each
+from .pieces import flatten
 
 
 def as_dask(data: Any) -> da.Array | None:

@@ -18,9 +18,9 @@ from array_api_compat import array_namespace
 from .. import _eager
 from .._backends import NUMPY
 from .._dtypes import Array
-from .._eager import pieces
-from .._eager.distinct import check_size
+from .._eager.results import check_size
 from .._keys.objects import has_fixed_place
+from . import pieces
 from .graph import NUMBER, All, Stage, as_array, chained, deliver, each, field
 from .operands import Side
 

@@ -11,10 +11,10 @@ from array_api_compat import array_namespace
 
 from .. import _eager
 from .._dtypes import Array
-from .._eager.pieces import flatten
 from .._eager.predicates import Name
 from .graph import All, as_array, each
 from .operands import dask_arrays, refuse_out
+from .pieces import flatten
 
 
 def predicate(x: Any, *, name: Name, out: Any = None) -> da.Array:

@@ -11,9 +11,9 @@ from array_api_compat import array_namespace
 
 from .. import _eager
 from .._dtypes import Array
-from .._eager import Layout, pieces
+from .._eager import Layout
 from .._operands import require_order
-from . import partition
+from . import partition, pieces
 from .graph import Stage, each, field
 from .membership import isin
 from .operands import Side, sides

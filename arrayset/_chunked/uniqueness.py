@@ -11,8 +11,7 @@ from array_api_compat import array_namespace
 
 from .. import _eager
 from .._dtypes import Array
-from .._eager import pieces
-from . import partition
+from . import partition, pieces
 from .batches import per_batch
 from .graph import NUMBER, All, as_array, each, field
 from .operands import Side, as_dask, running_total

@@ -10,10 +10,11 @@ import numpy as np
 
 from .._backends import NUMPY, Backend
 from .._dtypes import Array, DType, Number
-from .._engine import Job, contains_without_keys, match, match_batches
+from .._engine import Job, match, match_batches
 from .._keys import Matcher, comparison_dtype, convert, has_costly_keys
 from .._operands import Call, Operand, require_order
 from .._plan import HANDFUL, KINDS, Kind, Plan, compares_values
+from .shortcut import contains_without_keys
 
 _SHOWN = 5  # absent values named in a KeyError
 

@@ -11,8 +11,8 @@ from .._blocks import both
 from .._dtypes import Array, DType, Number, promote
 from .._keys import convert, nan_mask
 from .._operands import Call, Operand, require_order
-from .distinct import Selection, Sizer, check_size, distinct
 from .membership import flag_finisher, plan_match
+from .results import Selection, Sizer, check_size, distinct
 from .uniqueness import repeats
 
 # What a library without 64-bit types uses instead.

@@ -10,7 +10,7 @@ from .._dtypes import Array, Number
 from .._engine import count_per_batch, group
 from .._keys import missing_has_no_order, nan_mask, ordering
 from .._operands import Call, Operand, require_order
-from .distinct import Sizer, check_size, distinct
+from .results import Sizer, check_size, distinct
 
 
 def unique(

@@ -1,9 +1,7 @@
 """Three operations on keys: contains and locate (`match`), and `group`."""
 
 from .batches import count_per_batch, match_batches
-from .direct import contains_without_keys
-from .group import fold, group
-from .groups import Groups
+from .grouping import Groups, fold, group
 from .index import Index, profile_of
 from .match import Job, match
 
@@ -11,7 +9,6 @@ __all__ = [
     "Groups",
     "Index",
     "Job",
-    "contains_without_keys",
     "count_per_batch",
     "fold",
     "group",

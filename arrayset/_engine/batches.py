@@ -12,7 +12,7 @@ from .._blocks import Block, Keys, Stream, assemble, split
 from .._dtypes import Array, Number
 from .._keys import join
 from .._plan import BATCH_COMPARE, Kind, compares_batches
-from .group import fold
+from .grouping import fold
 from .match import Job, match
 
 

@@ -12,7 +12,7 @@ from .._backends import Backend
 from .._blocks import Block, Keys, Stream, both, each
 from .._dtypes import Array, Number
 from .._plan import Kind, Plan, compare_block_factor, hashes_rows, indexes_elements
-from .group import fold, ranks
+from .grouping import fold, ranks
 from .index import Index, profile_of
 
 

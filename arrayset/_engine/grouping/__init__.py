@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from .._algorithms.sort import run_starts
-from .._backends import Backend
-from .._blocks import Block, Keys, Stream, each, split
-from .._dtypes import Array, Number
-from .groups import Groups, group_by_argsort, group_sorted
-from .host_groups import group_on_host
+from ..._algorithms.sort import run_starts
+from ..._backends import Backend
+from ..._blocks import Block, Keys, Stream, each, split
+from ..._dtypes import Array, Number
+from .host import group_on_host
+from .portable import Groups, group_by_argsort, group_sorted
+
+__all__ = ["Groups", "fold", "group", "ranks"]
 
 
 def group(

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from .._algorithms.sort import run_starts, true_positions
-from .._backends import Backend
-from .._dtypes import Array
+from ..._algorithms.sort import run_starts, true_positions
+from ..._backends import Backend
+from ..._dtypes import Array
 
 
 class Groups(NamedTuple):

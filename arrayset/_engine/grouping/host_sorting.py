@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
-from .._backends import NumpyBackend
-from .._blocks import Block, Stream, each, split
-from .._dtypes import Array, Number
-from .._plan import PARALLEL_SORT_SIZE
-from .._threads import available_threads
-from . import hash, table
-from .sort import run_starts
+from ..._algorithms import hash, table
+from ..._algorithms.sort import run_starts
+from ..._backends import NumpyBackend
+from ..._blocks import Block, Stream, each, split
+from ..._dtypes import Array, Number
+from ..._plan import PARALLEL_SORT_SIZE
+from ..._threads import available_threads
 
 
 def by_table(b: NumpyBackend, stream: Stream, low: int, high: int, dtype: Number) -> Array:

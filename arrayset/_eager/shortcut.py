@@ -13,9 +13,9 @@ from .._algorithms import compare
 from .._backends import NUMPY
 from .._blocks import Keys
 from .._dtypes import Array
+from .._engine import Index
 from .._keys.text import compares_exactly
 from .._plan import compares_in_one_block, compares_values, indexes_elements
-from .index import Index
 
 _WORDS = frozenset(map(np.dtype, np.typecodes["Integer"]))
 # The dtypes whose own `==` is exact, and as fast as that of words.
