@@ -13,7 +13,7 @@ from typing import NamedTuple
 from .._backends import ScatterBackend
 from .._blocks import Block, each, split
 from .._dtypes import Array, Number
-from .._plan import hash_table_bits, most_moved, tries_low_bits
+from .._plan.hashing import hash_table_bits, most_moved, tries_low_bits
 from . import search
 from .common import Probe, or_missing, position_dtype
 

@@ -10,7 +10,7 @@ from ..._algorithms.sort import run_starts
 from ..._backends import Backend, NumpyBackend
 from ..._blocks import Block, Keys, Stream, each, split
 from ..._dtypes import Array, Number
-from ..._plan import GROUP_ARGSORT_SIZE, GROUP_SAMPLING_SIZE, Sample, group_method
+from ..._plan.grouping import GROUP_ARGSORT_SIZE, GROUP_SAMPLING_SIZE, Sample, group_method
 from ..index import Index
 from . import host_sorting as distinct
 from .portable import Groups, group_by_argsort, group_sorted, run_lengths

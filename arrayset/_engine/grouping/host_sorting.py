@@ -9,7 +9,7 @@ from ..._algorithms.sort import run_starts
 from ..._backends import NumpyBackend
 from ..._blocks import Block, Stream, each, split
 from ..._dtypes import Array, Number
-from ..._plan import PARALLEL_SORT_SIZE
+from ..._plan.grouping import PARALLEL_SORT_SIZE
 from ..._threads import available_threads
 
 
