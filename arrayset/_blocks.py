@@ -43,7 +43,7 @@ def each(b: Backend, function: Callable[[T], R], items: Sequence[T]) -> list[R]:
 
 
 def assemble(
-    b: Any,
+    b: Backend,
     compute: Callable[[Block], Array],
     blocks: list[Block],
     shape: tuple[int, ...],
@@ -65,7 +65,7 @@ def assemble(
 
 
 class Keys(NamedTuple):
-    """What algorithms see of values: signed integers for which `==` is right."""
+    """Values as the engine sees them: signed integers for which `==` is right, and a mask."""
 
     words: Array  # shape (n,), or (n, width) for values that need several
     valid: Array = None  # False for values that match nothing; None if there are none
@@ -106,7 +106,7 @@ class Stream:
     def read(self, block: Block | None = None) -> Keys:
         """The keys of one block, or of all elements, flattened."""
         array, valid, size = self.array, self.valid, self.size
-        if block is not None:
+        if block is not None and block.stop - block.start < size:
             array, size = array[block.where], block.stop - block.start
             valid = None if valid is None else valid[block.where]
         if len(self.shape) != 1:
@@ -137,22 +137,6 @@ class Stream:
             return self
         valid = None if self.valid is None else self.valid.T
         return self._over(self.array.T, self.shape[::-1], valid)
-
-    def map(self, function: Callable[[Keys], Array], dtype: DType, out: Array = None) -> Array:
-        """Apply an elementwise function; the result has the elements' shape."""
-        if out is None and self.size <= self.limit:
-            return self.b.reshape(function(self.read()), self.shape)
-        stream = self.in_memory_order()
-        flipped = stream is not self
-        result = assemble(
-            self.b,
-            lambda block: function(stream.read(block)),
-            stream.blocks(),
-            stream.shape,
-            dtype,
-            out.T if flipped and out is not None else out,
-        )
-        return result.T if flipped else result
 
 
 def both(first: Array, second: Array) -> Array:

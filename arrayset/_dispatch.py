@@ -3,24 +3,33 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 
-from ._backends import tracing
+from ._backends import device_scope, tracing
 
+P = ParamSpec("P")
 R = TypeVar("R")
 
 
-def dispatch(eager: Callable[..., R], *operands: Any, **options: Any) -> R:
+def dispatch(eager: Callable[P, R], /, *operands: P.args, **options: P.kwargs) -> R:
+    """Operands go by position and options by keyword. Here a call enters its device's scope."""
     if tracing.is_compiling():
         return tracing.call_in_graph(eager, *operands, **options)
-    if any(map(is_chunked, operands)):
-        from . import _chunked  # imports Dask
+    function = _lazy_form(eager) if any(map(is_chunked, operands)) else eager
+    with device_scope(operands):
+        return function(*operands, **options)
 
-        lazy: Callable[..., R] = getattr(_chunked, eager.__name__)
-        return lazy(*operands, **options)
-    return eager(*operands, **options)
+
+def _lazy_form(eager: Callable[P, R]) -> Callable[P, R]:
+    from . import _chunked  # imports Dask
+
+    if eager.__name__ not in _chunked.__all__:
+        raise TypeError(
+            f"{eager.__name__} cannot be lazy, so it takes no Dask arrays; compute() them first"
+        )
+    return getattr(_chunked, eager.__name__)
 
 
 def is_chunked(data: Any) -> bool:

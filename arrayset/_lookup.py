@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import copy
 import math
+from collections.abc import Callable
 from typing import Any, Literal
 
 from . import _eager
-from ._backends import tracing
+from ._backends import device_scope, tracing
 from ._dispatch import dispatch, is_chunked
 from ._dtypes import Array
-from ._eager.prepared import own_copy
+from ._eager.prepared import PreparedSet, own_copy
 from ._operands import require_order
 
 _FORMAT_VERSION = 1
@@ -46,33 +47,39 @@ class Lookup:
         require_order(keys=keys)
         self._options: dict[str, Any] = {"equal_nan": bool(equal_nan), "axis": axis}
         self._length: int | None = None
-        self._prepared: _eager.PreparedSet | None = None
+        self._prepared: PreparedSet | None = None
         if tracing.is_compiling():
-            self._keys = keys
+            self._members = keys
         elif is_chunked(keys):
-            self._keys = copy.copy(keys)
+            self._members = copy.copy(keys)
         else:
-            self._keys = own_copy(keys, axis)
-            self._prepared = _eager.PreparedSet(self._keys, bool(equal_nan), axis)
-            self._prepared.warm()
+            with device_scope([keys]):
+                self._members = own_copy(keys, axis)
+                self._prepared = PreparedSet(self._members, bool(equal_nan), axis)
+                self._prepared.warm()
 
     def contains(self, element: Any, *, invert: bool = False) -> Array:
         """Test whether each element is a key, as `isin` does."""
-        if tracing.is_compiling() or is_chunked(element) or self._prepared is None:
-            return dispatch(_eager.isin, element, self._keys, invert=invert, **self._options)
-        return self._prepared.contains(element, invert=invert)
+        return self._ask(_eager.isin, PreparedSet.contains, element, invert=invert)
 
     def index_of(self, element: Any, *, missing: int | Literal["raise"] = -1) -> Array:
         """Find each element's first position among the keys, as `index_of` does.
 
         The first call builds a table of positions.
         """
+        return self._ask(_eager.index_of, PreparedSet.index_of, element, missing=missing)
+
+    def _ask(
+        self, afresh: Callable[..., Any], prepared: Callable[..., Any], element: Any, **options: Any
+    ) -> Any:
         if tracing.is_compiling() or is_chunked(element) or self._prepared is None:
-            return dispatch(_eager.index_of, element, self._keys, missing=missing, **self._options)
-        return self._prepared.index_of(element, missing=missing)
+            return dispatch(afresh, element, self._members, **options, **self._options)
+        with device_scope((element, self._members)):
+            return prepared(self._prepared, element, **options)
 
     def __contains__(self, value: Any) -> bool:
-        found = self._in_memory("in").contains_one(value)
+        with device_scope((value, self._members)):
+            found = self._in_memory("in").contains_one(value)
         if math.prod(found.shape) != 1:
             raise ValueError(
                 f"`in` tests one value, got shape {tuple(found.shape)}; use contains() for many"
@@ -81,10 +88,11 @@ class Lookup:
 
     def __len__(self) -> int:
         if self._length is None:
-            self._length = int(_eager.nunique(self._in_memory("len").keys, **self._options))
+            members = self._in_memory("len").members
+            self._length = int(dispatch(_eager.nunique, members, **self._options))
         return self._length
 
-    def _in_memory(self, operation: str) -> _eager.PreparedSet:
+    def _in_memory(self, operation: str) -> PreparedSet:
         if self._prepared is None:
             raise TypeError(
                 f"`{operation}` would have to compute the keys; use contains() or nunique(), "
@@ -93,14 +101,15 @@ class Lookup:
         return self._prepared
 
     def __repr__(self) -> str:
-        keys = "lazy keys" if self._prepared is None else self._prepared.describe()
+        with device_scope([self._members]):
+            keys = "lazy keys" if self._prepared is None else self._prepared.describe()
         options = (
             f", {k}={v}" for k, v in self._options.items() if v is not None and v is not False
         )
         return f"Lookup({keys}{''.join(options)})"
 
     def __getstate__(self) -> dict[str, Any]:
-        keys = self._keys if self._prepared is None else self._prepared.storable_keys()
+        keys = self._members if self._prepared is None else self._prepared.storable_members()
         return {"version": _FORMAT_VERSION, "keys": keys, **self._options}
 
     def __copy__(self) -> Lookup:

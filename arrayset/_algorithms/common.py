@@ -1,11 +1,21 @@
-from __future__ import annotations
+"""What all algorithms share."""
 
-from collections.abc import Callable
+from __future__ import annotations
 
 from .._backends import Backend
 from .._dtypes import SIGNED, Array, Number
 
-Probe = Callable[[Array], Array]
+
+class Probe:
+    """Members, arranged so that words can be found among them. Its attributes are plain data."""
+
+    def find(self, words: Array) -> Array:
+        """Flags or, if it was built for positions, the first equal member's place, else -1."""
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        fields = (f"{name}={value!r}" for name, value in vars(self).items() if name != "b")
+        return f"{type(self).__name__}({', '.join(fields)})"
 
 
 def or_missing(b: Backend, found: Array, positions: Array) -> Array:

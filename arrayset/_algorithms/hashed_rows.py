@@ -1,4 +1,4 @@
-"""Match keys of several words by a hash, then check each candidate word for word."""
+"""Match rows of words by a hash, then check each candidate word for word."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from .._backends import ScatterBackend
+from .._backends import Backend
 from .._blocks import Block, assemble, split
 from .._dtypes import Array, Number
 from .common import Probe, or_missing
@@ -16,47 +16,37 @@ from .hash import MULTIPLIERS
 _SALTS = 32
 
 
-def probe(
-    b: ScatterBackend, rows: Array, locate: Callable[[Array], Probe], *, positions: bool
-) -> Probe:
-    """`locate` builds a probe of positions over one-word keys."""
-    members = b.transposed(rows)
-    blocks = split(rows.shape[:1], b.block // rows.shape[1] or 1)
+class HashedRows(Probe):
+    def __init__(
+        self, b: Backend, rows: Array, positions: bool, index: Callable[[Array], Probe]
+    ) -> None:
+        """`index` builds a probe of positions over single words."""
+        self.b, self.positions, self.columns = b, positions, b.transposed(rows)
+        blocks = split(rows.shape[:1], b.block // rows.shape[1] or 1)
 
-    def attempt(seed: int) -> Probe | None:
-        salt = b.from_host(_salt(seed, rows.shape[1]))
-        hashes = assemble(
-            b,
-            lambda block: _hash_columns(b, members[:, block.start : block.stop], salt),
-            blocks,
-            rows.shape[:1],
-            Number.int64,
-        )
-        find = locate(hashes)
-
-        def match(columns: Array, hashes: Array) -> Array:
-            candidates = b.cast(find(hashes), b.index)
-            same = b.xp.all(b.take(members, candidates, axis=1) == columns, axis=0)
-            return or_missing(b, same, candidates) if positions else same
+        def hashes_of(block: Block) -> Array:
+            return _hash_columns(b, self.columns[:, block.start : block.stop], self.salt)
 
         def finds_itself(block: Block) -> Array:
-            found = match(members[:, block.start : block.stop], hashes[block.where])
-            return found >= 0 if positions else found
+            return self._match(self.columns[:, block.start : block.stop], hashes[block.where])[0]
 
-        # A member that shares its hash with a different, earlier one would never be found.
-        if not b.xp.all(assemble(b, finds_itself, blocks, rows.shape[:1], Number.bool)):
-            return None
+        for seed in range(_SALTS):
+            self.salt = b.from_host(_salt(seed, rows.shape[1]))
+            hashes = assemble(b, hashes_of, blocks, rows.shape[:1], Number.int64)
+            self.hashes = index(hashes)
+            # A member that shares its hash with a different, earlier one would never be found.
+            if b.xp.all(assemble(b, finds_itself, blocks, rows.shape[:1], Number.bool)):
+                return
+        raise RuntimeError(f"these rows collide under {_SALTS} different hashes; use kind='search'")
 
-        def answer(words: Array) -> Array:
-            columns = b.transposed(words)
-            return match(columns, _hash_columns(b, columns, salt))
+    def find(self, words: Array) -> Array:
+        columns = self.b.transposed(words)
+        same, candidates = self._match(columns, _hash_columns(self.b, columns, self.salt))
+        return or_missing(self.b, same, candidates) if self.positions else same
 
-        return answer
-
-    for seed in range(_SALTS):
-        if (found := attempt(seed)) is not None:
-            return found
-    raise RuntimeError(f"these rows collide under {_SALTS} different hashes; use kind='search'")
+    def _match(self, columns: Array, hashes: Array) -> tuple[Array, Array]:
+        b, candidates = self.b, self.b.cast(self.hashes.find(hashes), self.b.index)
+        return b.xp.all(b.take(self.columns, candidates, axis=1) == columns, axis=0), candidates
 
 
 def _salt(seed: int, width: int) -> np.ndarray:
@@ -67,7 +57,7 @@ def _salt(seed: int, width: int) -> np.ndarray:
     return (salt | 1)[:, None]
 
 
-def _hash_columns(b: ScatterBackend, columns: Array, salt: Array) -> Array:
+def _hash_columns(b: Backend, columns: Array, salt: Array) -> Array:
     mixed = columns * salt
     mixed ^= mixed >> 32
     mixed *= salt

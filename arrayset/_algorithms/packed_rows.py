@@ -1,31 +1,35 @@
-"""Pack keys of several words into one, as digits, where the members' range allows it."""
+"""Pack rows of words into one word, as digits, where the members' range allows it."""
 
 from __future__ import annotations
 
-from .._backends import ScatterBackend
+from typing import NamedTuple
+
+from .._backends import Backend
 from .._dtypes import Array
-from .common import Probe
+from .._plan import ROWS_AT_A_GLANCE
 from .table import offsets
 
-_GLANCE = 64  # rows that usually show a range to be too wide
 
+class Digits(NamedTuple):
+    """A numbering that gives only equal rows a member's word."""
 
-def packer(b: ScatterBackend, members: Array) -> Probe | None:
-    """A function that gives only equal rows a member's word. None if the range is too wide."""
-    width = members.shape[1]
-    for rows in (members[:_GLANCE], members):
-        low, high = b.bounds(rows)
-        radix = high - low + 2  # the last digit stands for all words outside the range
-        if radix.bit_length() * width > 63:
-            return None
+    low: int
+    radix: int  # the last digit stands for all words outside the members' range
 
-    def pack(rows: Array) -> Array:
-        digits = b.clamp(offsets(b, rows, low), radix - 1)
-        word = digits[:, 0] * radix
-        for column in range(1, width - 1):
+    @classmethod
+    def of(cls, b: Backend, members: Array) -> Digits | None:
+        """None if the range is too wide."""
+        for rows in (members[:ROWS_AT_A_GLANCE], members):
+            low, high = b.bounds(rows)
+            if (high - low + 2).bit_length() * members.shape[1] > 63:
+                return None
+        return cls(low, high - low + 2)
+
+    def pack(self, b: Backend, rows: Array) -> Array:
+        digits = b.clamp(offsets(b, rows, self.low), self.radix - 1)
+        word = digits[:, 0] * self.radix
+        for column in range(1, rows.shape[1] - 1):
             word += digits[:, column]
-            word *= radix
+            word *= self.radix
         word += digits[:, -1]
         return word
-
-    return pack

@@ -7,25 +7,18 @@ from .._dtypes import Array, Number
 from .common import Probe, or_missing
 
 
-def contains(b: Backend, members: Array) -> Probe:
-    return lambda keys: _first_equal(b, members, keys) < members.shape[0]
+class JointSort(Probe):
+    def __init__(self, b: Backend, members: Array, positions: bool) -> None:
+        self.b, self.members, self.positions = b, members, positions
 
-
-def locate(b: Backend, members: Array) -> Probe:
-    def probe(keys: Array) -> Array:
-        first = _first_equal(b, members, keys)
-        return or_missing(b, first < members.shape[0], first)
-
-    return probe
-
-
-def _first_equal(b: Backend, members: Array, keys: Array) -> Array:
-    """For each key, the first position of its value in the members followed by the keys."""
-    joined = b.xp.concat([members, keys])
-    order = b.argsort(joined)  # stable, so a member leads its run
-    starts = run_starts(b, b.take(joined, order))
-    leaders = b.take(order, true_positions(b, starts))
-    return b.unpermute(b.take(leaders, b.running_count(starts) - 1), order)[members.shape[0] :]
+    def find(self, words: Array) -> Array:
+        b, count = self.b, self.members.shape[0]
+        joined = b.xp.concat([self.members, words])
+        order = b.argsort(joined)  # stable, so a member leads its run
+        starts = run_starts(b, b.take(joined, order))
+        leaders = b.take(order, true_positions(b, starts))
+        first = b.unpermute(b.take(leaders, b.running_count(starts) - 1), order)[count:]
+        return or_missing(b, first < count, first) if self.positions else first < count
 
 
 def run_starts(b: Backend, *columns: Array) -> Array:

@@ -1,45 +1,52 @@
-"""Index a table by the key itself. Its last entry answers for keys outside the range."""
+"""Index a table by the word itself. Its last entry answers for words outside the range."""
 
 from __future__ import annotations
 
-from .._backends import ScatterBackend
+from .._backends import Backend
 from .._blocks import Block, Stream, each
 from .._dtypes import Array, Number
 from .common import Probe, position_dtype
 
 
-def contains(b: ScatterBackend, members: Stream, low: int, high: int, *, inside: bool) -> Probe:
-    """Members outside the range are ignored; `inside` promises that there are none."""
-    table = b.full(high - low + 2, False, Number.bool)
+class Table(Probe):
+    def __init__(self, b: Backend, low: int, high: int, empty: int, dtype: Number) -> None:
+        self.b, self.low, self.entries = b, low, b.full(high - low + 2, empty, dtype)
 
-    def mark(block: Block) -> None:
-        keys, valid = members.read(block)
-        keys = keys if valid is None else b.take(keys, b.nonzero(valid))
-        b.scatter(table, offsets(b, keys, low) if inside else _slots(b, keys, low, high), True)
+    @classmethod
+    def of_flags(cls, b: Backend, members: Stream, low: int, high: int, *, inside: bool) -> Table:
+        """Members outside the range are ignored; `inside` promises that there are none."""
+        table = cls(b, low, high, False, Number.bool)
 
-    each(b, mark, members.blocks())
-    table[-1:] = False
-    return lambda keys: b.take(table, _slots(b, keys, low, high))
+        def mark(block: Block) -> None:
+            words, valid = members.read(block)
+            words = words if valid is None else b.take(words, b.nonzero(valid))
+            b.scatter(table.entries, offsets(b, words, low) if inside else table.slots(words), True)
+
+        each(b, mark, members.blocks())
+        table.entries[-1:] = False
+        return table
+
+    @classmethod
+    def of_positions(cls, b: Backend, members: Array, low: int, high: int) -> Table:
+        count = members.shape[0]
+        dtype = position_dtype(count)
+        table = cls(b, low, high, count, dtype)
+        b.scatter_min(table.entries, offsets(b, members, low), b.cast(b.arange(count), dtype))
+        table.entries |= -b.cast(table.entries == count, dtype)
+        return table
+
+    def slots(self, words: Array) -> Array:
+        b, span, slots = self.b, self.entries.shape[0] - 1, offsets(self.b, words, self.low)
+        return slots if span == 1 << b.dtype_of(words).bits else b.clamp(slots, span)
+
+    def find(self, words: Array) -> Array:
+        return self.b.take(self.entries, self.slots(words))
 
 
-def locate(b: ScatterBackend, members: Array, low: int, high: int) -> Probe:
-    count = members.shape[0]
-    dtype = position_dtype(count)
-    table = b.full(high - low + 2, count, dtype)
-    b.scatter_min(table, offsets(b, members, low), b.cast(b.arange(count), dtype))
-    table |= -b.cast(table == count, dtype)
-    return lambda keys: b.take(table, _slots(b, keys, low, high))
-
-
-def offsets(b: ScatterBackend, keys: Array, low: int) -> Array:
+def offsets(b: Backend, words: Array, low: int) -> Array:
     """A new int64 array. The subtraction may wrap, but never into the table's range."""
-    wide = b.cast(keys, Number.int64)
-    if wide.dtype == keys.dtype:
-        return keys - low
+    wide = b.cast(words, Number.int64)
+    if wide.dtype == words.dtype:
+        return words - low
     wide -= low
     return wide
-
-
-def _slots(b: ScatterBackend, keys: Array, low: int, high: int) -> Array:
-    span, slots = high - low + 1, offsets(b, keys, low)
-    return slots if span == 1 << b.dtype_of(keys).bits else b.clamp(slots, span)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from importlib import import_module
 from typing import Any
 
@@ -11,13 +12,14 @@ import array_api_compat as compat
 import numpy as np
 
 from .._dtypes import Array
-from .base import Backend, ScatterBackend
+from .base import Backend
 from .numpy import NUMPY, NumpyBackend
 
-__all__ = ["NUMPY", "Backend", "NumpyBackend", "ScatterBackend", "backend_of", "library_of"]
+__all__ = ["NUMPY", "Backend", "NumpyBackend", "backend_of", "device_scope", "library_of"]
 
 # Library name -> module with `device_of(array)` and `backend_for(arrays, device)`.
 ADAPTERS = {name: f"{__name__}.{name}" for name in ("torch", "jax", "cupy", "paddle")}
+_NO_SCOPE = nullcontext()
 
 
 def library_of(obj: Any) -> str | None:
@@ -56,3 +58,16 @@ def backend_of(arrays: Mapping[str, Array]) -> Backend:
         raise RuntimeError(f"{got}; move them to the same device")
     backend: Backend = adapter.backend_for(list(arrays.values()), device)
     return backend
+
+
+def device_scope(arguments: Iterable[Any]) -> AbstractContextManager[Any]:
+    """The context in which new arrays land on the arguments' device.
+
+    CuPy needs one: it ignores `device=`, and copies to whichever device is current.
+    """
+    if cupy := sys.modules.get("cupy"):
+        for argument in arguments:
+            array = getattr(argument, "_meta", argument)  # Dask's stand-in for its chunks
+            if isinstance(array, cupy.ndarray):
+                return cupy.cuda.Device(array.device.id)
+    return _NO_SCOPE

@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 import math
-from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import numpy as np
 
 from .._dtypes import Array, DType, Number
-
-_NO_SCOPE = nullcontext()
 
 
 class Backend:
@@ -18,7 +15,7 @@ class Backend:
 
     traced = False  # values cannot be read
     concrete = True  # shapes may depend on values
-    scatters = False  # a `ScatterBackend` with concrete arrays
+    scatters = False  # concrete arrays that take integer-array assignment
     host = False  # reading a value is free, and blocks spread over threads
     flushes_subnormals = False  # float32 arithmetic takes them for zero
     block = 1 << 24  # elements handled at once
@@ -46,10 +43,6 @@ class Backend:
 
     def from_host(self, array: np.ndarray) -> Array:
         return self.xp.asarray(array, device=self.device)
-
-    def scope(self) -> AbstractContextManager[Any]:
-        """The context in which new arrays land on this device."""
-        return _NO_SCOPE
 
     def write(self, out: Array, values: Array) -> None:
         out[...] = values
@@ -157,8 +150,8 @@ class Backend:
         """The position of the first True, or 0, in an array of length one."""
         return self.xp.argmax(self.cast(mask, Number.int8), keepdims=True)
 
-    def bounds(self, keys: Array) -> tuple[int, int]:
-        both = self.xp.stack([self.xp.min(keys), self.xp.max(keys)])
+    def bounds(self, words: Array) -> tuple[int, int]:
+        both = self.xp.stack([self.xp.min(words), self.xp.max(words)])
         return int(both[0]), int(both[1])
 
     def where(self, mask: Array, x: Array, otherwise: Any) -> Array:
@@ -170,18 +163,22 @@ class Backend:
         """`x` with the scalar `value` under `mask`, which is expected to be mostly False."""
         return self.where(~mask, x, value)
 
-    def sort(self, keys: Array) -> Array:
-        return self.xp.sort(keys, stable=False)
+    def sort(self, words: Array) -> Array:
+        return self.xp.sort(words, stable=False)
 
-    def argsort(self, keys: Array) -> Array:
-        return self.cast(self.xp.argsort(keys, stable=True), self.index)
+    def argsort(self, words: Array) -> Array:
+        return self.cast(self.xp.argsort(words, stable=True), self.index)
 
-    def searchsorted(self, ordered: Array, keys: Array) -> Array:
-        return self.cast(self.xp.searchsorted(ordered, keys), self.index)
+    def searchsorted(self, ordered: Array, words: Array) -> Array:
+        return self.cast(self.xp.searchsorted(ordered, words), self.index)
 
     def unpermute(self, values: Array, order: Array) -> Array:
         """The array whose elements, taken in `order`, are `values`."""
-        return self.take(values, self.argsort(order))
+        if not self.scatters:
+            return self.take(values, self.argsort(order))
+        result = self.xp.empty_like(values)
+        self.scatter(result, order, values)
+        return result
 
     def is_fortran(self, x: Array) -> bool:
         return False
@@ -194,17 +191,7 @@ class Backend:
         """Rows that are equal where `words` are, in as few columns as is free."""
         return words
 
-
-class ScatterBackend(Backend):
-    """A library with bit views and integer-array assignment, which tables need."""
-
-    scatters = True
-
-    def to_bits(self, x: Array, dtype: Number) -> Array:
-        return x.view(self.native_dtype(dtype.signed))
-
-    def from_bits(self, bits: Array, dtype: Number) -> Array:
-        return bits.view(self.native_dtype(dtype))
+    # Only for a backend that `scatters`.
 
     def empty(self, shape: Any, dtype: DType) -> Array:
         return self.xp.empty(shape, dtype=self.native_dtype(dtype), device=self.device)
@@ -217,13 +204,6 @@ class ScatterBackend(Backend):
         """Keep the least of the writers and the old value; none is negative."""
         raise NotImplementedError
 
-    def unpermute(self, values: Array, order: Array) -> Array:
-        if not self.scatters:
-            return super().unpermute(values, order)
-        result = self.xp.empty_like(values)
-        self.scatter(result, order, values)
-        return result
-
     def top_bits(self, hashes: Array, count: int) -> Array:
         """A logical right shift of int64, in place."""
         hashes >>= 64 - count
@@ -233,3 +213,15 @@ class ScatterBackend(Backend):
     def clamp(self, offsets: Array, limit: int) -> Array:
         """Send int64 offsets outside [0, limit) to `limit`; may write into them."""
         return self.where((offsets >= 0) & (offsets < limit), offsets, limit)
+
+
+class ScatterBackend(Backend):
+    """A library with bit views and integer-array assignment, which tables need."""
+
+    scatters = True
+
+    def to_bits(self, x: Array, dtype: Number) -> Array:
+        return x.view(self.native_dtype(dtype.signed))
+
+    def from_bits(self, bits: Array, dtype: Number) -> Array:
+        return bits.view(self.native_dtype(dtype))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
 from typing import Any
 
 import array_api_compat.cupy as xp
@@ -17,9 +16,6 @@ from .numpy import NUMPY
 
 class CupyBackend(ScatterBackend):
     flushes_subnormals = True  # kernels are compiled with -ftz=true
-
-    def scope(self) -> AbstractContextManager[Any]:
-        return cupy.cuda.Device(self.device.id)  # creation functions ignore `device=`
 
     def from_host(self, array: np.ndarray) -> Array:
         return cupy.asarray(NUMPY.wrap(array))

@@ -87,8 +87,8 @@ class NumpyBackend(ScatterBackend):
     def first_true(self, mask: Array) -> Array:
         return mask.argmax(keepdims=True)
 
-    def bounds(self, keys: Array) -> tuple[int, int]:
-        return int(np.minimum.reduce(keys, None)), int(np.maximum.reduce(keys, None))
+    def bounds(self, words: Array) -> tuple[int, int]:
+        return int(np.minimum.reduce(words, None)), int(np.maximum.reduce(words, None))
 
     def where(self, mask: Array, x: Array, otherwise: Any) -> Array:
         return np.where(mask, x, x.dtype.type(otherwise))
@@ -96,11 +96,11 @@ class NumpyBackend(ScatterBackend):
     def replace(self, x: Array, mask: Array, value: Any) -> Array:
         return np.where(mask, x.dtype.type(value), x) if np.count_nonzero(mask) else x
 
-    def sort(self, keys: Array) -> Array:
-        return np.sort(keys, stable=keys.itemsize <= 2)  # a radix sort for those
+    def sort(self, words: Array) -> Array:
+        return np.sort(words, stable=words.itemsize <= 2)  # a radix sort for those
 
-    def searchsorted(self, ordered: Array, keys: Array) -> Array:
-        return ordered.searchsorted(keys)
+    def searchsorted(self, ordered: Array, words: Array) -> Array:
+        return ordered.searchsorted(words)
 
     def is_fortran(self, x: Array) -> bool:
         return x.ndim > 1 and x.shape[0] > 1 and 0 < abs(x.strides[0]) < abs(x.strides[-1])
@@ -130,16 +130,16 @@ class NumpyBackend(ScatterBackend):
     def transposed(self, x: Array) -> Array:
         return np.ascontiguousarray(x.T)
 
-    # Only host backends are asked for these.
+    # Only the host's grouping asks for these.
 
     def scatter_add(self, target: Array, indices: Array, values: Any) -> None:
         np.add.at(target, indices, values)
 
-    def partition_in_place(self, keys: Array, position: int) -> None:
-        keys.partition(position)
+    def partition_in_place(self, words: Array, position: int) -> None:
+        words.partition(position)
 
-    def sort_in_place(self, keys: Array) -> None:
-        keys.sort(stable=keys.itemsize <= 2)
+    def sort_in_place(self, words: Array) -> None:
+        words.sort(stable=words.itemsize <= 2)
 
 
 NUMPY = NumpyBackend(np, "cpu", "numpy")

@@ -63,8 +63,8 @@ class TorchBackend(ScatterBackend):
         gathered = gathered[(slice(None),) * axis + (indices,)]
         return gathered.view(x.dtype) if x.dtype in _WIDE_UNSIGNED else gathered
 
-    def searchsorted(self, ordered: Array, keys: Array) -> Array:
-        return torch.searchsorted(ordered.contiguous(), keys.contiguous())
+    def searchsorted(self, ordered: Array, words: Array) -> Array:
+        return torch.searchsorted(ordered.contiguous(), words.contiguous())
 
     def scatter_min(self, target: Array, indices: Array, values: Array) -> None:
         target.scatter_reduce_(0, indices, values, "amin")
@@ -75,10 +75,10 @@ class TracedTorchBackend(TorchBackend):
     concrete = scatters = False
     block = sys.maxsize
 
-    def searchsorted(self, ordered: Array, keys: Array) -> Array:
+    def searchsorted(self, ordered: Array, words: Array) -> Array:
         # torch warns unless vmap's hidden batch is contiguous too, so both are copied into one.
-        zero = ordered.new_zeros(()) + keys.new_zeros(())
-        return super().searchsorted(ordered + zero, keys + zero)
+        zero = ordered.new_zeros(()) + words.new_zeros(())
+        return super().searchsorted(ordered + zero, words + zero)
 
 
 class HostTorchBackend(TorchBackend):

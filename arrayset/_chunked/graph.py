@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import product
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -16,6 +16,7 @@ from dask.highlevelgraph import HighLevelGraph
 from dask.task_spec import Alias, DataNode, List, Task, TaskRef
 from dask.utils import funcname
 
+from .._backends import device_scope
 from .._dtypes import Array
 from .._threads import single_threaded
 
@@ -38,13 +39,22 @@ class _Number:
 NUMBER = _Number()  # an argument that gives each task its own number
 
 
-def _keys(stage: Stage) -> list[Any]:
+def _task_names(stage: Stage) -> list[Any]:
     return list(flatten(stage.__dask_keys__()))
 
 
 def _run(function: Callable[..., Any], *arguments: Any) -> Any:
-    with single_threaded():  # the scheduler already fills the cores
+    # One thread, because the scheduler already fills the cores.
+    with single_threaded(), device_scope(_leaves(arguments)):
         return function(*arguments)
+
+
+def _leaves(data: Any) -> Iterator[Any]:
+    if isinstance(data, (list, tuple)):
+        for item in data:
+            yield from _leaves(item)
+    else:
+        yield data
 
 
 def each(function: Callable[..., Any], *arguments: Any) -> Stage:
@@ -54,9 +64,9 @@ def each(function: Callable[..., Any], *arguments: Any) -> Stage:
 
     def column(argument: Any) -> list[Any]:
         if isinstance(argument, All):
-            return [List(*map(TaskRef, _keys(argument.stage)))] * count
+            return [List(*map(TaskRef, _task_names(argument.stage)))] * count
         if isinstance(argument, (Bag, da.Array)):
-            return [TaskRef(key) for key in _keys(argument)] * (count // argument.npartitions)
+            return [TaskRef(key) for key in _task_names(argument)] * (count // argument.npartitions)
         return list(range(count)) if argument is NUMBER else [DataNode(None, argument)] * count
 
     name = f"{funcname(function).strip('_')}-{tokenize(function, *arguments)}"
@@ -72,7 +82,7 @@ def field(stage: Stage, position: int) -> Stage:
 
 
 def _renamed(name: str, keys: list[Any], stages: list[Stage]) -> HighLevelGraph:
-    sources = [key for stage in stages for key in _keys(stage)]
+    sources = [key for stage in stages for key in _task_names(stage)]
     aliases = {key: Alias(key, source) for key, source in zip(keys, sources, strict=False)}
     return HighLevelGraph.from_collections(name, aliases, stages)
 

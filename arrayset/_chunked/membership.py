@@ -16,10 +16,10 @@ from dask.utils import parse_bytes
 from .. import _eager
 from .._dtypes import Array
 from .._eager import PreparedSet
-from .._eager.membership import check_kind
+from .._eager.matching import check_kind
 from .._eager.prepared import own_copy
 from .._operands import require_order
-from .._plan import Facts, Kind, Plan, choose
+from .._plan import Facts, Kind, Plan, choose, shares_set
 from . import partition, pieces
 from .batches import per_batch
 from .graph import NUMBER, All, each
@@ -31,9 +31,6 @@ from .operands import (
     refuse_out,
     sides,
 )
-
-# A prepared set takes about four times its bytes, and is held to the size of one chunk.
-_PREPARED_GROWTH = 4
 
 
 def isin(
@@ -60,7 +57,7 @@ def isin(
 
 def index_of(
     element: Any,
-    keys: Any,
+    members: Any,
     *,
     missing: int | str = -1,
     equal_nan: bool = False,
@@ -68,9 +65,9 @@ def index_of(
     batch_dims: int = 0,
 ) -> da.Array:
     _refuse_raise(missing)
-    require_order(element=element, keys=keys)
+    require_order(element=element, keys=members)
     eager = partial(_eager.index_of, missing=missing, equal_nan=equal_nan)
-    operands = {"element": element, "keys": keys}
+    operands = {"element": element, "keys": members}
     if batch_dims != 0:
         return per_batch(eager, axis, batch_dims, **operands)
     return _match(eager, partial(PreparedSet.index_of, missing=missing), operands, equal_nan, axis)
@@ -99,8 +96,8 @@ def _refuse_raise(missing: Any) -> None:
 
 
 def _fits_a_worker(members: da.Array) -> bool:
-    limit = parse_bytes(dask.config.get("array.chunk-size")) / _PREPARED_GROWTH
-    return bool(members.npartitions == 1 or members.nbytes <= limit)  # False if unknown
+    chunk_bytes = parse_bytes(dask.config.get("array.chunk-size"))
+    return members.npartitions == 1 or shares_set(members.nbytes, chunk_bytes)
 
 
 def _match(

@@ -67,7 +67,7 @@ def reduce_chunk(chunk: Array, axis: int | None, wanted: Wanted) -> tuple[Piece,
     first = fields.pop(0) if wanted.first else None
     inverse = fields.pop(0) if wanted.inverse else None
     masked = wanted.inverse and isinstance(chunk, np.ma.MaskedArray)
-    mask = np.ma.getmaskarray(_eager.isin(chunk, [], axis=axis)) if masked else None
+    mask = pieces.masked_elements(chunk, axis) if masked else None
     return Piece(values, first, fields.pop() if wanted.counts else None), Trace(inverse, mask)
 
 
@@ -134,11 +134,7 @@ def joined(inbox: Inbox, empty: Array) -> Array:
 def positions(inbox: Inbox, offsets: list[int], empty: Array) -> Array:
     """Where the joined elements first stand in the whole operand."""
     moved = [piece.first + offsets[chunk] for chunk, piece in inbox]
-    return pieces.concat(moved, no_indices(empty))
-
-
-def no_indices(empty: Array) -> Array:
-    return _eager.index_of(pieces.flatten(empty, None), [])
+    return pieces.concat(moved, pieces.no_indices(empty))
 
 
 def split_inbox(inbox: Inbox, first_chunks: int) -> tuple[Inbox, Inbox]:
@@ -198,4 +194,4 @@ def _fit(
 ) -> Array:
     values = pieces.concat(heads)
     layout = _eager.Layout(axis, size, fill(values) if callable(fill) else fill)
-    return _eager.setdiff1d(values, [], layout=layout, equal_nan=False, assume_unique=True)
+    return _eager.resized(values, layout)

@@ -51,6 +51,17 @@ def flatten(chunk: Array, axis: int | None) -> Array:
     )
 
 
+def no_indices(like: Array) -> Array:
+    """An empty array of positions, in the library and on the device of `like`."""
+    call = Call({"like": like})
+    return call.indices(call.b.arange(0))
+
+
+def masked_elements(chunk: np.ma.MaskedArray, axis: int | None) -> Array:
+    (operand,) = Call({"chunk": chunk}, axis).operands
+    return np.zeros(operand.shape, bool) if operand.mask is None else operand.mask
+
+
 def narrow(piece: Array, like: Array, axis: int | None) -> tuple[Array, Array]:
     """The unmasked elements that the dtype of `like` holds, in that dtype, and their positions."""
     call = Call({"piece": piece}, axis)
@@ -72,8 +83,8 @@ def cut_points(ordered: Array, splitters: Array, axis: int | None) -> list[int]:
         return [0] * int(splitters.shape[0])
     call = Call({"both": concat([ordered, splitters])}, axis)
     b, (operand,) = call.b, call.operands
-    keys = fold(b, ordering(b, operand, equal_nan=True).stream.read().words, read=b.scatters)
-    points: Any = b.searchsorted(keys[:count], keys[count:])
+    words = fold(b, ordering(b, operand, equal_nan=True).stream.read().words, read=b.scatters)
+    points: Any = b.searchsorted(words[:count], words[count:])
     return [int(points[i]) for i in range(points.shape[0])]
 
 

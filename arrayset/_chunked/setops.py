@@ -37,7 +37,7 @@ def intersect1d(
     shared = each(_intersect, inboxes, first.array.npartitions, empty, eager, *offsets)
     positions = (
         partition.gathered(
-            field(shared, i), partition.no_indices(empty), layout.size, each(itemgetter(-1), starts)
+            field(shared, i), pieces.no_indices(empty), layout.size, each(itemgetter(-1), starts)
         )
         for i, starts in enumerate(offsets, 1)
     )

@@ -37,7 +37,7 @@ def unique(
         )
     side = Side.of("ar", as_dask(ar), axis, in_order=index or (inverse and not equal_nan))
     empty = _eager.unique(side.empty, axis=side.axis)[0]
-    indices = partition.no_indices(empty)
+    indices = pieces.no_indices(empty)
     wanted = Wanted(index, counts, inverse, equal_nan)
     reduced, traces = partition.reduced(side, wanted)
     inboxes = partition.partition([reduced], side.axis)

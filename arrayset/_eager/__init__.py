@@ -3,7 +3,7 @@
 from .membership import explain, index_of, isin
 from .predicates import all_finite, any_nan, predicate
 from .prepared import PreparedSet
-from .setops import Layout, intersect1d, setdiff1d, setxor1d, union1d
+from .setops import Layout, intersect1d, resized, setdiff1d, setxor1d, union1d
 from .uniqueness import duplicated, numpy_merges_missing, nunique, unique
 
 __all__ = [
@@ -19,6 +19,7 @@ __all__ = [
     "numpy_merges_missing",
     "nunique",
     "predicate",
+    "resized",
     "setdiff1d",
     "setxor1d",
     "union1d",

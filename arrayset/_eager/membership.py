@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from .._backends import NUMPY, Backend
-from .._dtypes import Array, DType, Number
-from .._engine import Job, match, match_batches
-from .._keys import Matcher, comparison_dtype, convert, has_costly_keys
+from .._backends import NUMPY
+from .._dtypes import Array, Number
+from .._engine import Question
+from .._keys import convert
 from .._operands import Call, Operand, require_order
-from .._plan import HANDFUL, KINDS, Kind, Plan, compares_values
+from .._plan import Kind, Plan
+from .matching import Options, set_up
 from .shortcut import contains_without_keys
 
+_DEFAULTS = Options()
 _SHOWN = 5  # absent values named in a KeyError
 
 
@@ -30,16 +31,13 @@ def isin(
     batch_dims: int = 0,
     out: Any = None,
 ) -> Array:
-    defaults = kind is None and axis is None and out is None and not equal_nan and batch_dims == 0
+    options = Options(equal_nan, kind, batch_dims)
+    defaults = options == _DEFAULTS and axis is None and out is None
     if defaults and (found := contains_without_keys(element, test_elements)) is not None:
         return np.invert(found, out=found) if invert else found
     require_order(element=element)
     call = Call({"element": element, "test_elements": test_elements}, axis, batch_dims)
-    elements, members = call.operands
-    direct = call.check_out(out, elements.shape)
-    with call.b.scope():
-        job = plan_match(call.b, elements, members, equal_nan, kind, batch_dims)
-        return call.deliver(job.run(flag_finisher(invert), direct), elements, out)
+    return flags(call, options, invert, out)
 
 
 def explain(
@@ -56,136 +54,67 @@ def explain(
     call = Call({"element": element, "test_elements": test_elements}, axis, batch_dims)
     elements, members = call.operands
     call.check_out(out, elements.shape)
-    with call.b.scope():
-        return plan_match(call.b, elements, members, equal_nan, kind, batch_dims).plan
+    return set_up(call.b, elements, members, Question(), Options(equal_nan, kind, batch_dims)).plan
 
 
 def index_of(
     element: Any,
-    keys: Any,
+    members: Any,
     *,
     missing: int | str = -1,
     equal_nan: bool = False,
     axis: int | None = None,
     batch_dims: int = 0,
 ) -> Array:
-    require_order(element=element, keys=keys)
-    call = Call({"element": element, "keys": keys}, axis, batch_dims)
+    require_order(element=element, keys=members)
+    call = Call({"element": element, "keys": members}, axis, batch_dims)
+    return positions(call, Options(equal_nan, None, batch_dims), missing)
+
+
+def flags(call: Call, options: Options, invert: bool, out: Any = None) -> Array:
     elements, members = call.operands
-    finish = position_finisher(call, missing)
-    with call.b.scope():
-        job = plan_match(call.b, elements, members, equal_nan, None, batch_dims, positions=True)
-        return deliver_positions(call, job.run(finish, None), missing)
+    direct = call.check_out(out, elements.shape)
+    match = set_up(call.b, elements, members, Question(invert=invert), options)
+    return call.deliver(match.run(direct), elements, out)
 
 
-def plan_match(
-    b: Backend,
-    elements: Operand,
-    members: Operand,
-    equal_nan: bool,
-    kind: Kind | None = None,
-    batch_dims: int = 0,
-    *,
-    positions: bool = False,
-) -> Job:
-    # The smaller operand is converted to the other's dtype, so that the larger is never cast.
-    swap = elements.size < members.size
-    small, large = (elements, members) if swap else (members, elements)
-    dtype = meeting_dtype(b, large, small)
-    if kind is not None:
-        check_kind(kind)
-        if kind == "table" and dtype.kind == "O":  # Python ints beyond 64 bits are narrowed
-            dtype = small.dtype
-        _check_kind_can_run(b, kind, dtype, (elements, members))
-    plain_call = not (kind or equal_nan or batch_dims or swap) and small.row_shape is None
-    by_value = (
-        plain_call
-        and b.host
-        and compares_values(large.size, small.size, dtype.kind)
-        and has_costly_keys(dtype, small.array)
-    )
-    matcher = Matcher(b, dtype, small, equal_nan=equal_nan, by_value=by_value)
-    other = matcher.stream(large)
-    own, sets = (matcher.known, other) if swap else (other, matcher.known)
-    if batch_dims:
-        return match_batches(b, own, sets, batch_dims, kind, positions=positions)
-    if by_value:
-        return Job(HANDFUL, match(b, own, sets, "compare", positions=positions).run)
-    return match(b, own, sets, kind, positions=positions)
-
-
-def meeting_dtype(b: Backend, preferred: Operand, other: Operand) -> DType:
-    if preferred.backend is not b or preferred.untyped:
-        return Number.int8 if other.untyped else other.dtype
-    return comparison_dtype(preferred.dtype, other.dtype)
-
-
-def check_kind(kind: Any) -> None:
-    if kind is not None and (not isinstance(kind, str) or kind not in KINDS):
-        raise ValueError(f"kind must be None or one of {', '.join(map(repr, KINDS))}, got {kind!r}")
-
-
-def _check_kind_can_run(
-    b: Backend, kind: Kind, dtype: DType, operands: tuple[Operand, ...]
-) -> None:
-    if kind in ("table", "hash") and not b.scatters:
-        raise ValueError(
-            f"kind={kind!r} needs integer-array assignment and readable values, which these "
-            f"{b.name} arrays do not offer; use 'compare', 'search', 'sort' or None"
-        )
-    allowed = "biuO" if dtype.kind in "biu" else "biu"
-    for operand in operands:
-        if kind == "table" and not operand.untyped and operand.dtype.kind not in allowed:
-            raise ValueError(
-                f"kind='table' needs integers or bools, but {operand.name} has dtype "
-                f"{operand.dtype}; use kind='hash' or None"
-            )
-
-
-def flag_finisher(invert: bool) -> Callable[[Array], Array]:
-    return operator.invert if invert else lambda flags: flags
-
-
-def check_missing(missing: Any, index: Number) -> None:
+def positions(call: Call, options: Options, missing: int | str) -> Array:
+    elements, members = call.operands
+    question = Question(positions=True, missing=checked_missing(call, missing))
+    found = set_up(call.b, elements, members, question, options).run()
     if isinstance(missing, str):
-        if missing != "raise":
-            raise ValueError(f"missing must be an integer or 'raise', got {missing!r}")
-    elif not hasattr(missing, "__index__"):
-        raise TypeError(f"missing must be an integer or 'raise', got {missing!r}")
-    elif not index.min <= operator.index(missing) <= index.max:
-        raise ValueError(f"missing={missing} does not fit the index dtype {index}; pass less")
+        _refuse_absent(call, found)
+    return call.remask(call.indices(found), elements)
 
 
-def position_finisher(call: Call, missing: Any) -> Callable[[Array], Array]:
-    b = call.b
-    check_missing(missing, call.home.index)
-    if isinstance(missing, str) and not b.concrete:
+def checked_missing(call: Call, missing: Any) -> int:
+    """The position to give an absent element."""
+    if not isinstance(missing, str):
+        if not hasattr(missing, "__index__"):
+            raise TypeError(f"missing must be an integer or 'raise', got {missing!r}")
+        if not (index := call.home.index).min <= operator.index(missing) <= index.max:
+            raise ValueError(f"missing={missing} does not fit the index dtype {index}; pass less")
+        return operator.index(missing)
+    if missing != "raise":
+        raise ValueError(f"missing must be an integer or 'raise', got {missing!r}")
+    if not call.b.concrete:
         raise ValueError(
             "missing='raise' must read the result, which a tracer does not allow; "
             "pass an integer such as -1 and test for it"
         )
-    filler = -1 if isinstance(missing, str) else operator.index(missing)
-
-    def finish(positions: Array) -> Array:
-        positions = b.cast(positions, b.index)
-        return positions if filler == -1 else b.replace(positions, positions < 0, filler)
-
-    return finish
+    return -1
 
 
-def deliver_positions(call: Call, positions: Array, missing: Any) -> Array:
+def _refuse_absent(call: Call, found: Array) -> None:
     b, elements = call.b, call.operands[0]
-    if isinstance(missing, str):
-        absent = positions < 0 if elements.mask is None else (positions < 0) & ~elements.mask
-        absent = b.nonzero(b.reshape(absent, (-1,)))
-        if count := absent.shape[0]:
-            places = [int(absent[i]) for i in range(min(count, _SHOWN))]
-            shown = ", ".join(_show(elements, place) for place in places)
-            raise KeyError(
-                f"{count} of {elements.size} values in element are not in keys: "
-                f"{shown}{', ...' * (count > _SHOWN)}; pass an integer as missing= to mark them"
-            )
-    return call.remask(call.indices(positions), elements)
+    absent = found < 0 if elements.mask is None else (found < 0) & ~elements.mask
+    absent = b.nonzero(b.reshape(absent, (-1,)))
+    if count := absent.shape[0]:
+        shown = ", ".join(_show(elements, int(absent[i])) for i in range(min(count, _SHOWN)))
+        raise KeyError(
+            f"{count} of {elements.size} values in element are not in keys: "
+            f"{shown}{', ...' * (count > _SHOWN)}; pass an integer as missing= to mark them"
+        )
 
 
 def _show(operand: Operand, position: int) -> str:

@@ -29,17 +29,14 @@ def predicate(x: Any, *, name: Name, out: Any = None) -> Array:
     call = Call({"x": x})
     b, (operand,) = call.b, call.operands
     test, direct = _test(b, name, operand), call.check_out(out, operand.shape)
-    with b.scope():
-        if not b.host or (operand.size <= b.block * _BLOCKS_AT_ONCE and direct is None):
-            return call.deliver(test(operand.array), operand, out)
-        flipped = b.is_fortran(operand.array)
-        array = operand.array.T if flipped else operand.array
-        if direct is None:
-            flags = b.empty(array.shape, Number.bool)
-        else:
-            flags = direct.T if flipped else direct
-        _fill(b, flags, test, array)
-        return call.deliver(flags.T if flipped else flags, operand, out)
+    if not b.host or (operand.size <= b.block * _BLOCKS_AT_ONCE and direct is None):
+        return call.deliver(test(operand.array), operand, out)
+    flipped = b.is_fortran(operand.array)
+    array = operand.array.T if flipped else operand.array
+    direct = direct.T if flipped and direct is not None else direct
+    flags = b.empty(array.shape, Number.bool) if direct is None else direct
+    _fill(b, flags, test, array)
+    return call.deliver(flags.T if flipped else flags, operand, out)
 
 
 def _fill(b: Backend, flags: Array, test: Callable[[Array], Array], array: Array) -> None:
@@ -83,11 +80,10 @@ def _holds_anywhere(name: Name, x: Any, *, negate: bool) -> Array:
         if not b.host or hit:
             hits.append(hit)
 
-    with b.scope():
-        blocks = [] if operand.dtype.kind in "biu" else split(tuple(array.shape), b.block)
-        each(b, visit, blocks)
-        found = b.any(b.xp.stack(hits)) if hits else b.full((), False, Number.bool)
-        return call.result(~found if negate else found)
+    blocks = [] if operand.dtype.kind in "biu" else split(tuple(array.shape), b.block)
+    each(b, visit, blocks)
+    found = b.any(b.xp.stack(hits)) if hits else b.full((), False, Number.bool)
+    return call.result(~found if negate else found)
 
 
 def _test(b: Backend, name: Name, operand: Operand) -> Callable[[Array], Array]:

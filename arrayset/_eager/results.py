@@ -1,16 +1,15 @@
-"""The distinct elements of an operand, and results of a fixed size."""
+"""Elements chosen for a result, and results of a fixed size."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from .._backends import NUMPY, Backend
 from .._dtypes import Array
-from .._engine import Groups, group
-from .._keys import convert, least_complex_nan, ordering
+from .._keys import convert
 from .._operands import Call, Operand
 
 
@@ -24,52 +23,6 @@ class Selection:
     counts: Array = None
     live: Array = None  # where shapes are fixed: how many of the chosen mean anything
     smallest: Array = None  # its place among the chosen, in an array of length one; default 0
-
-
-def distinct(
-    b: Backend,
-    operand: Operand,
-    *,
-    equal_nan: bool,
-    first: bool = False,
-    inverse: bool = False,
-    counts: bool = False,
-    by_appearance: bool = False,
-) -> Selection:
-    stream, decode = ordering(b, operand, equal_nan=equal_nan)
-    by_position = first or by_appearance or decode is None
-    groups = group(b, stream, first=by_position, inverse=inverse, counts=counts)
-    positions, live = groups.first, groups.live
-    if decode is not None and not by_position:
-        values = decode(groups.keys)
-        chosen = replace(operand, array=values, shape=values.shape, mask=None)
-        return Selection(chosen, None, groups.inverse, groups.counts)
-    if by_appearance:
-        return _by_appearance(b, operand, groups, inverse, counts)
-    plain_complex = operand.dtype.kind == "c" and operand.row_shape is None and operand.mask is None
-    if plain_complex and equal_nan and operand.size:
-        nans = b.xp.isnan(b.take(operand.flat(), positions))
-        positions = b.xp.where(nans, least_complex_nan(b, operand.flat()), positions)
-    return Selection(operand.taken(positions), positions, groups.inverse, groups.counts, live)
-
-
-def _by_appearance(
-    b: Backend, operand: Operand, groups: Groups, inverse: bool, counts: bool
-) -> Selection:
-    first, places = groups.first, b.arange(groups.first.shape[0])
-    order = b.argsort(
-        first if groups.live is None else b.where(places < groups.live, first, operand.size)
-    )
-    places = b.unpermute(places, order)
-    first = b.take(first, order)
-    return Selection(
-        operand.taken(first),
-        first,
-        b.take(places, groups.inverse) if inverse else None,
-        b.take(groups.counts, order) if counts else None,
-        groups.live,
-        places[:1] if operand.size else None,
-    )
 
 
 def check_size(b: Backend, size: Any, function: str) -> None:

@@ -9,11 +9,12 @@ from .._algorithms.sort import true_positions
 from .._backends import Backend
 from .._blocks import both
 from .._dtypes import Array, DType, Number, promote
+from .._engine import Fields, Question
 from .._keys import convert, nan_mask
 from .._operands import Call, Operand, require_order
-from .membership import flag_finisher, plan_match
-from .results import Selection, Sizer, check_size, distinct
-from .uniqueness import repeats
+from .matching import Options, set_up
+from .results import Selection, Sizer, check_size
+from .uniqueness import repeats, select_distinct
 
 # What a library without 64-bit types uses instead.
 _HALVED = {
@@ -39,22 +40,20 @@ def intersect1d(
         require_order(ar1=ar1, ar2=ar2)
     call, first, second = _begin("intersect1d", ar1, ar2, layout)
     b = call.b
-    with b.scope():
-        keep = _found(b, first, second, equal_nan)
-        # A shared value is of both dtypes, so the result's holds it.
-        held = _as_dtype(call, first, _result_dtype(call, first, second), keep, check=b.concrete)
-        kept, origin = _kept(b, replace(held, mask=None), keep)
-        found = _distinct_kept(b, kept, equal_nan=True, first=indices)
-        sized = Sizer(b, found, layout.size)
-        values = sized.values(call, layout.fill_value, layout.axis)
-        if not indices:
-            return (values,)
-        in_first = found.first if origin is None else b.take(origin, found.first)
-        shared = replace(found.chosen, mask=None)
-        job = plan_match(b, shared, second, equal_nan, positions=True)
-        in_second = job.run(lambda positions: b.cast(positions, b.index), None)
-        padded = sized.padded_with(in_first, first.size), sized.padded_with(in_second, second.size)
-        return values, *map(call.indices, padded)
+    keep = _found(b, first, second, equal_nan)
+    # A shared value is of both dtypes, so the result's holds it.
+    held = _as_dtype(call, first, _result_dtype(call, first, second), keep, check=b.concrete)
+    kept, origin = _kept(b, replace(held, mask=None), keep)
+    found = _distinct_kept(b, kept, equal_nan=True, first=indices)
+    sized = Sizer(b, found, layout.size)
+    values = sized.values(call, layout.fill_value, layout.axis)
+    if not indices:
+        return (values,)
+    in_first = found.first if origin is None else b.take(origin, found.first)
+    shared = replace(found.chosen, mask=None)
+    in_second = set_up(b, shared, second, Question(positions=True), Options(equal_nan)).run()
+    padded = sized.padded_with(in_first, first.size), sized.padded_with(in_second, second.size)
+    return values, *map(call.indices, padded)
 
 
 def setdiff1d(
@@ -63,12 +62,11 @@ def setdiff1d(
     call, first, second = _begin("setdiff1d", ar1, ar2, layout)
     b = call.b
     call.refuse_mask(first)
-    with b.scope():
-        keep = ~_found(b, first, second, equal_nan)
-        dtype = _result_dtype(call, first, second if first.untyped else first)
-        kept, _ = _kept(b, _as_dtype(call, first, dtype, keep), keep)
-        found = _in_own_order(b, kept, layout) if assume_unique else _distinct_kept(b, kept, True)
-        return Sizer(b, found, layout.size).values(call, layout.fill_value, layout.axis)
+    keep = ~_found(b, first, second, equal_nan)
+    dtype = _result_dtype(call, first, second if first.untyped else first)
+    kept, _ = _kept(b, _as_dtype(call, first, dtype, keep), keep)
+    found = _in_own_order(b, kept, layout) if assume_unique else _distinct_kept(b, kept, True)
+    return Sizer(b, found, layout.size).values(call, layout.fill_value, layout.axis)
 
 
 def setxor1d(ar1: Any, ar2: Any, *, layout: Layout, equal_nan: bool) -> Array:
@@ -85,10 +83,9 @@ def setxor1d(ar1: Any, ar2: Any, *, layout: Layout, equal_nan: bool) -> Array:
         # Each side gives one NaN, which the last step must not merge with the other's.
         return _kept(b, kept, ~repeats(b, kept, "first", equal_nan=True))[0]
 
-    with b.scope():
-        joined = _concat(b, only_in(first, second), only_in(second, first))
-        found = _distinct_kept(b, joined, equal_nan=False)
-        return Sizer(b, found, layout.size).values(call, layout.fill_value, layout.axis)
+    joined = _concat(b, only_in(first, second), only_in(second, first))
+    found = _distinct_kept(b, joined, equal_nan=False)
+    return Sizer(b, found, layout.size).values(call, layout.fill_value, layout.axis)
 
 
 def union1d(ar1: Any, ar2: Any, *, layout: Layout) -> Array:
@@ -96,10 +93,16 @@ def union1d(ar1: Any, ar2: Any, *, layout: Layout) -> Array:
     b, dtype = call.b, _result_dtype(call, first, second)
     call.refuse_mask(first)
     call.refuse_mask(second)
-    with b.scope():
-        joined = _concat(b, _as_dtype(call, first, dtype), _as_dtype(call, second, dtype))
-        found = distinct(b, joined, equal_nan=True)
-        return Sizer(b, found, layout.size).values(call, layout.fill_value, layout.axis)
+    joined = _concat(b, _as_dtype(call, first, dtype), _as_dtype(call, second, dtype))
+    found = select_distinct(b, joined, Fields(), equal_nan=True)
+    return Sizer(b, found, layout.size).values(call, layout.fill_value, layout.axis)
+
+
+def resized(values: Any, layout: Layout) -> Array:
+    """The elements in their own order, cut or padded as the layout says."""
+    call = Call({"values": values}, layout.axis)
+    found = _in_own_order(call.b, call.operands[0].flattened(), layout)
+    return Sizer(call.b, found, layout.size).values(call, layout.fill_value, layout.axis)
 
 
 def _begin(function: str, ar1: Any, ar2: Any, layout: Layout) -> tuple[Call, Operand, Operand]:
@@ -110,7 +113,7 @@ def _begin(function: str, ar1: Any, ar2: Any, layout: Layout) -> tuple[Call, Ope
 
 
 def _found(b: Backend, elements: Operand, members: Operand, equal_nan: bool) -> Array:
-    return plan_match(b, elements, members, equal_nan).run(flag_finisher(invert=False), None)
+    return set_up(b, elements, members, Question(), Options(equal_nan)).run()
 
 
 def _result_dtype(call: Call, first: Operand, second: Operand) -> DType:
@@ -162,7 +165,7 @@ def _kept(b: Backend, operand: Operand, keep: Array) -> tuple[Operand, Array]:
 
 
 def _distinct_kept(b: Backend, kept: Operand, equal_nan: bool, first: bool = False) -> Selection:
-    found = distinct(b, kept, equal_nan=equal_nan, first=first)
+    found = select_distinct(b, kept, Fields(first), equal_nan=equal_nan)
     if found.live is not None:  # what `_kept` masked is one group, the last
         found.live = found.live - b.cast(b.any(kept.mask), b.index)
     return found
@@ -175,7 +178,7 @@ def _in_own_order(b: Backend, kept: Operand, layout: Layout) -> Selection:
         found = Selection(kept.taken(true_positions(b, shown)), live=b.count(shown))
         places = b.running_count(shown) - 1
     if layout.size is not None and layout.fill_value is None and kept.size:
-        smallest = distinct(b, kept, equal_nan=True, first=True).first[:1]
+        smallest = select_distinct(b, kept, Fields(first=True), equal_nan=True).first[:1]
         found.smallest = smallest if places is None else b.take(places, smallest)
     return found
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from .._algorithms import compare
+from .._algorithms.compare import Comparison
 from .._backends import NUMPY
 from .._blocks import Keys
 from .._dtypes import Array
@@ -30,10 +30,10 @@ def contains_without_keys(elements: Any, members: Any) -> Array | None:
     if dtype != members.dtype or 0 in sizes:
         return None
     if _compares(members, elements.size):
-        found = compare.contains(NUMPY, members.ravel())(elements.ravel())
+        found = Comparison(NUMPY, members.ravel(), positions=False).find(elements.ravel())
     elif dtype in _WORDS and sizes[0] <= NUMPY.block and not indexes_elements("host", *sizes, None):
-        index = Index(NUMPY, Keys(members.ravel()), elements.size, None, positions=False)
-        found = index.build()(Keys(elements.ravel()))
+        index = Index(NUMPY, Keys(members.ravel()), elements.size, positions=False)
+        found = index.build().find(Keys(elements.ravel()))
     else:
         return None
     return found.reshape(elements.shape)

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from .._backends import Backend
 from .._dtypes import Array, Number
-from .._engine import count_per_batch, group
-from .._keys import missing_has_no_order, nan_mask, ordering
+from .._engine import Fields, Groups, count_per_batch, group
+from .._keys import least_complex_nan, missing_has_no_order, nan_mask, ordering
 from .._operands import Call, Operand, require_order
-from .results import Sizer, check_size, distinct
+from .results import Selection, Sizer, check_size
 
 
 def unique(
@@ -32,24 +34,52 @@ def unique(
     b, (operand,) = call.b, call.operands
     check_size(b, size, "unique")
     _refuse_rows_of_objects(operand)
-    with b.scope():
-        found = distinct(
-            b,
-            operand,
-            equal_nan=equal_nan,
-            first=index,
-            inverse=inverse,
-            counts=counts,
-            by_appearance=not sorted,
-        )
-        sized = Sizer(b, found, size)
-        fields = [sized(found.first)] if index else []
-        if inverse:
-            fields.append(b.reshape(found.inverse, operand.shape))
-        if counts:
-            fields.append(sized.padded_with(found.counts, 0))
-        values = _as_subclass(sized.values(call, fill_value, axis), ar)
-        return values, *map(call.indices, fields)
+    wanted = Fields(index, inverse, counts)
+    found = select_distinct(b, operand, wanted, equal_nan=equal_nan, by_appearance=not sorted)
+    sized = Sizer(b, found, size)
+    fields = [sized(found.first)] if index else []
+    if inverse:
+        fields.append(b.reshape(found.inverse, operand.shape))
+    if counts:
+        fields.append(sized.padded_with(found.counts, 0))
+    return _as_subclass(sized.values(call, fill_value, axis), ar), *map(call.indices, fields)
+
+
+def select_distinct(
+    b: Backend, operand: Operand, wanted: Fields, *, equal_nan: bool, by_appearance: bool = False
+) -> Selection:
+    stream, decode = ordering(b, operand, equal_nan=equal_nan)
+    by_position = wanted.first or by_appearance or decode is None
+    groups = group(stream, wanted._replace(first=by_position))
+    positions, live = groups.first, groups.live
+    if decode is not None and not by_position:
+        values = decode(groups.words)
+        chosen = replace(operand, array=values, shape=values.shape, mask=None)
+        return Selection(chosen, None, groups.inverse, groups.counts)
+    if by_appearance:
+        return _by_appearance(b, operand, groups, wanted)
+    plain_complex = operand.dtype.kind == "c" and operand.row_shape is None and operand.mask is None
+    if plain_complex and equal_nan and operand.size:
+        nans = b.xp.isnan(b.take(operand.flat(), positions))
+        positions = b.xp.where(nans, least_complex_nan(b, operand.flat()), positions)
+    return Selection(operand.taken(positions), positions, groups.inverse, groups.counts, live)
+
+
+def _by_appearance(b: Backend, operand: Operand, groups: Groups, wanted: Fields) -> Selection:
+    first, places = groups.first, b.arange(groups.first.shape[0])
+    order = b.argsort(
+        first if groups.live is None else b.where(places < groups.live, first, operand.size)
+    )
+    places = b.unpermute(places, order)
+    first = b.take(first, order)
+    return Selection(
+        operand.taken(first),
+        first,
+        b.take(places, groups.inverse) if wanted.inverse else None,
+        b.take(groups.counts, order) if wanted.counts else None,
+        groups.live,
+        places[:1] if operand.size else None,
+    )
 
 
 def _refuse_rows_of_objects(operand: Operand) -> None:
@@ -94,18 +124,17 @@ def duplicated(x: Any, *, keep: Any, equal_nan: bool, axis: int | None) -> Array
     require_order(x=x)
     call = Call({"x": x}, axis)
     b, (operand,) = call.b, call.operands
-    with b.scope():
-        flags = repeats(b, operand, keep, equal_nan)
-        return call.deliver(b.reshape(flags, operand.shape), operand, None)
+    flags = repeats(b, operand, keep, equal_nan)
+    return call.deliver(b.reshape(flags, operand.shape), operand, None)
 
 
-def repeats(b: Any, operand: Operand, keep: Any, equal_nan: bool) -> Array:
+def repeats(b: Backend, operand: Operand, keep: Any, equal_nan: bool) -> Array:
     """Flat flags for the occurrences that `keep` does not keep."""
     if keep == "last":
         backwards = operand.size - 1 - b.arange(operand.size)
         return b.take(repeats(b, operand.taken(backwards), "first", equal_nan), backwards)
     stream = ordering(b, operand, equal_nan=equal_nan).stream
-    groups = group(b, stream, first=bool(keep), inverse=not (keep and b.scatters), counts=not keep)
+    groups = group(stream, Fields(bool(keep), inverse=not (keep and b.scatters), counts=not keep))
     if not keep:
         return b.take(groups.counts > 1, groups.inverse)
     if not b.scatters:
@@ -118,8 +147,7 @@ def repeats(b: Any, operand: Operand, keep: Any, equal_nan: bool) -> Array:
 def nunique(x: Any, *, equal_nan: bool, axis: int | None, batch_dims: int = 0) -> Array:
     call = Call({"x": x}, axis, batch_dims)
     b, (operand,) = call.b, call.operands
-    with b.scope():
-        stream = ordering(b, operand, equal_nan=equal_nan).stream
-        if batch_dims or not b.host:
-            return call.indices(count_per_batch(b, stream, operand.shape[:batch_dims]))
-        return call.indices(b.full((), len(group(b, stream).keys), b.index))
+    stream = ordering(b, operand, equal_nan=equal_nan).stream
+    if batch_dims or not b.host:
+        return call.indices(count_per_batch(b, stream, operand.shape[:batch_dims]))
+    return call.indices(b.full((), len(group(stream, Fields()).words), b.index))

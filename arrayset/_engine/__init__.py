@@ -1,18 +1,21 @@
-"""Three operations on keys: contains and locate (`match`), and `group`."""
+"""Two operations on keys: match elements with members, and group equal elements."""
 
-from .batches import count_per_batch, match_batches
-from .grouping import Groups, fold, group
+from .batches import BatchedMatch, count_per_batch
+from .grouping import Fields, Groups, fold, group
 from .index import Index, profile_of
-from .match import Job, match
+from .match import IndexedMatch, Match, Question, match
 
 __all__ = [
+    "BatchedMatch",
+    "Fields",
     "Groups",
     "Index",
-    "Job",
+    "IndexedMatch",
+    "Match",
+    "Question",
     "count_per_batch",
     "fold",
     "group",
     "match",
-    "match_batches",
     "profile_of",
 ]

@@ -3,72 +3,72 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 
-from .._algorithms import compare
 from .._algorithms.common import or_missing
+from .._algorithms.compare import Comparison
 from .._backends import Backend
-from .._blocks import Block, Keys, Stream, assemble, split
-from .._dtypes import Array, Number
+from .._blocks import Block, Keys, Stream, split
+from .._dtypes import Array
 from .._keys import join
 from .._plan import BATCH_COMPARE, Kind, compares_batches
 from .grouping import fold
-from .match import Job, match
+from .match import Match, Question, match
 
 
-def match_batches(
-    b: Backend,
-    elements: Stream,
-    members: Stream,
-    batch_dims: int,
-    kind: Kind | None,
-    *,
-    positions: bool,
-) -> Job:
-    """As `match`, within each batch; positions count from the start of the batch."""
-    batch_shape = elements.shape[:batch_dims]
-    own, other = math.prod(elements.shape[batch_dims:]), math.prod(members.shape[batch_dims:])
-    if not (elements.size and members.size):
-        return match(b, elements, members, kind, positions=positions)
-    blocks = split(batch_shape, min(elements.limit, members.limit) * 2 // (own + other) or 1)
+class BatchedMatch(Match):
+    """A match within each batch, of which none is empty. Positions count from its start.
 
-    def job(block: Block) -> Job:
-        keys = elements.read(Block(block.where, block.start * own, block.stop * own))
-        sets = members.read(Block(block.where, block.start * other, block.stop * other))
-        if sets.words.ndim == 1 and compares_batches(other, kind):
-            return Job(BATCH_COMPARE, lambda finish, _: finish(by_comparing(keys, sets)))
-        tagged = match(b, _tagged(b, keys, own), _tagged(b, sets, other), kind, positions=positions)
+    A block holds whole batches, and `start` and `stop` count batches.
+    """
 
-        def run(finish: Callable[[Array], Array], _: Array) -> Array:
-            found = tagged.run(lambda found: b.cast(found, dtype), None)
-            return finish(or_missing(b, found >= 0, found % other) if positions else found)
+    def __init__(
+        self, elements: Stream, members: Stream, question: Question, kind: Kind | None, dims: int
+    ) -> None:
+        super().__init__(elements, question, BATCH_COMPARE)
+        self.members, self.kind = members, kind
+        self.own, self.other = math.prod(elements.shape[dims:]), math.prod(members.shape[dims:])
+        limit = min(elements.limit, members.limit) * 2 // (self.own + self.other)
+        self.blocks = split(elements.shape[:dims], limit or 1)
+        self.first = self._match(self.blocks[0])
+        self.plan = self.first.plan
 
-        return Job(tagged.plan, run)
+    def start(self) -> list[Block]:
+        return self.blocks
 
-    def by_comparing(keys: Keys, sets: Keys) -> Array:
-        # Batches go last, which makes the inner loops long.
-        table = b.transposed(b.reshape(sets.words, (-1, other)))
-        queries = b.transposed(b.reshape(keys.words, (-1, own)))
-        if positions or sets.valid is not None:
-            valid = None if sets.valid is None else b.transposed(b.reshape(sets.valid, (-1, other)))
-            found = compare.locate(b, table, valid)(queries)
-            found = found if positions else found >= 0
-        else:
-            found = compare.contains(b, table)(queries)
-        found = b.reshape(found.T, (-1,))
-        if keys.valid is None:
+    def find(self, block: Block) -> Array:
+        inner = self.first if block is self.blocks[0] else self._match(block)
+        found = inner.run()
+        if self.question.positions and not isinstance(inner, _ComparedBatches):
+            return or_missing(self.b, found >= 0, found % self.other)
+        return found
+
+    def _match(self, block: Block) -> Match:
+        b, own, other, question = self.b, self.own, self.other, Question(self.question.positions)
+        keys = self.elements.read(Block(block.where, block.start * own, block.stop * own))
+        sets = self.members.read(Block(block.where, block.start * other, block.stop * other))
+        if sets.words.ndim == 1 and compares_batches(other, self.kind):
+            return _ComparedBatches(Stream.of(b, keys), sets, question, block.stop - block.start)
+        return match(_tagged(b, keys, own), _tagged(b, sets, other), question, self.kind)
+
+
+class _ComparedBatches(Match):
+    def __init__(self, elements: Stream, members: Keys, question: Question, batches: int) -> None:
+        super().__init__(elements, question, BATCH_COMPARE)
+        self.members, self.batches = members, batches
+
+    def find(self, block: Block) -> Array:
+        b, (words, valid), positions = self.b, self.elements.read(), self.question.positions
+        members, usable = (None if x is None else self._batches_last(x) for x in self.members)
+        probe = Comparison(b, members, positions or usable is not None, usable)
+        found = b.reshape(probe.find(self._batches_last(words)).T, (-1,))
+        found = found >= 0 if probe.positions and not positions else found
+        if valid is None:
             return found
-        return or_missing(b, keys.valid, found) if positions else found & keys.valid
+        return or_missing(b, valid, found) if positions else found & valid
 
-    def run(finish: Callable[[Array], Array], out: Array) -> Array:
-        def compute(block: Block) -> Array:
-            return (first if block is blocks[0] else job(block)).run(finish, None)
-
-        return assemble(b, compute, blocks, elements.shape, dtype, out)
-
-    dtype = b.index if positions else Number.bool
-    first = job(blocks[0])
-    return Job(first.plan, run)
+    def _batches_last(self, flat: Array) -> Array:
+        """This makes the inner loops long."""
+        return self.b.transposed(self.b.reshape(flat, (self.batches, -1)))
 
 
 def _tagged(b: Backend, keys: Keys, per_batch: int) -> Stream:
@@ -81,6 +81,6 @@ def count_per_batch(b: Backend, stream: Stream, batch_shape: tuple[int, ...]) ->
     """How many distinct keys each batch holds."""
     if not stream.size:
         return b.full(batch_shape, 0, b.index)
-    keys = fold(b, stream.read().words, read=b.scatters)
-    ordered = b.sort(b.reshape(keys, (*batch_shape, -1)))
+    words = fold(b, stream.read().words, read=b.scatters)
+    ordered = b.sort(b.reshape(words, (*batch_shape, -1)))
     return b.count(ordered[..., 1:] != ordered[..., :-1], -1) + 1

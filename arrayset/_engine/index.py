@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Any
-
-from .._algorithms import compare, hash, hashed_rows, packed_rows, search, sort, table
 from .._algorithms.common import Probe, or_missing
+from .._algorithms.compare import Comparison
+from .._algorithms.hash import PositionTable, WordTable
+from .._algorithms.hashed_rows import HashedRows
+from .._algorithms.packed_rows import Digits
+from .._algorithms.search import SortedMembers
+from .._algorithms.sort import JointSort
+from .._algorithms.table import Table
 from .._backends import Backend
 from .._blocks import Keys, Stream, both
 from .._dtypes import Array, Number
-from .._plan import Facts, Kind, Plan, Profile, choose
+from .._plan import HASHED_ROWS, Facts, Kind, Profile, choose, spans_whole_dtype
 
-_STANDARD_ONLY: dict[str, Any] = {"compare": compare, "search": search, "sort": sort}
+_STANDARD_ONLY = {"compare": Comparison, "search": SortedMembers, "sort": JointSort}
 
 
 def profile_of(b: Backend) -> Profile:
@@ -20,103 +23,93 @@ def profile_of(b: Backend) -> Profile:
 
 
 class Index:
-    """Answers, for keys, whether they are members or (with `positions`) where the first is.
+    """Finds keys among the members: whether they are there or, with `positions`, where first.
 
-    Making one only plans; `build` does the work.
+    Making one only plans, for so many `elements`; `build` does the work.
     """
-
-    __slots__ = (
-        "_any_valid",
-        "_b",
-        "_bounds",
-        "_elements",
-        "_origin",
-        "_pack",
-        "_positions",
-        "_words",
-        "plan",
-    )
 
     def __init__(
         self,
-        b: Any,
+        b: Backend,
         members: Keys,
         elements: int,
-        kind: Kind | None,
+        kind: Kind | None = None,
         *,
         positions: bool,
         swapped: bool = False,
     ) -> None:
-        self._b, self._elements, self._positions = b, elements, positions
-        words, valid = members
-        self._origin: Array = None  # where each usable member stood among all
-        self._any_valid: Array = None
+        self.b, self.elements, self.positions = b, elements, positions
+        self.probe: Probe | None = None
+        self.origin: Array = None  # where each usable member stood among all
+        self.any_valid: Array = None
         self._bounds: tuple[int, int] | None = None
+        words, valid = members
         if valid is not None and words.shape[0] and not (b.host and valid.all()):
             if b.host:
-                self._origin = b.nonzero(valid)
+                self.origin = b.nonzero(valid)
             else:  # dropping would change a shape, so a valid member stands in
-                self._origin = b.xp.where(valid, b.arange(words.shape[0]), b.first_true(valid))
-                self._any_valid = b.any(valid)
-            words = b.take(words, self._origin)
+                self.origin = b.xp.where(valid, b.arange(words.shape[0]), b.first_true(valid))
+                self.any_valid = b.any(valid)
+            words = b.take(words, self.origin)
         packable = words.ndim == 2 and b.host and kind is None and words.shape[0]
-        self._pack = packed_rows.packer(b, words) if packable else None
-        self._words = words = self._pack(words) if self._pack else words
+        self.digits = Digits.of(b, words) if packable else None
+        self.words = words = self.digits.pack(b, words) if self.digits else words
         if words.ndim == 2:
-            self.plan = Plan("hash", "values of several words are hashed, and matches verified")
+            self.plan = HASHED_ROWS
         else:
             bits = 0 if kind else b.dtype_of(words).bits
             facts = Facts(profile_of(b), elements, words.shape[0], bits, positions, swapped)
             self.plan = choose(facts, kind, self._span)
 
+    def __repr__(self) -> str:
+        return f"Index({self.words.shape[0]} members, {self.plan}, probe={self.probe})"
+
     def bounds(self) -> tuple[int, int]:
-        """A range that holds the members. All of a narrow dtype needs no read and no clamp."""
+        """A range that holds the members."""
         if self._bounds is None:
-            dtype = self._b.dtype_of(self._words)
-            narrow = dtype.bits <= (8 if self._positions else 16)
-            self._bounds = (dtype.min, dtype.max) if narrow else self._b.bounds(self._words)
+            dtype = self.b.dtype_of(self.words)
+            whole = spans_whole_dtype(dtype.bits, self.positions)
+            self._bounds = (dtype.min, dtype.max) if whole else self.b.bounds(self.words)
         return self._bounds
 
     def _span(self) -> int:
         low, high = self.bounds()
         return high - low + 1
 
-    def build(self, *, all_present: bool = False) -> Callable[[Keys], Array]:
-        b, positions, any_valid = self._b, self._positions, self._any_valid
-        if not self._words.shape[0]:
-            value, dtype = (-1, b.index) if positions else (False, Number.bool)
-            return lambda keys: b.full(keys.words.shape[:1], value, dtype)
-        probe, pack = self._probe(all_present), self._pack
-        origin = self._origin if positions else None
-
-        def answer(keys: Keys) -> Array:
-            result = probe(pack(keys.words) if pack else keys.words)
-            valid = both(keys.valid, any_valid)
-            if not positions:
-                return result if valid is None else result & valid
-            if origin is not None:
-                result = b.cast(result, b.index)
-                result, valid = b.take(origin, result), both(valid, result >= 0)
-            return result if valid is None else or_missing(b, valid, result)
-
-        return answer
+    def build(self, *, all_present: bool = False) -> Index:
+        """`all_present` promises that only members will be looked for."""
+        if self.probe is None and self.words.shape[0]:
+            self.probe = self._probe(all_present)
+        return self
 
     def _probe(self, all_present: bool) -> Probe:
-        b, words, kind, positions = self._b, self._words, self.plan.kind, self._positions
+        b, words, kind, positions = self.b, self.words, self.plan.kind, self.positions
         if words.ndim == 2:
-            return hashed_rows.probe(b, words, self._locate_hashes, positions=positions)
+            return HashedRows(b, words, positions, self._probe_of_hashes)
         if kind == "table" and positions:
-            return table.locate(b, words, *self.bounds())
+            return Table.of_positions(b, words, *self.bounds())
         if kind == "table":
-            return table.contains(b, Stream.of(b, Keys(words)), *self.bounds(), inside=True)
+            return Table.of_flags(b, Stream.of(b, Keys(words)), *self.bounds(), inside=True)
         if kind == "hash" and positions:
-            return hash.locate(b, words, self._elements, all_present=all_present)
+            return PositionTable(b, words, self.elements, all_present)
         if kind == "hash":
-            return hash.contains(b, words, self._elements)
-        algorithm = _STANDARD_ONLY[kind]
-        probe: Probe = (algorithm.locate if positions else algorithm.contains)(b, words)
-        return probe
+            return WordTable(b, words, self.elements)
+        return _STANDARD_ONLY[kind](b, words, positions)
 
-    def _locate_hashes(self, hashes: Array) -> Probe:
-        find = Index(self._b, Keys(hashes), self._elements, None, positions=True).build()
-        return lambda keys: find(Keys(keys))
+    def _probe_of_hashes(self, hashes: Array) -> Probe:
+        return Index(self.b, Keys(hashes), self.elements, positions=True)._probe(False)
+
+    def find(self, keys: Keys) -> Array:
+        """Flags, or positions of any integer dtype with -1 for what is absent."""
+        b = self.b
+        if self.probe is None:  # there are no members
+            value, dtype = (-1, b.index) if self.positions else (False, Number.bool)
+            return b.full(keys.words.shape[:1], value, dtype)
+        found = self.probe.find(self.digits.pack(b, keys.words) if self.digits else keys.words)
+        valid = both(keys.valid, self.any_valid)
+        if not self.positions:
+            return both(found, valid)
+        if self.origin is not None:
+            found = b.cast(found, b.index)
+            found, valid = b.take(self.origin, found), both(valid, found >= 0)
+        return found if valid is None else or_missing(b, valid, found)

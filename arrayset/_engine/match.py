@@ -1,53 +1,79 @@
-"""Contains and locate: elements against members."""
+"""Elements against members: whether each is one, or where its first match is."""
 
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from .._algorithms import table
 from .._algorithms.common import or_missing
+from .._algorithms.table import Table
 from .._backends import Backend
-from .._blocks import Block, Keys, Stream, both, each
+from .._blocks import Block, Keys, Stream, assemble, both, each, split
 from .._dtypes import Array, Number
 from .._plan import Kind, Plan, compare_block_factor, hashes_rows, indexes_elements
 from .grouping import fold, ranks
 from .index import Index, profile_of
 
 
-class Job(NamedTuple):
-    """A planned match. `run` takes a function to apply to each block's answer, and `out`."""
+class Question(NamedTuple):
+    """What is asked of each element."""
 
-    plan: Plan
-    run: Callable[[Callable[[Array], Array], Array], Array]
+    positions: bool = False  # the flat position of its first match, rather than a flag
+    invert: bool = False  # for flags
+    missing: int = -1  # for positions
+
+    def dtype(self, b: Backend) -> Number:
+        return b.index if self.positions else Number.bool
+
+    def finish(self, b: Backend, found: Array) -> Array:
+        """The answers, from what an index found."""
+        if not self.positions:
+            return ~found if self.invert else found
+        found = b.cast(found, b.index)
+        return found if self.missing == -1 else b.replace(found, found < 0, self.missing)
 
 
-def match(
-    b: Backend, elements: Stream, members: Stream, kind: Kind | None, *, positions: bool
-) -> Job:
-    """Per element: whether it is a member, or the flat position of its first match, else -1."""
-    profile = profile_of(b)
+class Match:
+    """A planned match, which `run` carries out. Subclasses say how a block is answered."""
+
+    flipped = False  # `elements` are the transpose of what was asked about
+
+    def __init__(self, elements: Stream, question: Question, plan: Plan) -> None:
+        self.b, self.elements, self.question, self.plan = elements.b, elements, question, plan
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.elements.size} elements, {self.question}, {self.plan})"
+
+    def start(self) -> list[Block]:
+        """Build what all blocks share, and return the blocks."""
+        return split(self.elements.shape, self.elements.size)
+
+    def find(self, block: Block) -> Array:
+        """As `Index.find`, for the elements of a block."""
+        raise NotImplementedError
+
+    def answer(self, block: Block) -> Array:
+        return self.question.finish(self.b, self.find(block))
+
+    def run(self, out: Array = None) -> Array:
+        """The answers in the elements' shape, written into `out` if there is one."""
+        blocks, dtype = self.start(), self.question.dtype(self.b)
+        out = out.T if self.flipped and out is not None else out
+        result = assemble(self.b, self.answer, blocks, self.elements.shape, dtype, out)
+        return result.T if self.flipped else result
+
+
+def match(elements: Stream, members: Stream, question: Question, kind: Kind | None) -> Match:
+    b, profile = elements.b, profile_of(elements.b)
     if indexes_elements(profile, elements.size, members.size, kind):
-        return _match_by_streaming_members(b, elements, members, kind, positions)
+        return SwappedMatch(elements, members, question, kind)
     keys = members.read()
     # Narrow rows come packed in one word, whose range says nothing of the values'.
     rows = keys.words.ndim == 2 or (kind == "table" and members.array.ndim > len(members.shape))
     if rows and not hashes_rows(profile, members.size, kind):
         elements, keys = _rank_together(b, elements, keys, dense=kind == "table")
-    index = Index(b, keys, elements.size, kind, positions=positions)
-
-    def run(finish: Callable[[Array], Array], out: Array) -> Array:
-        if index.plan.kind == "sort":  # sorts the members again for every block
-            elements.limit = elements.size
-        elif index.plan.kind == "compare" and b.host and elements.size > elements.limit:
-            blocks = elements.size / elements.limit
-            elements.limit *= compare_block_factor(blocks, members.size, keys.words.itemsize)
-        answer = index.build() if elements.size else lambda keys: b.full((0,), 0, dtype)
-        return elements.map(lambda keys: finish(answer(keys)), dtype, out)
-
-    dtype = b.index if positions else Number.bool
-    return Job(index.plan, run)
+    index = Index(b, keys, elements.size, kind, positions=question.positions)
+    return IndexedMatch(elements, index, question)
 
 
 def _rank_together(b: Backend, elements: Stream, members: Keys, dense: bool) -> tuple[Stream, Keys]:
@@ -61,41 +87,65 @@ def _rank_together(b: Backend, elements: Stream, members: Keys, dense: bool) -> 
     return stream, Keys(words[:count], members.valid)
 
 
-def _match_by_streaming_members(
-    b: Any, elements: Stream, members: Stream, kind: Kind | None, positions: bool
-) -> Job:
-    """Index the few elements, so that memory does not grow with the many members."""
-    keys = elements.read()
-    screen = Index(b, keys, members.size, kind, positions=False, swapped=not positions)
+class IndexedMatch(Match):
+    """The elements stream past an index of the members."""
 
-    def by_table() -> Array:
-        stream = members.in_memory_order()
-        found = table.contains(b, stream, *screen.bounds(), inside=False)(keys.words)
-        return both(found, keys.valid)
+    def __init__(self, elements: Stream, index: Index, question: Question) -> None:
+        super().__init__(elements, question, index.plan)
+        self.index = index
 
-    def by_probing() -> Array:
-        is_wanted = screen.build()
-        slot_of = Index(b, keys, members.size // 4, kind, positions=True).build()
-        stream = members if positions else members.in_memory_order()
-        first = b.full(elements.size + 1, members.size, b.index)  # the last is for slot -1
-        lock = threading.Lock()
+    def start(self) -> list[Block]:
+        elements, index = self.elements, self.index
+        size, limit = elements.size, elements.limit
+        if size:
+            index.build()
+        if index.plan.kind == "sort":  # sorts the members again for every block
+            limit = size
+        elif index.plan.kind == "compare" and self.b.host and size > limit:
+            limit *= compare_block_factor(size / limit, len(index.words), index.words.itemsize)
+        if size > limit and (transposed := elements.in_memory_order()) is not elements:
+            self.elements, self.flipped = transposed, True
+        return split(self.elements.shape, limit)
+
+    def find(self, block: Block) -> Array:
+        return self.index.find(self.elements.read(block))
+
+
+class SwappedMatch(Match):
+    """The few elements are indexed, so that memory does not grow with the many members."""
+
+    def __init__(
+        self, elements: Stream, members: Stream, question: Question, kind: Kind | None
+    ) -> None:
+        b, self.keys, self.kind = elements.b, elements.read(), kind
+        marks = not question.positions  # order does not matter then
+        self.members = members.in_memory_order() if marks else members
+        self.screen = Index(b, self.keys, members.size, kind, positions=False, swapped=marks)
+        reason = "far fewer elements than test values, so the two swap roles: "
+        plan = Plan(self.screen.plan.kind, reason + self.screen.plan.reason)
+        super().__init__(elements, question, plan)
+
+    def find(self, block: Block) -> Array:
+        b, (words, valid), count = self.b, self.keys, self.members.size
+        if self.plan.kind == "table" and words.ndim == 1 and not self.question.positions:
+            table = Table.of_flags(b, self.members, *self.screen.bounds(), inside=False)
+            return both(table.find(words), valid)
+        first = self._first_matches()
+        return or_missing(b, first < count, first) if self.question.positions else first < count
+
+    def _first_matches(self) -> Array:
+        """Each element's first position among the members, else their count."""
+        b, members, screen, lock = self.b, self.members, self.screen.build(), threading.Lock()
+        slots = Index(b, self.keys, members.size // 4, self.kind, positions=True).build()
+        first = b.full(self.elements.size + 1, members.size, b.index)  # the last is for slot -1
 
         def visit(block: Block) -> None:
-            part = stream.read(block)
-            hits = b.nonzero(is_wanted(part))
+            keys = members.read(block)
+            hits = b.nonzero(screen.find(keys))
             if hits.shape[0]:
-                slots = b.cast(slot_of(Keys(b.take(part.words, hits))), b.index)
+                found = b.cast(slots.find(Keys(b.take(keys.words, hits))), b.index)
                 with lock:
-                    b.scatter_min(first, slots, hits + block.start)
+                    b.scatter_min(first, found, hits + block.start)
 
-        each(b, visit, stream.blocks())
-        found = b.take(first, slot_of(keys))
-        return or_missing(b, found < members.size, found) if positions else found < members.size
-
-    def run(finish: Callable[[Array], Array], out: Array) -> Array:
-        marks = screen.plan.kind == "table" and keys.words.ndim == 1 and not positions
-        find = by_table if marks else by_probing
-        return b.reshape(finish(find()), elements.shape)
-
-    reason = "far fewer elements than test values, so the two swap roles: " + screen.plan.reason
-    return Job(Plan(screen.plan.kind, reason), run)
+        each(b, visit, members.blocks())
+        return b.take(first, slots.find(self.keys))

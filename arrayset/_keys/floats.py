@@ -27,28 +27,28 @@ def is_zero(b: Backend, x: Array, dtype: Number) -> Array:
 def same(b: Backend, x: Array, y: Array, dtype: Number) -> Array:
     """`x == y`, without taking subnormals for zero."""
     if b.flushes_subnormals:
-        return equality_keys(b, x, dtype) == equality_keys(b, y, dtype)
+        return equality_words(b, x, dtype) == equality_words(b, y, dtype)
     return x == y
 
 
-def equality_keys(b: Backend, x: Array, dtype: Number) -> Array:
+def equality_words(b: Backend, x: Array, dtype: Number) -> Array:
     bits = b.to_bits(x, dtype)
     return b.replace(bits, bits == dtype.sign_bit, 0)
 
 
-def ordered_keys(b: Backend, x: Array, dtype: Number) -> Array:
+def ordered_words(b: Backend, x: Array, dtype: Number) -> Array:
     """Sign and magnitude become two's complement, in which both zeros are 0."""
     bits = b.to_bits(x, dtype)
     sign = bits >> (dtype.bits - 1)
-    keys = bits & dtype.magnitude_bits
-    keys ^= sign
-    keys -= sign
-    return keys
+    words = bits & dtype.magnitude_bits
+    words ^= sign
+    words -= sign
+    return words
 
 
-def from_ordered_keys(b: Backend, keys: Array, dtype: Number) -> Array:
-    bits = b.xp.abs(keys)
-    bits |= keys & dtype.sign_bit
+def from_ordered_words(b: Backend, words: Array, dtype: Number) -> Array:
+    bits = b.xp.abs(words)
+    bits |= words & dtype.sign_bit
     return b.from_bits(b.replace(bits, bits > dtype.nan_bits, dtype.nan_bits), dtype)
 
 

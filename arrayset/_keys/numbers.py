@@ -87,7 +87,7 @@ def _to_complex(b: Backend, x: Array, source: Number, target: Number) -> Convert
 
 
 def words(b: Backend, x: Array, dtype: Number, *, ordered: bool, merge_nans: bool) -> Array:
-    """Keys of a flat array. With `merge_nans`, every NaN gets one key, the largest."""
+    """Words of a flat array. With `merge_nans`, every NaN gets one word, the largest."""
     if dtype.kind == "i":
         return x
     if dtype.kind == "u":  # as signed, since torch can do almost nothing with wide unsigned types
@@ -102,12 +102,12 @@ def words(b: Backend, x: Array, dtype: Number, *, ordered: bool, merge_nans: boo
         return (b.xp.stack if columns[0].ndim == 1 else b.xp.concat)(columns, axis=1)
     if dtype is Number.longdouble:
         return floats.longdouble_words(x)
-    keys = (floats.ordered_keys if ordered else floats.equality_keys)(b, x, dtype)
-    return b.replace(keys, floats.is_nan(b, x, dtype), dtype.nan_bits) if merge_nans else keys
+    found = (floats.ordered_words if ordered else floats.equality_words)(b, x, dtype)
+    return b.replace(found, floats.is_nan(b, x, dtype), dtype.nan_bits) if merge_nans else found
 
 
-def from_words(b: Backend, keys: Array, dtype: Number) -> Array:
-    """The values of ordered one-word keys. Zero comes back positive."""
+def from_words(b: Backend, words: Array, dtype: Number) -> Array:
+    """The values of ordered words. Zero comes back positive."""
     if dtype.kind == "f":
-        return floats.from_ordered_keys(b, keys, dtype)
-    return b.cast(keys ^ dtype.sign_bit if dtype.kind == "u" else keys, dtype)
+        return floats.from_ordered_words(b, words, dtype)
+    return b.cast(words ^ dtype.sign_bit if dtype.kind == "u" else words, dtype)

@@ -17,7 +17,7 @@ from .encoding import encode_rows, encoder, nan_mask, weight
 
 class Ordering(NamedTuple):
     stream: Stream  # keys that sort as the values do: NaN last, then what is masked
-    decode: Callable[[Array], Array] | None  # sorted keys back to values, if they hold enough
+    decode: Callable[[Array], Array] | None  # sorted words back to values, if they hold enough
 
 
 def ordering(b: Backend, operand: Operand, *, equal_nan: bool) -> Ordering:
@@ -66,17 +66,17 @@ def _decoder(b: Backend, operand: Operand) -> Callable[[Array], Array] | None:
     if operand.row_shape is not None or not b.concrete:
         return None
     if dtype.kind in "Mm":
-        return lambda keys: times.from_words(keys, dtype)
+        return lambda words: times.from_words(words, dtype)
     if dtype.kind not in "biuf" or dtype is Number.longdouble:
         return None
 
-    def decode(keys: Array) -> Array:
-        values = numbers.from_words(b, keys, dtype)
-        if dtype.kind != "f" or not b.host or not b.any(keys == 0):
+    def decode(words: Array) -> Array:
+        values = numbers.from_words(b, words, dtype)
+        if dtype.kind != "f" or not b.host or not b.any(words == 0):
             return values
         # The first zero stands for both, as it does when values are taken by position.
         x = b.cast(operand.flat(), dtype)
-        values[keys == 0] = b.take(x, b.first_true(floats.is_zero(b, x, dtype)))
+        values[words == 0] = b.take(x, b.first_true(floats.is_zero(b, x, dtype)))
         return values
 
     return decode

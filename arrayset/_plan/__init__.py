@@ -16,6 +16,10 @@ KINDS = ("compare", "table", "hash", "search", "sort")
 Profile = Literal["host", "device", "fixed"]
 
 MAX_TABLE_SPAN = 1 << 30
+# A Lookup's tables are sized as for this many elements, since its queries are not known yet.
+EXPECTED_ELEMENTS = 1 << 22
+# So many rows usually show a range to be too wide for packing.
+ROWS_AT_A_GLANCE = 64
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,14 +39,14 @@ class Facts(NamedTuple):
     profile: Profile
     elements: int
     members: int
-    key_bits: int
+    word_bits: int
     positions: bool  # the first match is wanted, not only whether there is one
     swapped: bool = False  # the elements will mark the members that they match
 
 
 # Comparing all pairs at once beats any set-up below this many pairs.
 _TINY_PAIRS = 12_000
-# One comparison pass per test value, against the cost of a table probe; by key width.
+# One comparison pass per test value, against the cost of a table probe; by word width.
 _COMPARE_MEMBERS = {8: 24, 16: 16, 32: 10, 64: 6}
 # Up to this many elements, a sort and a binary search cost less than building tables. Sorting
 # eight test values costs as much as searching for one element.
@@ -63,12 +67,13 @@ _NO_READ_BACK = Plan("search", "a small set is searched without reading back fro
 _NARROW = Plan("table", "the test values lie in a narrow range")
 _GENERAL = Plan("hash", "many test values, over a wide range")
 _RARE_MATCHES = Plan("hash", "matches will be too rare to repay marking a table")
+HASHED_ROWS = Plan("hash", "values of several words are hashed, and matches verified")
 BATCH_COMPARE = Plan("compare", "few test values in each batch")
 
 
 def choose(facts: Facts, kind: Kind | None, span: Callable[[], int]) -> Plan:
-    """Plan a match. `span` reads the keys' range, so it is asked only if it can decide."""
-    profile, elements, members, key_bits, positions, swapped = facts
+    """Plan a match. `span` reads the members' range, so it is asked only if it can decide."""
+    profile, elements, members, word_bits, positions, swapped = facts
     if kind is not None:
         if kind == "table" and members and span() > MAX_TABLE_SPAN:
             raise RuntimeError(
@@ -81,45 +86,56 @@ def choose(facts: Facts, kind: Kind | None, span: Callable[[], int]) -> Plan:
     if profile == "device":
         if members <= _DEVICE_SEARCH_MEMBERS:
             return HANDFUL if members <= _DEVICE_COMPARE_MEMBERS else _NO_READ_BACK
-    elif swapped and key_bits <= 16 and members > 4:  # narrow keys match too often to screen
+    elif swapped and word_bits <= 16 and members > 4:  # narrow words match too often to screen
         return _NARROW
-    elif plan := _without_tables(elements, members, key_bits, positions):
+    elif plan := _without_tables(elements, members, word_bits, positions):
         return plan
     elif swapped and members < elements >> 12:
         return _RARE_MATCHES
-    return _NARROW if key_bits <= 16 or span() <= _table_limit(facts) else _GENERAL
+    return _NARROW if word_bits <= 16 or span() <= _table_limit(facts) else _GENERAL
 
 
-def _without_tables(elements: int, members: int, key_bits: int, positions: bool) -> Plan | None:
+def _without_tables(elements: int, members: int, word_bits: int, positions: bool) -> Plan | None:
     """The plan for a host call that would not repay building a table."""
     if elements * members <= _TINY_PAIRS:
         return _TINY
-    if elements + members // 8 <= _SEARCH_VALUES and members > _COMPARE_MEMBERS[key_bits]:
+    if elements + members // 8 <= _SEARCH_VALUES and members > _COMPARE_MEMBERS[word_bits]:
         return _SMALL
-    few = members <= _compare_limit(elements, key_bits) // (3 if positions else 1)
+    few = members <= _compare_limit(elements, word_bits) // (3 if positions else 1)
     return HANDFUL if few else None
 
 
-def compares_in_one_block(elements: int, members: int, key_bytes: int, block: int) -> bool:
+def compares_in_one_block(elements: int, members: int, word_bytes: int, block: int) -> bool:
     """Whether a host `isin` would compare, and on a single block."""
-    plan = _without_tables(elements, members, 8 * key_bytes, False)
+    plan = _without_tables(elements, members, 8 * word_bytes, False)
     if plan is None or plan.kind != "compare":
         return False
     blocks = elements / block
-    return blocks <= 1 or blocks <= compare_block_factor(blocks, members, key_bytes)
+    return blocks <= 1 or blocks <= compare_block_factor(blocks, members, word_bytes)
 
 
-def _compare_limit(elements: int, key_bits: int) -> int:
+def _compare_limit(elements: int, word_bits: int) -> int:
     """Few elements allow more passes, in the 50 microseconds that building a table takes."""
-    if key_bits <= 16:  # their table needs no range and no hash
-        return _COMPARE_MEMBERS[key_bits]
-    nanoseconds_per_pass = 1_500 + elements * key_bits // 400
-    return _COMPARE_MEMBERS[key_bits] + 50_000 // nanoseconds_per_pass
+    if word_bits <= 16:  # their table needs no range and no hash
+        return _COMPARE_MEMBERS[word_bits]
+    nanoseconds_per_pass = 1_500 + elements * word_bits // 400
+    return _COMPARE_MEMBERS[word_bits] + 50_000 // nanoseconds_per_pass
 
 
-def compare_block_factor(blocks: float, members: int, key_bytes: int) -> int:
-    """Comparing is so cheap that larger blocks pay: of narrow keys, or to wake no thread."""
-    return 4 if blocks <= 4 and members <= 6 else max(min(8 // key_bytes, 4), 1)
+def members_at_once(elements: int, block: int, host: bool) -> int:
+    """How many members to compare in one matrix of pairs; for too few, a call each costs less."""
+    count = min(block, 1 << 24) // (elements or 1)
+    return count if count >= (32 if host else 3) else 1
+
+
+def spans_whole_dtype(word_bits: int, positions: bool) -> bool:
+    """Whether a table over every possible word is small, so that no range need be read."""
+    return word_bits <= (8 if positions else 16)
+
+
+def compare_block_factor(blocks: float, members: int, word_bytes: int) -> int:
+    """Comparing is so cheap that larger blocks pay: of narrow words, or to wake no thread."""
+    return 4 if blocks <= 4 and members <= 6 else max(min(8 // word_bytes, 4), 1)
 
 
 def _table_limit(facts: Facts) -> int:
@@ -149,3 +165,8 @@ def hashes_rows(profile: Profile, members: int, kind: Kind | None) -> bool:
 
 def compares_batches(members_per_batch: int, kind: Kind | None) -> bool:
     return kind == "compare" or (kind is None and members_per_batch <= _BATCH_COMPARE_MEMBERS)
+
+
+def shares_set(set_bytes: float, chunk_bytes: int) -> bool:
+    """Whether every Dask worker gets the whole set. Prepared, it takes four times its bytes."""
+    return bool(4 * set_bytes <= chunk_bytes)  # False if the size is unknown

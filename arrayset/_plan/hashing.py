@@ -11,16 +11,21 @@ def hash_table_bits(members: int, elements: int) -> int:
     return min(roomy, repaid)
 
 
-def most_moved(members: int, bits: int, elements: int) -> float:
+def elements_at_next_level(elements: int, moved: int, members: int) -> int:
+    return max(elements * moved // members, 1 << 14)
+
+
+def most_moved(members: int, bits: int, elements: int, attempt: int) -> float:
     """How many members a hash table may pass on before another constant is tried instead.
 
-    Evenly spaced keys spread far better or worse than random ones, depending on the constant.
-    Many elements repay a rebuild of any table that does worse than random keys would.
+    Evenly spaced words spread far better or worse than random ones, depending on the constant.
+    Many elements repay a rebuild of any table that does worse than random words would.
     """
     as_random = members * members / (1 << bits)
-    return min(0.75 * members, 1.1 * as_random + 8 if elements >= 16 * members else members)
+    choosy = elements >= 16 * members and attempt < 4
+    return min(0.75 * members, 1.1 * as_random + 8 if choosy else members)
 
 
 def tries_low_bits(members: int, elements: int) -> bool:
-    """A key's own low bits are the cheapest slot, and a wasted try is cheap for a small set."""
+    """A word's own low bits are the cheapest slot, and a wasted try is cheap for a small set."""
     return members < 1 << 13 and elements >= 64 * members

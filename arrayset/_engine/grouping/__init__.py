@@ -1,56 +1,48 @@
-"""Group: the distinct keys in order. Rows are first folded into one word, by grouping."""
+"""Group equal keys: by the portable sort, or behind one fork by the host's faster methods."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Any
-
 from ..._algorithms.sort import run_starts
-from ..._backends import Backend
+from ..._backends import Backend, NumpyBackend
 from ..._blocks import Block, Keys, Stream, each, split
 from ..._dtypes import Array, Number
 from .host import group_on_host
-from .portable import Groups, group_by_argsort, group_sorted
+from .portable import Fields, Groups, group_by_sorting
 
-__all__ = ["Groups", "fold", "group", "ranks"]
+__all__ = ["Fields", "Groups", "fold", "group", "ranks"]
 
 
-def group(
-    b: Any, stream: Stream, *, first: bool = False, inverse: bool = False, counts: bool = False
-) -> Groups:
-    """The distinct keys and, if asked, each one's first position, its elements and its count."""
+def group(stream: Stream, wanted: Fields) -> Groups:
+    b = stream.b
     if not stream.size:
-        none = b.full((0,), 0, b.index)
-        keys = stream.read().words
-        return Groups(keys if keys.ndim == 1 else none, none, b.copy(none), b.copy(none))
-    stream = (stream if first or inverse else stream.in_memory_order()).flattened()
+        none, words = b.full((0,), 0, b.index), stream.read().words
+        return Groups(words if words.ndim == 1 else none, none, b.copy(none), b.copy(none))
+    stream = (stream if wanted.need_order else stream.in_memory_order()).flattened()
     # Large one-word input is encoded block by block; one element shows whether it is that.
     if not (b.host and stream.size > stream.limit and stream.pick(b.arange(1)).words.ndim == 1):
         stream = Stream.of(b, Keys(fold(b, stream.read().words, read=b.scatters)))
-    if b.host:
-        return group_on_host(b, stream, first, inverse, counts)
-    if b.concrete and not (first or inverse):
-        return group_sorted(b, b.sort(stream.array), counts)
-    return group_by_argsort(b, stream.array, inverse)
+    if isinstance(b, NumpyBackend):
+        return group_on_host(b, stream, wanted)
+    return group_by_sorting(b, stream.array, wanted)
 
 
-def ranks(b: Backend, keys: Array) -> Array:
-    """Dense ranks from 0, in the shape of the keys."""
-    flat = Stream.of(b, Keys(b.reshape(keys, (-1,))))
-    return b.reshape(group(b, flat, inverse=True).inverse, keys.shape)
+def ranks(b: Backend, words: Array) -> Array:
+    """Dense ranks from 0, in the shape of the words."""
+    flat = Stream.of(b, Keys(b.reshape(words, (-1,))))
+    return b.reshape(group(flat, Fields(inverse=True)).inverse, words.shape)
 
 
 def fold(b: Backend, words: Array, *, read: bool) -> Array:
     """One word per row, ordered as the rows are. Each round at least halves the width."""
     if words.ndim == 2 and not words.shape[0]:
         return words[..., 0]
-    narrow: Callable[[Any, Array], Array] = _pack if read else _rank_pairs
+    narrow = _pack if read else _rank_pairs
     while words.ndim == 2:
         words = narrow(b, words) if words.shape[1] > 1 else words[:, 0]
     return words
 
 
-def _pack(b: Any, words: Array) -> Array:
+def _pack(b: Backend, words: Array) -> Array:
     """Treat neighbouring words as digits; rank them first if two would not fit."""
     low, high = b.bounds(words)
     if high - low >= 1 << 32:

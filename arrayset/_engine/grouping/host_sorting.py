@@ -1,84 +1,54 @@
-"""The sorted distinct keys of a large host array: by a table, by hashing or by sorting."""
+"""Sorting on the host: in place, on threads, and with positions packed into the words."""
 
 from __future__ import annotations
 
-from typing import Any
-
-from ..._algorithms import hash, table
+from ..._algorithms import table
 from ..._algorithms.sort import run_starts
 from ..._backends import NumpyBackend
-from ..._blocks import Block, Stream, each, split
+from ..._blocks import Block, each, split
 from ..._dtypes import Array, Number
 from ..._plan.grouping import PARALLEL_SORT_SIZE
 from ..._threads import available_threads
 
 
-def by_table(b: NumpyBackend, stream: Stream, low: int, high: int, dtype: Number) -> Array:
-    seen = b.full(high - low + 1, False, Number.bool)
-    each(
-        b,
-        lambda block: b.scatter(seen, table.offsets(b, stream.read(block).words, low), True),
-        stream.blocks(),
-    )
-    return b.cast(b.nonzero(seen) + low, dtype)
-
-
-def by_hash(b: NumpyBackend, stream: Stream, sample: Array) -> Array:
-    """Only the keys that the sample missed are sorted."""
-    common = without_repeats(b, sort_in_place(b, sample))
-    is_common = hash.contains(b, common, stream.size)
-
-    def misses(block: Block) -> Array:
-        keys = stream.read(block).words
-        return b.take(keys, b.nonzero(~is_common(keys)))
-
-    rest = b.xp.concat([common, *each(b, misses, stream.blocks())])
-    return without_repeats(b, sort_in_place(b, rest))
-
-
-def sorted_copy(b: NumpyBackend, stream: Stream, dtype: Number) -> Array:
-    keys = stream.map(lambda keys: keys.words, dtype, out=b.empty(stream.shape, dtype))
-    return sort_in_place(b, b.reshape(keys, (-1,)))
-
-
-def sort_in_place(b: NumpyBackend, keys: Array) -> Array:
+def sort_in_place(b: NumpyBackend, words: Array) -> Array:
     def halves(part: Array) -> tuple[Array, Array]:
         middle = len(part) // 2
         b.partition_in_place(part, middle)
         return part[:middle], part[middle:]
 
-    parts: list[Any] = [keys]
+    parts: list[Array] = [words]
     while len(parts[0]) >= PARALLEL_SORT_SIZE and len(parts) < available_threads():
         parts = [half for pair in each(b, halves, parts) for half in pair]
     each(b, b.sort_in_place, parts)
-    return keys
+    return words
 
 
-def stable_order(b: NumpyBackend, keys: Array, low: int, high: int) -> tuple[Array, Array]:
-    """The stable argsort and the sorted keys, by sorting keys with their positions packed in.
+def stable_order(b: NumpyBackend, words: Array, low: int, high: int) -> tuple[Array, Array]:
+    """The stable argsort and the sorted words, by sorting words with their positions packed in.
 
-    That is five times as fast as an argsort. Keys too wide to share a word lose their low bits,
+    That is five times as fast as an argsort. Words too wide to share a word lose their low bits,
     and the few that then tie wrongly are put right afterwards.
     """
-    position_bits = len(keys).bit_length()
+    position_bits = len(words).bit_length()
     dropped = max((high - low).bit_length() + position_bits - 62, 0)
-    order, ordered = b.empty(keys.shape, Number.int64), b.xp.empty_like(keys)
-    blocks = split(keys.shape, b.block)
+    order, ordered = b.empty(words.shape, Number.int64), b.xp.empty_like(words)
+    blocks = split(words.shape, b.block)
 
     def pack(block: Block) -> None:
-        packed = table.offsets(b, keys[block.where] >> dropped, low >> dropped)
+        packed = table.offsets(b, words[block.where] >> dropped, low >> dropped)
         packed <<= position_bits
         b.xp.bitwise_or(packed, b.xp.arange(block.start, block.stop), out=order[block.where])
 
     def unpack(block: Block) -> None:
         order[block.where] &= (1 << position_bits) - 1
-        ordered[block.where] = b.take(keys, order[block.where])
+        ordered[block.where] = b.take(words, order[block.where])
 
     each(b, pack, blocks)
     sort_in_place(b, order)
     each(b, unpack, blocks)
     if dropped and len(descents := b.nonzero(ordered[1:] < ordered[:-1])):
-        # The keys are in order of their high bits, which is enough to find where each tie lies.
+        # The words are in order of their high bits, which is enough to find where each tie lies.
         tied = without_repeats(b, b.take(ordered, descents) >> dropped) << dropped
         begins = b.searchsorted(ordered, tied)
         lengths = b.xp.searchsorted(ordered, tied | ((1 << dropped) - 1), "right") - begins
@@ -90,7 +60,7 @@ def stable_order(b: NumpyBackend, keys: Array, low: int, high: int) -> tuple[Arr
 
 
 def without_repeats(b: NumpyBackend, ordered: Array, starts: Array = None) -> Array:
-    """Keep the first of each run of sorted keys, reusing their memory."""
+    """Keep the first of each run of sorted words, reusing their memory."""
     starts = run_starts(b, ordered) if starts is None else starts
     count = int(b.xp.count_nonzero(starts))
     if count == len(ordered):

@@ -1,4 +1,4 @@
-"""Groups of equal keys, found with the standard's operations alone."""
+"""Groups of equal words on any library: a stable argsort and a duplicate mask."""
 
 from __future__ import annotations
 
@@ -9,33 +9,50 @@ from ..._backends import Backend
 from ..._dtypes import Array
 
 
-class Groups(NamedTuple):
-    """Fields that were not asked for may be None."""
+class Fields(NamedTuple):
+    """Which of the optional fields of `Groups` are wanted."""
 
-    keys: Array
-    first: Array = None
-    inverse: Array = None  # flat
+    first: bool = False
+    inverse: bool = False
+    counts: bool = False
+
+    @property
+    def need_order(self) -> bool:
+        return self.first or self.inverse
+
+
+class Groups(NamedTuple):
+    """An entry for each group, in ascending order. Fields that are not wanted may be None."""
+
+    words: Array
+    first: Array = None  # the position of its first element
+    inverse: Array = None  # flat, by element: its group
     counts: Array = None
     # Where shapes are fixed, there is an entry per element and only this many mean anything.
     live: Array = None
 
 
-def group_by_argsort(b: Backend, keys: Array, inverse: bool) -> Groups:
-    total, order = keys.shape[0], b.argsort(keys)
-    ordered = b.take(keys, order)
-    starts = run_starts(b, ordered)
-    live = None if b.concrete else b.count(starts)
+def sort_and_mask(b: Backend, words: Array, *, with_order: bool) -> tuple[Array, Array, Array]:
+    """The stable argsort if it is wanted, the sorted words, and which of them start a group."""
+    order = b.argsort(words) if with_order else None
+    ordered = b.take(words, order) if with_order else b.sort(words)
+    return order, ordered, run_starts(b, ordered)
+
+
+def group_by_sorting(b: Backend, words: Array, wanted: Fields) -> Groups:
+    total = words.shape[0]
+    order, ordered, starts = sort_and_mask(b, words, with_order=wanted.need_order)
+    # Where each group begins among the sorted words. Fixed shapes pad this with empty groups.
     heads = b.nonzero(starts) if b.concrete else true_positions(b, starts)
-    ends = heads if live is None else b.where(b.arange(total) < live, heads, total)
-    codes = b.unpermute(b.running_count(starts) - 1, order) if inverse else None
-    counts = run_lengths(b, ends, total)
-    return Groups(b.take(ordered, heads), b.take(order, heads), codes, counts, live)
-
-
-def group_sorted(b: Backend, ordered: Array, counts: bool) -> Groups:
-    heads = b.nonzero(run_starts(b, ordered))
-    lengths = run_lengths(b, heads, ordered.shape[0]) if counts else None
-    return Groups(b.take(ordered, heads), counts=lengths)
+    live = None if b.concrete else b.count(starts)
+    begins = heads if live is None else b.where(b.arange(total) < live, heads, total)
+    return Groups(
+        b.take(ordered, heads),
+        b.take(order, heads) if wanted.first else None,  # the first, since the sort is stable
+        b.unpermute(b.running_count(starts) - 1, order) if wanted.inverse else None,
+        run_lengths(b, begins, total) if wanted.counts else None,
+        live,
+    )
 
 
 def run_lengths(b: Backend, heads: Array, total: int) -> Array:

@@ -1,0 +1,108 @@
+"""The one place where two operands become a match."""
+
+from __future__ import annotations
+
+import threading
+from typing import Any, NamedTuple
+
+from .._backends import Backend
+from .._dtypes import DType, Number
+from .._engine import BatchedMatch, Index, IndexedMatch, Match, Question, match, profile_of
+from .._keys import Matcher, comparison_dtype, has_costly_keys
+from .._operands import Operand
+from .._plan import EXPECTED_ELEMENTS, HANDFUL, KINDS, Kind, compares_values, hashes_rows
+
+
+class IndexCache:
+    """The matchers and indexes of one set of members, which must never change."""
+
+    def __init__(self) -> None:
+        self._built: dict[tuple[Any, ...], tuple[Matcher, Index] | None] = {}
+        self._lock = threading.Lock()
+
+    def get(
+        self, b: Backend, members: Operand, dtype: DType, equal_nan: bool, positions: bool
+    ) -> tuple[Matcher, Index] | None:
+        """None if no index can be kept."""
+        if not (b.concrete and members.size):  # what a tracer builds must not outlive the trace
+            return None
+        name = (b.name, str(b.device), dtype, positions)
+        with self._lock:
+            if name not in self._built:
+                matcher = Matcher(b, dtype, members, equal_nan=equal_nan)
+                keys = matcher.known.read()
+                if keys.words.ndim == 2 and not hashes_rows(profile_of(b), members.size, None):
+                    self._built[name] = None  # rows are ranked together with each query
+                else:
+                    index = Index(b, keys, EXPECTED_ELEMENTS, positions=positions)
+                    self._built[name] = matcher, index.build()
+            return self._built[name]
+
+
+class Options(NamedTuple):
+    equal_nan: bool = False
+    kind: Kind | None = None
+    batch_dims: int = 0
+    cache: IndexCache | None = None
+
+
+def set_up(
+    b: Backend, elements: Operand, members: Operand, question: Question, options: Options
+) -> Match:
+    equal_nan, kind, batch_dims, cache = options
+    if cache is not None and kind is None and elements.size:
+        dtype = _meeting_dtype(b, members, elements)
+        if built := cache.get(b, members, dtype, equal_nan, question.positions):
+            return IndexedMatch(built[0].stream(elements), built[1], question)
+    # The smaller operand is converted to the other's dtype, so that the larger is never cast.
+    swap = elements.size < members.size
+    small, large = (elements, members) if swap else (members, elements)
+    dtype = _meeting_dtype(b, large, small)
+    if kind is not None:
+        check_kind(kind)
+        if kind == "table" and dtype.kind == "O":  # Python ints beyond 64 bits are narrowed
+            dtype = small.dtype
+        _check_kind_can_run(b, kind, dtype, (elements, members))
+    plain_call = not (kind or equal_nan or batch_dims or swap) and small.row_shape is None
+    by_value = (
+        plain_call
+        and b.host
+        and compares_values(large.size, small.size, dtype.kind)
+        and has_costly_keys(dtype, small.array)
+    )
+    matcher = Matcher(b, dtype, small, equal_nan=equal_nan, by_value=by_value)
+    other = matcher.stream(large)
+    own, sets = (matcher.known, other) if swap else (other, matcher.known)
+    if batch_dims and own.size and sets.size:
+        return BatchedMatch(own, sets, question, kind, batch_dims)
+    planned = match(own, sets, question, "compare" if by_value else kind)
+    planned.plan = HANDFUL if by_value else planned.plan
+    return planned
+
+
+def _meeting_dtype(b: Backend, preferred: Operand, other: Operand) -> DType:
+    if preferred.backend is not b or preferred.untyped:
+        return Number.int8 if other.untyped else other.dtype
+    return comparison_dtype(preferred.dtype, other.dtype)
+
+
+def check_kind(kind: Any) -> None:
+    if kind is not None and (not isinstance(kind, str) or kind not in KINDS):
+        raise ValueError(f"kind must be None or one of {', '.join(map(repr, KINDS))}, got {kind!r}")
+
+
+def _check_kind_can_run(
+    b: Backend, kind: Kind, dtype: DType, operands: tuple[Operand, ...]
+) -> None:
+    if kind in ("table", "hash") and not b.scatters:
+        raise ValueError(
+            f"kind={kind!r} needs integer-array assignment and readable values, which these "
+            f"{b.name} arrays do not offer; use 'compare', 'search', 'sort' or None"
+        )
+    allowed = "biuO" if dtype.kind in "biu" else "biu"
+    for operand in operands:
+        if kind == "table" and not operand.untyped and operand.dtype.kind not in allowed:
+            raise ValueError(
+                f"kind='table' needs integers or bools, but {operand.name} has dtype "
+                f"{operand.dtype}; use kind='hash' or None"
+            )
