@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from itertools import product
 from typing import Any, NamedTuple, TypeVar
 
-from ._backends import Backend
+from ._backends import Backend, Coding
 from ._dtypes import Array, DType
 from ._threads import parallel_map
 
@@ -77,7 +77,7 @@ class Stream:
     Elements span the axes of `shape`; one more axis, if there is one, holds their rows.
     """
 
-    __slots__ = ("array", "b", "encode", "limit", "shape", "size", "valid")
+    __slots__ = ("array", "b", "coding", "encode", "fresh", "limit", "shape", "size", "valid")
 
     def __init__(
         self,
@@ -87,11 +87,14 @@ class Stream:
         encode: Callable[[Array], Keys] = Keys,
         valid: Array = None,
         weight: int = 1,
+        coding: Coding | None = None,
     ) -> None:
         self.b = b
         self.array = array
         self.shape = shape
         self.encode = encode
+        self.coding = coding  # `encode` as data, if a kernel can take it
+        self.fresh = False  # `encode` makes new words, which may be overwritten
         self.valid = valid
         self.size = math.prod(shape)
         self.limit = b.block // weight or 1  # `weight` is roughly the words per element
@@ -128,7 +131,7 @@ class Stream:
 
     def _over(self, array: Array, shape: tuple[int, ...], valid: Array) -> Stream:
         stream = Stream(self.b, array, shape, self.encode, valid)
-        stream.limit = self.limit
+        stream.coding, stream.fresh, stream.limit = self.coding, self.fresh, self.limit
         return stream
 
     def in_memory_order(self) -> Stream:

@@ -73,7 +73,8 @@ def test_in_and_repr(lib):
 def test_it_owns_its_data(lib):
     keys = lib.array([1, 2, 3])
     lookup = aset.Lookup(keys)
-    keys[0] = 9
+    with lib.scope():
+        keys[0] = 9
     lib.check_indices(lookup.index_of(lib.array([1, 9])), [0, -1])
 
 
@@ -105,7 +106,9 @@ def test_shared_between_threads():
 def test_pickle_round_trip(lib, dtype):
     keys = values.pool(dtype)
     lookup = aset.Lookup(lib.array(keys, dtype), equal_nan=True)
-    for twin in (pickle.loads(pickle.dumps(lookup)), copy.deepcopy(lookup)):
+    with lib.scope():  # CuPy loads onto the current device
+        twins = pickle.loads(pickle.dumps(lookup)), copy.deepcopy(lookup)
+    for twin in twins:
         lib.check_indices(twin.index_of(lib.array(keys, dtype)), oracle.index_of(keys, keys, True))
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 
-from .._backends import Backend
+from .._backends import Backend, FusingBackend, Query
 from .._dtypes import Array
 from .._plan import members_at_once
 from .common import Probe, position_dtype
@@ -28,6 +28,9 @@ class Comparison(Probe):
             else:
                 found |= equal
         return found
+
+    def launch(self, b: FusingBackend, query: Query) -> Array:
+        return b.probe_members(query, self.members)
 
     def _locate(self, words: Array) -> Array:
         b, members, count = self.b, self.members, self.members.shape[0]

@@ -9,9 +9,10 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from .._backends import Backend
+from .._backends import Backend, FusingBackend, Query
 from .._blocks import Block, each, split
 from .._dtypes import Array, Number
+from .._plan.device import HASH_ATTEMPTS
 from .._plan.hashing import elements_at_next_level, hash_table_bits, most_moved, tries_low_bits
 from .common import Probe, or_missing, position_dtype
 from .search import SortedMembers
@@ -57,11 +58,13 @@ class HashTable(Probe):
     """Levels of slots. An entry is a member's word in one subclass, its position in the other."""
 
     mark: int
+    members: Array = None  # what entries point to, if they are positions
 
     def __init__(self, b: Backend, entries: Array, elements: int) -> None:
         self.b, self.levels = b, list[Level]()
         low_bits = b.host and tries_low_bits(entries.shape[0], elements)
-        for attempt, multiplier in enumerate((_LOW_BITS,) * low_bits + MULTIPLIERS):
+        multipliers = (_LOW_BITS,) * low_bits + MULTIPLIERS[: None if b.host else HASH_ATTEMPTS]
+        for attempt, multiplier in enumerate(multipliers):
             if not (count := entries.shape[0]):
                 break
             bits = hash_table_bits(count, elements)
@@ -84,6 +87,11 @@ class HashTable(Probe):
         if level.marked and (unsure := b.nonzero(held == self.mark)).shape[0]:
             b.scatter(found, unsure, self.find(b.take(words, unsure), depth + 1))
         return found
+
+    def launch(self, b: FusingBackend, query: Query) -> Array:
+        ordered, positions = (self.rest.ordered, self.rest.positions) if self.rest else (None, None)
+        levels = [(level.multiplier, level.bits, level.table) for level in self.levels]
+        return b.probe_levels(query, ordered, positions, levels, self.mark, self.members)
 
     def _mark_contested(self, level: Level, losers: list[tuple[Array, Array]]) -> Array:
         """Mark the slots that had losers; return the losers and those slots' winners."""

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from .._backends import Backend
+from .._backends import Backend, Coding, FusingBackend, Query
 from .._blocks import Block, assemble, split
 from .._dtypes import Array, Number
 from .common import Probe, or_missing
@@ -45,7 +45,11 @@ class HashedRows(Probe):
         return or_missing(self.b, same, candidates) if self.positions else same
 
     def _match(self, columns: Array, hashes: Array) -> tuple[Array, Array]:
-        b, candidates = self.b, self.b.cast(self.hashes.find(hashes), self.b.index)
+        if isinstance(b := self.b, FusingBackend):
+            query = Query(hashes, Coding(Number.int64, Number.int64), positions=True, absent=-1)
+            candidates = self.hashes.launch(b, query)
+        else:
+            candidates = b.cast(self.hashes.find(hashes), b.index)
         return b.xp.all(b.take(self.columns, candidates, axis=1) == columns, axis=0), candidates
 
 

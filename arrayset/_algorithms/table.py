@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .._backends import Backend
+from .._backends import Backend, FusingBackend, Query
 from .._blocks import Block, Stream, each
 from .._dtypes import Array, Number
 from .common import Probe, position_dtype
@@ -41,6 +41,9 @@ class Table(Probe):
 
     def find(self, words: Array) -> Array:
         return self.b.take(self.entries, self.slots(words))
+
+    def launch(self, b: FusingBackend, query: Query) -> Array:
+        return b.probe_table(query, self.entries, self.low)
 
 
 def offsets(b: Backend, words: Array, low: int) -> Array:

@@ -13,9 +13,20 @@ import numpy as np
 
 from .._dtypes import Array
 from .base import Backend
+from .fused import Coding, FusingBackend, Query
 from .numpy import NUMPY, NumpyBackend
 
-__all__ = ["NUMPY", "Backend", "NumpyBackend", "backend_of", "device_scope", "library_of"]
+__all__ = [
+    "NUMPY",
+    "Backend",
+    "Coding",
+    "FusingBackend",
+    "NumpyBackend",
+    "Query",
+    "backend_of",
+    "device_scope",
+    "library_of",
+]
 
 # Library name -> module with `device_of(array)` and `backend_for(arrays, device)`.
 ADAPTERS = {name: f"{__name__}.{name}" for name in ("torch", "jax", "cupy", "paddle")}
@@ -69,5 +80,5 @@ def device_scope(arguments: Iterable[Any]) -> AbstractContextManager[Any]:
         for argument in arguments:
             array = getattr(argument, "_meta", argument)  # Dask's stand-in for its chunks
             if isinstance(array, cupy.ndarray):
-                return cupy.cuda.Device(array.device.id)
+                return import_module(ADAPTERS["cupy"]).scope(array.device)
     return _NO_SCOPE

@@ -17,6 +17,7 @@ class Backend:
     concrete = True  # shapes may depend on values
     scatters = False  # concrete arrays that take integer-array assignment
     host = False  # reading a value is free, and blocks spread over threads
+    fuses = False  # a `FusingBackend`
     flushes_subnormals = False  # float32 arithmetic takes them for zero
     block = 1 << 24  # elements handled at once
 
@@ -44,8 +45,17 @@ class Backend:
     def from_host(self, array: np.ndarray) -> Array:
         return self.xp.asarray(array, device=self.device)
 
+    @property
+    def capturing(self) -> bool:
+        """Whether work is being recorded in a device's graph, rather than done."""
+        return False
+
+    def synchronize(self) -> None:
+        """Wait for the work given to the device, so that any stream may read its results."""
+
     def write(self, out: Array, values: Array) -> None:
-        out[...] = values
+        if values is not out:
+            out[...] = values
 
     def storable(self, array: Array) -> Any:
         """What to pickle so that a user's array comes back."""
@@ -119,9 +129,9 @@ class Backend:
     def copy(self, x: Array) -> Array:
         return self.xp.asarray(x, copy=True)
 
-    def shift_to_signed(self, x: Array, dtype: Number) -> Array:
-        """Unsigned integers as signed ones in the same order."""
-        return self.cast(x, dtype.signed) ^ dtype.sign_bit
+    def as_signed(self, x: Array, dtype: Number) -> Array:
+        """Unsigned integers as the signed ones with the same bits."""
+        return self.cast(x, dtype.signed)
 
     def take(self, x: Array, indices: Array, axis: int = 0) -> Array:
         return self.xp.take(x, indices, axis=axis)
@@ -136,6 +146,9 @@ class Backend:
 
     def nonzero(self, mask: Array) -> Array:
         return self.xp.nonzero(mask)[0]
+
+    def compress(self, x: Array, mask: Array) -> Array:
+        return self.take(x, self.nonzero(mask))
 
     def any(self, mask: Array, axis: int | None = None) -> Array:
         return self.xp.any(mask, axis=axis)
@@ -161,10 +174,15 @@ class Backend:
 
     def replace(self, x: Array, mask: Array, value: Any) -> Array:
         """`x` with the scalar `value` under `mask`, which is expected to be mostly False."""
-        return self.where(~mask, x, value)
+        scalar = self.xp.full((), value, dtype=x.dtype, device=self.device)
+        return self.xp.where(mask, scalar, x)
 
     def sort(self, words: Array) -> Array:
         return self.xp.sort(words, stable=False)
+
+    def sort_in_place(self, words: Array) -> Array:
+        """`sort`, which may overwrite its input."""
+        return self.sort(words)
 
     def argsort(self, words: Array) -> Array:
         return self.cast(self.xp.argsort(words, stable=True), self.index)
@@ -222,6 +240,8 @@ class ScatterBackend(Backend):
 
     def to_bits(self, x: Array, dtype: Number) -> Array:
         return x.view(self.native_dtype(dtype.signed))
+
+    as_signed = to_bits
 
     def from_bits(self, bits: Array, dtype: Number) -> Array:
         return bits.view(self.native_dtype(dtype))

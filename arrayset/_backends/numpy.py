@@ -61,9 +61,6 @@ class NumpyBackend(ScatterBackend):
     def copy(self, x: Array) -> Array:
         return x.copy()
 
-    def shift_to_signed(self, x: Array, dtype: Number) -> Array:
-        return (x ^ -dtype.sign_bit).view(_NATIVE[dtype.signed])
-
     def take(self, x: Array, indices: Array, axis: int = 0) -> Array:
         if axis == 0 and not x.flags.c_contiguous:  # `take` would copy all of it first
             return x[indices]
@@ -98,6 +95,10 @@ class NumpyBackend(ScatterBackend):
 
     def sort(self, words: Array) -> Array:
         return np.sort(words, stable=words.itemsize <= 2)  # a radix sort for those
+
+    def sort_in_place(self, words: Array) -> Array:
+        words.sort(stable=words.itemsize <= 2)
+        return words
 
     def searchsorted(self, ordered: Array, words: Array) -> Array:
         return ordered.searchsorted(words)
@@ -137,9 +138,6 @@ class NumpyBackend(ScatterBackend):
 
     def partition_in_place(self, words: Array, position: int) -> None:
         words.partition(position)
-
-    def sort_in_place(self, words: Array) -> None:
-        words.sort(stable=words.itemsize <= 2)
 
 
 NUMPY = NumpyBackend(np, "cpu", "numpy")

@@ -32,6 +32,19 @@ class _PickledAsSigned:
 
 
 class TorchBackend(ScatterBackend):
+    block = 1 << 27  # joining blocks is one more pass
+
+    @property
+    def capturing(self) -> bool:
+        return self.scatters and self._is_cuda() and torch.cuda.is_current_stream_capturing()
+
+    def synchronize(self) -> None:
+        if self._is_cuda():
+            torch.cuda.current_stream(self.device).synchronize()
+
+    def _is_cuda(self) -> bool:
+        return bool(self.device.type == "cuda")
+
     def unwrap(self, array: Array) -> Array:
         if array.layout is not torch.strided:
             raise TypeError(f"got a tensor of layout {array.layout}; call .to_dense() first")
@@ -41,7 +54,14 @@ class TorchBackend(ScatterBackend):
         if array.dtype == BFLOAT16:
             return self.from_host(array.view(np.int16)).view(torch.bfloat16)
         # torch takes no read-only memory and no negative strides.
-        return torch.asarray(array.copy(), device=self.device)
+        if not self.capturing:
+            return torch.asarray(array.copy(), device=self.device)
+        # A graph cannot record this upload, but it does record the arguments of a fill.
+        host = torch.from_numpy(array.copy())
+        host = host.view(_WIDE_UNSIGNED.get(host.dtype, host.dtype))
+        fills = [host.new_full((1,), v, device=self.device) for v in host.flatten().tolist()]
+        filled = torch.cat([host.new_empty(0, device=self.device), *fills])
+        return filled.view(getattr(torch, array.dtype.name)).reshape(array.shape)
 
     def storable(self, array: Array) -> Any:
         return _PickledAsSigned(array) if array.dtype in _WIDE_UNSIGNED else array
@@ -65,6 +85,12 @@ class TorchBackend(ScatterBackend):
 
     def searchsorted(self, ordered: Array, words: Array) -> Array:
         return torch.searchsorted(ordered.contiguous(), words.contiguous())
+
+    def scatter(self, target: Array, indices: Array, values: Any) -> None:
+        if isinstance(values, torch.Tensor):
+            target[indices] = values
+        else:  # assigning a scalar would be a blocking copy
+            target.index_fill_(0, indices, values)
 
     def scatter_min(self, target: Array, indices: Array, values: Array) -> None:
         target.scatter_reduce_(0, indices, values, "amin")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import threading
 from typing import Any, NamedTuple
 
@@ -10,7 +11,7 @@ from .._dtypes import DType, Number
 from .._engine import BatchedMatch, Index, IndexedMatch, Match, Question, match, profile_of
 from .._keys import Matcher, comparison_dtype, has_costly_keys
 from .._operands import Operand
-from .._plan import EXPECTED_ELEMENTS, HANDFUL, KINDS, Kind, compares_values, hashes_rows
+from .._plan import HANDFUL, KINDS, Kind, compares_values, expected_elements, hashes_rows
 
 
 class IndexCache:
@@ -18,7 +19,7 @@ class IndexCache:
 
     def __init__(self) -> None:
         self._built: dict[tuple[Any, ...], tuple[Matcher, Index] | None] = {}
-        self._lock = threading.Lock()
+        self._locks: dict[int, threading.Lock] = {}  # by process: a fork may copy a held one
 
     def get(
         self, b: Backend, members: Operand, dtype: DType, equal_nan: bool, positions: bool
@@ -27,16 +28,23 @@ class IndexCache:
         if not (b.concrete and members.size):  # what a tracer builds must not outlive the trace
             return None
         name = (b.name, str(b.device), dtype, positions)
-        with self._lock:
-            if name not in self._built:
-                matcher = Matcher(b, dtype, members, equal_nan=equal_nan)
-                keys = matcher.known.read()
-                if keys.words.ndim == 2 and not hashes_rows(profile_of(b), members.size, None):
-                    self._built[name] = None  # rows are ranked together with each query
-                else:
-                    index = Index(b, keys, EXPECTED_ELEMENTS, positions=positions)
-                    self._built[name] = matcher, index.build()
-            return self._built[name]
+        if name not in self._built and not b.capturing:  # a graph's work is not done yet
+            with self._locks.setdefault(os.getpid(), threading.Lock()):
+                if name not in self._built:
+                    self._built[name] = _build(b, members, dtype, equal_nan, positions)
+        return self._built.get(name)
+
+
+def _build(
+    b: Backend, members: Operand, dtype: DType, equal_nan: bool, positions: bool
+) -> tuple[Matcher, Index] | None:
+    matcher, profile = Matcher(b, dtype, members, equal_nan=equal_nan), profile_of(b)
+    keys, elements = matcher.known.read(), expected_elements(profile)
+    if keys.words.ndim == 2 and not hashes_rows(profile, elements, None, capturing=False):
+        return None  # rows are ranked together with each query
+    index = Index(b, keys, elements, positions=positions).build()
+    b.synchronize()  # later queries may come on other streams
+    return matcher, index
 
 
 class Options(NamedTuple):
@@ -55,7 +63,8 @@ def set_up(
         if built := cache.get(b, members, dtype, equal_nan, question.positions):
             return IndexedMatch(built[0].stream(elements), built[1], question)
     # The smaller operand is converted to the other's dtype, so that the larger is never cast.
-    swap = elements.size < members.size
+    # A device converts the members, which it must go through several times anyway.
+    swap = elements.size < members.size and (b.host or not b.scatters)
     small, large = (elements, members) if swap else (members, elements)
     dtype = _meeting_dtype(b, large, small)
     if kind is not None:
@@ -70,7 +79,9 @@ def set_up(
         and compares_values(large.size, small.size, dtype.kind)
         and has_costly_keys(dtype, small.array)
     )
-    matcher = Matcher(b, dtype, small, equal_nan=equal_nan, by_value=by_value)
+    matcher = Matcher(
+        b, dtype, small, equal_nan=equal_nan, by_value=by_value, ordered=kind == "table"
+    )
     other = matcher.stream(large)
     own, sets = (matcher.known, other) if swap else (other, matcher.known)
     if batch_dims and own.size and sets.size:

@@ -57,10 +57,15 @@ class PreparedSet:
         return 4 * int(getattr(self.members, "nbytes", sys.getsizeof(self.members)))
 
     def warm(self) -> None:
-        """Build the table that `contains` needs for elements like the members."""
+        """Build what `contains` needs for elements like the members.
+
+        Where a query is one launch, `index_of` gets its table too, so that the first is no slower.
+        """
         call, options = self._call(self._readable)
-        if call.b.concrete:
-            set_up(call.b, call.operands[0], call.operands[1], Question(), options)
+        b, (elements, members) = call.b, call.operands
+        if b.concrete and not b.capturing:
+            for positions in {False, b.fuses}:
+                set_up(b, elements, members, Question(positions), options)
 
     def storable_members(self) -> Any:
         return Call({"keys": self._readable}).home.storable(self.members)

@@ -7,7 +7,7 @@ from .._algorithms.compare import Comparison
 from .._algorithms.hash import PositionTable, WordTable
 from .._algorithms.hashed_rows import HashedRows
 from .._algorithms.packed_rows import Digits
-from .._algorithms.search import SortedMembers
+from .._algorithms.search import Intervals, SortedMembers
 from .._algorithms.sort import JointSort
 from .._algorithms.table import Table
 from .._backends import Backend
@@ -19,7 +19,7 @@ _STANDARD_ONLY = {"compare": Comparison, "search": SortedMembers, "sort": JointS
 
 
 def profile_of(b: Backend) -> Profile:
-    return "host" if b.host else "device" if b.scatters else "fixed"
+    return "host" if b.host else "fused" if b.fuses else "device" if b.scatters else "fixed"
 
 
 class Index:
@@ -40,17 +40,17 @@ class Index:
     ) -> None:
         self.b, self.elements, self.positions = b, elements, positions
         self.probe: Probe | None = None
-        self.origin: Array = None  # where each usable member stood among all
-        self.any_valid: Array = None
+        self.labels: Array = None  # where each usable member stood among all; -1 if there is none
         self._bounds: tuple[int, int] | None = None
         words, valid = members
         if valid is not None and words.shape[0] and not (b.host and valid.all()):
             if b.host:
-                self.origin = b.nonzero(valid)
+                self.labels = origin = b.nonzero(valid)
             else:  # dropping would change a shape, so a valid member stands in
-                self.origin = b.xp.where(valid, b.arange(words.shape[0]), b.first_true(valid))
-                self.any_valid = b.any(valid)
-            words = b.take(words, self.origin)
+                first = b.first_true(valid)
+                origin = b.xp.where(valid, b.arange(words.shape[0]), first)
+                self.labels = b.where(b.take(valid, first), origin, -1)
+            words = b.take(words, origin)
         packable = words.ndim == 2 and b.host and kind is None and words.shape[0]
         self.digits = Digits.of(b, words) if packable else None
         self.words = words = self.digits.pack(b, words) if self.digits else words
@@ -58,7 +58,9 @@ class Index:
             self.plan = HASHED_ROWS
         else:
             bits = 0 if kind else b.dtype_of(words).bits
-            facts = Facts(profile_of(b), elements, words.shape[0], bits, positions, swapped)
+            facts = Facts(
+                profile_of(b), elements, words.shape[0], bits, positions, swapped, b.capturing
+            )
             self.plan = choose(facts, kind, self._span)
 
     def __repr__(self) -> str:
@@ -94,6 +96,9 @@ class Index:
             return PositionTable(b, words, self.elements, all_present)
         if kind == "hash":
             return WordTable(b, words, self.elements)
+        if kind == "search" and profile_of(b) == "device":
+            labels, self.labels = self.labels, None
+            return Intervals(b, words, positions, labels)
         return _STANDARD_ONLY[kind](b, words, positions)
 
     def _probe_of_hashes(self, hashes: Array) -> Probe:
@@ -105,11 +110,12 @@ class Index:
         if self.probe is None:  # there are no members
             value, dtype = (-1, b.index) if self.positions else (False, Number.bool)
             return b.full(keys.words.shape[:1], value, dtype)
-        found = self.probe.find(self.digits.pack(b, keys.words) if self.digits else keys.words)
-        valid = both(keys.valid, self.any_valid)
+        words = self.digits.pack(b, keys.words) if self.digits else keys.words
+        found = self.probe.find(words)
+        labels, valid = self.labels, keys.valid
         if not self.positions:
-            return both(found, valid)
-        if self.origin is not None:
+            return both(found, valid if labels is None or b.host else both(valid, labels[:1] >= 0))
+        if labels is not None:
             found = b.cast(found, b.index)
-            found, valid = b.take(self.origin, found), both(valid, found >= 0)
+            found, valid = b.take(labels, found), both(valid, found >= 0)
         return found if valid is None else or_missing(b, valid, found)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from .._algorithms.common import or_missing
 from .._algorithms.table import Table
-from .._backends import Backend
+from .._backends import Backend, Coding, FusingBackend, Query
 from .._blocks import Block, Keys, Stream, assemble, both, each, split
 from .._dtypes import Array, Number
 from .._plan import Kind, Plan, compare_block_factor, hashes_rows, indexes_elements
@@ -44,6 +44,10 @@ class Match:
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.elements.size} elements, {self.question}, {self.plan})"
 
+    def is_one_kernel(self) -> bool:
+        """If so, it cannot fail half way, and `out` may overlap the operands."""
+        return False
+
     def start(self) -> list[Block]:
         """Build what all blocks share, and return the blocks."""
         return split(self.elements.shape, self.elements.size)
@@ -70,7 +74,7 @@ def match(elements: Stream, members: Stream, question: Question, kind: Kind | No
     keys = members.read()
     # Narrow rows come packed in one word, whose range says nothing of the values'.
     rows = keys.words.ndim == 2 or (kind == "table" and members.array.ndim > len(members.shape))
-    if rows and not hashes_rows(profile, members.size, kind):
+    if rows and not hashes_rows(profile, elements.size, kind, b.capturing):
         elements, keys = _rank_together(b, elements, keys, dense=kind == "table")
     index = Index(b, keys, elements.size, kind, positions=question.positions)
     return IndexedMatch(elements, index, question)
@@ -93,6 +97,28 @@ class IndexedMatch(Match):
     def __init__(self, elements: Stream, index: Index, question: Question) -> None:
         super().__init__(elements, question, index.plan)
         self.index = index
+
+    def run(self, out: Array = None) -> Array:
+        """Where the backend fuses the probe, one kernel does all, so there are no blocks."""
+        b, elements, index = self.b, self.elements, self.index
+        if not isinstance(b, FusingBackend) or not self.is_one_kernel():
+            return super().run(out)
+        values, coding = elements.array, elements.coding
+        if coding is None:  # they are words already
+            coding = Coding(b.dtype_of(values), b.dtype_of(values))
+        positions, invert, missing = self.question
+        query = Query(
+            values, coding, positions, missing if positions else invert, index.labels, out
+        )
+        probe = index.build().probe
+        assert probe is not None
+        return probe.launch(b, query)
+
+    def is_one_kernel(self) -> bool:
+        elements, words = self.elements, self.index.words
+        plain = elements.valid is None and (elements.coding is not None or elements.encode is Keys)
+        probed = words.ndim == 1 and words.shape[0] > 0 and self.plan.kind != "sort"
+        return self.b.fuses and plain and probed
 
     def start(self) -> list[Block]:
         elements, index = self.elements, self.index

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .._backends import Backend
+from .._backends import Backend, Coding, FusingBackend
 from .._blocks import both
 from .._dtypes import Array, Number
 from . import floats
@@ -91,7 +91,7 @@ def words(b: Backend, x: Array, dtype: Number, *, ordered: bool, merge_nans: boo
     if dtype.kind == "i":
         return x
     if dtype.kind == "u":  # as signed, since torch can do almost nothing with wide unsigned types
-        return b.shift_to_signed(x, dtype)
+        return b.as_signed(x, dtype) ^ dtype.sign_bit if ordered else b.as_signed(x, dtype)
     if dtype.kind == "b":
         return b.cast(x, Number.int8)
     if dtype.kind == "c":
@@ -102,6 +102,8 @@ def words(b: Backend, x: Array, dtype: Number, *, ordered: bool, merge_nans: boo
         return (b.xp.stack if columns[0].ndim == 1 else b.xp.concat)(columns, axis=1)
     if dtype is Number.longdouble:
         return floats.longdouble_words(x)
+    if isinstance(b, FusingBackend):
+        return b.encode(x, Coding(dtype, dtype, ordered, merge_nans))[0]
     found = (floats.ordered_words if ordered else floats.equality_words)(b, x, dtype)
     return b.replace(found, floats.is_nan(b, x, dtype), dtype.nan_bits) if merge_nans else found
 

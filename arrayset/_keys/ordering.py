@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
-from .._backends import Backend
+from .._backends import Backend, FusingBackend
 from .._blocks import Keys, Stream
 from .._dtypes import OBJECT, Array, Number
 from .._operands import Operand
@@ -31,6 +31,7 @@ def ordering(b: Backend, operand: Operand, *, equal_nan: bool) -> Ordering:
         return Keys(encode_rows(b, to_words, convert(b, x, dtype, dtype)[0]))
 
     stream = Stream(b, operand.array, operand.shape, encode, None, weight(dtype) * operand.width)
+    stream.fresh = dtype.kind in "buf" and operand.row_shape is None
     decode = _decoder(b, operand)
     nans = None if equal_nan or dtype.kind in "biuSU" else nan_mask(b, operand.flat(), dtype)
     if nans is not None and b.host and not b.any(nans):
@@ -71,13 +72,14 @@ def _decoder(b: Backend, operand: Operand) -> Callable[[Array], Array] | None:
         return None
 
     def decode(words: Array) -> Array:
+        if dtype.kind in "uf" and isinstance(b, FusingBackend):
+            return b.decode(words, operand.array, dtype)
         values = numbers.from_words(b, words, dtype)
-        if dtype.kind != "f" or not b.host or not b.any(words == 0):
+        if dtype.kind != "f" or not operand.size or (b.host and not b.any(words == 0)):
             return values
         # The first zero stands for both, as it does when values are taken by position.
         x = b.cast(operand.flat(), dtype)
-        values[words == 0] = b.take(x, b.first_true(floats.is_zero(b, x, dtype)))
-        return values
+        return b.xp.where(words == 0, b.take(x, b.first_true(floats.is_zero(b, x, dtype))), values)
 
     return decode
 

@@ -1,7 +1,7 @@
-"""The planner: plain facts in, choices out. Every threshold is here.
+"""The planner: plain facts in, choices out. Every threshold that chooses a method is here.
 
-Host figures come from `python -m benchmarks sweep` on two cores of an AMD EPYC. Device figures
-are estimates from memory traffic: no GPU has measured them.
+This module plans matches. Its host figures come from `python -m benchmarks sweep` on two cores of
+an AMD EPYC.
 """
 
 from __future__ import annotations
@@ -10,14 +10,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from . import device
+
 Kind = Literal["compare", "table", "hash", "search", "sort"]
 KINDS = ("compare", "table", "hash", "search", "sort")
-# host: free reads, cache-sized blocks. device: reads stall. fixed: no reads and no scatter.
-Profile = Literal["host", "device", "fixed"]
+# host: free reads, cache-sized blocks. device: reads stall, and every operation is a pass through
+# memory. fused: a device with a one-pass probe. fixed: no reads and no scatter.
+Profile = Literal["host", "device", "fused", "fixed"]
 
 MAX_TABLE_SPAN = 1 << 30
-# A Lookup's tables are sized as for this many elements, since its queries are not known yet.
-EXPECTED_ELEMENTS = 1 << 22
 # So many rows usually show a range to be too wide for packing.
 ROWS_AT_A_GLANCE = 64
 
@@ -42,6 +43,7 @@ class Facts(NamedTuple):
     word_bits: int
     positions: bool  # the first match is wanted, not only whether there is one
     swapped: bool = False  # the elements will mark the members that they match
+    capturing: bool = False  # a graph is being recorded, so nothing can be read back
 
 
 # Comparing all pairs at once beats any set-up below this many pairs.
@@ -51,9 +53,6 @@ _COMPARE_MEMBERS = {8: 24, 16: 16, 32: 10, 64: 6}
 # Up to this many elements, a sort and a binary search cost less than building tables. Sorting
 # eight test values costs as much as searching for one element.
 _SEARCH_VALUES = 2_000
-# A device launches a kernel per test value, and a binary search stays in its L2 cache.
-_DEVICE_COMPARE_MEMBERS = 4
-_DEVICE_SEARCH_MEMBERS = 1 << 17
 # Compilers fuse the comparisons into one pass.
 _FIXED_COMPARE_MEMBERS = 16
 # Per batch, comparing beats building a table up to this many test values.
@@ -63,7 +62,7 @@ _TINY = Plan("compare", "so few pairs that comparing them all beats any set-up")
 HANDFUL = Plan("compare", "a handful of test values")
 _SMALL = Plan("search", "too few values to repay building a table")
 _FIXED = Plan("search", "traced or standard-only arrays need fixed shapes and no assignment")
-_NO_READ_BACK = Plan("search", "a small set is searched without reading back from the device")
+_NO_READ_BACK = Plan("search", "a search reads nothing back, and no table would repay doing so")
 _NARROW = Plan("table", "the test values lie in a narrow range")
 _GENERAL = Plan("hash", "many test values, over a wide range")
 _RARE_MATCHES = Plan("hash", "matches will be too rare to repay marking a table")
@@ -73,7 +72,7 @@ BATCH_COMPARE = Plan("compare", "few test values in each batch")
 
 def choose(facts: Facts, kind: Kind | None, span: Callable[[], int]) -> Plan:
     """Plan a match. `span` reads the members' range, so it is asked only if it can decide."""
-    profile, elements, members, word_bits, positions, swapped = facts
+    profile, elements, members, word_bits, positions, swapped, _ = facts
     if kind is not None:
         if kind == "table" and members and span() > MAX_TABLE_SPAN:
             raise RuntimeError(
@@ -83,16 +82,35 @@ def choose(facts: Facts, kind: Kind | None, span: Callable[[], int]) -> Plan:
         return Plan(kind, f"kind={kind!r} was requested")
     if profile == "fixed":
         return HANDFUL if members <= _FIXED_COMPARE_MEMBERS else _FIXED
-    if profile == "device":
-        if members <= _DEVICE_SEARCH_MEMBERS:
-            return HANDFUL if members <= _DEVICE_COMPARE_MEMBERS else _NO_READ_BACK
-    elif swapped and word_bits <= 16 and members > 4:  # narrow words match too often to screen
+    if profile == "device":  # tables and hashing would take more passes than a search
+        return HANDFUL if device.unfused_compares(elements, members, positions) else _NO_READ_BACK
+    if profile == "fused":
+        return _fused(facts, span)
+    if swapped and word_bits <= 16 and members > 4:  # narrow words match too often to screen
         return _NARROW
-    elif plan := _without_tables(elements, members, word_bits, positions):
+    if plan := _without_tables(elements, members, word_bits, positions):
         return plan
-    elif swapped and members < elements >> 12:
+    if swapped and members < elements >> 12:
         return _RARE_MATCHES
     return _NARROW if word_bits <= 16 or span() <= _table_limit(facts) else _GENERAL
+
+
+def _fused(facts: Facts, span: Callable[[], int]) -> Plan:
+    if device.fused_compares(facts.elements, facts.members, facts.capturing):
+        return HANDFUL
+    if spans_whole_dtype(facts.word_bits, facts.positions):
+        return _NARROW
+    if facts.capturing:
+        return _NO_READ_BACK
+    kind = device.fused_structure(
+        facts.elements, facts.members, lambda: span() <= _table_limit(facts)
+    )
+    return {"table": _NARROW, "hash": _GENERAL, "search": _NO_READ_BACK}[kind]
+
+
+def expected_elements(profile: Profile) -> int:
+    """What a Lookup plans for, since its queries are not known yet."""
+    return 1 << 22 if profile == "host" else device.EXPECTED_ELEMENTS
 
 
 def _without_tables(elements: int, members: int, word_bits: int, positions: bool) -> Plan | None:
@@ -156,11 +174,12 @@ def compares_values(elements: int, members: int, dtype_kind: str) -> bool:
     return members <= (2 if dtype_kind in "SU" else _compare_limit(elements, 64))
 
 
-def hashes_rows(profile: Profile, members: int, kind: Kind | None) -> bool:
+def hashes_rows(profile: Profile, elements: int, kind: Kind | None, capturing: bool) -> bool:
     """Whether rows are matched by a verified hash, rather than ranked with each other."""
     if kind is not None:
         return kind == "hash"
-    return profile == "host" or (profile == "device" and members > _DEVICE_SEARCH_MEMBERS)
+    may_read = elements >= device.READ_BACK_ELEMENTS and not capturing
+    return profile == "host" or (profile != "fixed" and may_read)
 
 
 def compares_batches(members_per_batch: int, kind: Kind | None) -> bool:

@@ -18,12 +18,13 @@ def group(stream: Stream, wanted: Fields) -> Groups:
         none, words = b.full((0,), 0, b.index), stream.read().words
         return Groups(words if words.ndim == 1 else none, none, b.copy(none), b.copy(none))
     stream = (stream if wanted.need_order else stream.in_memory_order()).flattened()
+    fresh = stream.fresh
     # Large one-word input is encoded block by block; one element shows whether it is that.
     if not (b.host and stream.size > stream.limit and stream.pick(b.arange(1)).words.ndim == 1):
         stream = Stream.of(b, Keys(fold(b, stream.read().words, read=b.scatters)))
     if isinstance(b, NumpyBackend):
         return group_on_host(b, stream, wanted)
-    return group_by_sorting(b, stream.array, wanted)
+    return group_by_sorting(b, stream.array, wanted, overwrite=fresh)
 
 
 def ranks(b: Backend, words: Array) -> Array:

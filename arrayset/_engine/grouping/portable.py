@@ -32,16 +32,24 @@ class Groups(NamedTuple):
     live: Array = None
 
 
-def sort_and_mask(b: Backend, words: Array, *, with_order: bool) -> tuple[Array, Array, Array]:
+def sort_and_mask(
+    b: Backend, words: Array, with_order: bool, overwrite: bool
+) -> tuple[Array, Array, Array]:
     """The stable argsort if it is wanted, the sorted words, and which of them start a group."""
-    order = b.argsort(words) if with_order else None
-    ordered = b.take(words, order) if with_order else b.sort(words)
+    if with_order:
+        order = b.argsort(words)
+        ordered = b.take(words, order)
+    else:
+        order, ordered = None, b.sort_in_place(words) if overwrite else b.sort(words)
     return order, ordered, run_starts(b, ordered)
 
 
-def group_by_sorting(b: Backend, words: Array, wanted: Fields) -> Groups:
+def group_by_sorting(b: Backend, words: Array, wanted: Fields, overwrite: bool = False) -> Groups:
     total = words.shape[0]
-    order, ordered, starts = sort_and_mask(b, words, with_order=wanted.need_order)
+    order, ordered, starts = sort_and_mask(b, words, wanted.need_order, overwrite)
+    inverse = b.unpermute(b.running_count(starts) - 1, order) if wanted.inverse else None
+    if b.concrete and not (wanted.first or wanted.counts):
+        return Groups(b.compress(ordered, starts), inverse=inverse)
     # Where each group begins among the sorted words. Fixed shapes pad this with empty groups.
     heads = b.nonzero(starts) if b.concrete else true_positions(b, starts)
     live = None if b.concrete else b.count(starts)
@@ -49,7 +57,7 @@ def group_by_sorting(b: Backend, words: Array, wanted: Fields) -> Groups:
     return Groups(
         b.take(ordered, heads),
         b.take(order, heads) if wanted.first else None,  # the first, since the sort is stable
-        b.unpermute(b.running_count(starts) - 1, order) if wanted.inverse else None,
+        inverse,
         run_lengths(b, begins, total) if wanted.counts else None,
         live,
     )

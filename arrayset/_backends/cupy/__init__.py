@@ -1,0 +1,108 @@
+"""CuPy, on the operands' device and that device's current stream."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from typing import Any
+
+import array_api_compat.cupy as xp
+import cupy
+import numpy as np
+
+from ..._dtypes import Array, DType, Number
+from ..base import Backend
+from ..numpy import NUMPY
+from .kernels import Kernels, launch
+
+_WORDS_PER_LAUNCH = 16
+_WRITE = "y = " + "".join(f"i == {n} ? word{n} : " for n in range(_WORDS_PER_LAUNCH)) + "0;"
+# A graph writes to its scratch memory at every replay, so the pool must not hand that out again.
+# Small blocks are kept for good; for large ones, as for CuPy's own, the user must see to it.
+_MOST_BYTES_KEPT = 1 << 20
+_kept_for_graphs: list[Any] = []
+
+
+class CupyBackend(Kernels):
+    flushes_subnormals = True  # kernels are compiled with -ftz=true
+
+    @property
+    def capturing(self) -> bool:
+        return _is_capturing()
+
+    def synchronize(self) -> None:
+        cupy.cuda.get_current_stream().synchronize()
+
+    def from_host(self, array: np.ndarray) -> Array:
+        """A graph cannot record an upload, but it does record the arguments of a kernel."""
+        array = NUMPY.wrap(array)
+        if not array.size or (array.nbytes > 8 * _WORDS_PER_LAUNCH and not self.capturing):
+            return cupy.asarray(array)
+        padding = bytes(-array.nbytes % (8 * _WORDS_PER_LAUNCH))
+        rows = np.frombuffer(array.tobytes() + padding, np.int64).reshape(-1, _WORDS_PER_LAUNCH)
+        words = cupy.empty(rows.shape, np.int64)
+        for target, row in zip(words, rows.tolist(), strict=True):
+            launch(
+                "write", _WRITE, None, target, **{f"word{n}": word for n, word in enumerate(row)}
+            )
+        return cupy.ndarray(array.shape, array.dtype, words.data)
+
+    def native_dtype(self, dtype: DType) -> Any:
+        return np.dtype(dtype.name)
+
+    def has(self, dtype: DType) -> bool:
+        return isinstance(dtype, Number) and dtype.part is not Number.longdouble
+
+    def dtype_of(self, array: Array) -> DType:
+        return Number[array.dtype.name]
+
+    def compress(self, x: Array, mask: Array) -> Array:
+        return x[mask]
+
+    def running_count(self, mask: Array) -> Array:
+        return cupy.cumsum(mask, dtype=np.int64)  # naming an axis would skip the fast scan
+
+    def bounds(self, words: Array) -> tuple[int, int]:
+        low, high = cupy.stack([words.min(), words.max()]).tolist()
+        return low, high
+
+    def sort_in_place(self, words: Array) -> Array:
+        words.sort()
+        return words
+
+    def scatter(self, target: Array, indices: Array, values: Any) -> None:
+        on_device = isinstance(values, cupy.ndarray)  # a scalar would be uploaded
+        target[indices] = values if on_device else cupy.full((), values, target.dtype)
+
+    def scatter_min(self, target: Array, indices: Array, values: Array) -> None:
+        unsigned = f"u{target.itemsize}"  # there is no atomic minimum for int64
+        cupy.minimum.at(target.view(unsigned), indices, values.view(unsigned))
+
+
+def _is_capturing() -> bool:
+    return not cupy.cuda.runtime.is_hip and cupy.cuda.get_current_stream().is_capturing()
+
+
+@contextmanager
+def scope(device: Any) -> Iterator[None]:
+    allocate = cupy.cuda.get_allocator()
+
+    def allocate_for_graph(size: int) -> Any:
+        memory = allocate(size)
+        if size <= _MOST_BYTES_KEPT:
+            _kept_for_graphs.append(memory)
+        return memory
+
+    with (
+        cupy.cuda.Device(device.id),
+        cupy.cuda.using_allocator(allocate_for_graph) if _is_capturing() else nullcontext(),
+    ):
+        yield
+
+
+def device_of(array: Array) -> Any:
+    return array.device
+
+
+def backend_for(arrays: Sequence[Array], device: Any) -> Backend:
+    return CupyBackend(xp, device, "cupy")
