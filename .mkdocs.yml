@@ -33,6 +33,7 @@ plugins:
             heading_level: 3
             show_root_heading: true
             show_root_full_path: false
+            show_overloads: false
             show_source: false
             separate_signature: true
 extra_css: [tables.css]

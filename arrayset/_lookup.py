@@ -5,19 +5,26 @@ from __future__ import annotations
 import copy
 import math
 from collections.abc import Callable
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar, overload
 
 from . import _eager
 from ._backends import device_scope, tracing
 from ._dispatch import dispatch, is_chunked
-from ._dtypes import Array
 from ._eager.prepared import PreparedSet, own_copy
 from ._operands import require_order
 
 _FORMAT_VERSION = 1
 
 
-class Lookup:
+if TYPE_CHECKING:
+    from ._typing import A, Bools, Foreign, Held, Host, Indices, Other
+else:
+    Held = TypeVar("Held")
+
+Missing = int | Literal["raise"]
+
+
+class Lookup(Generic[Held]):
     """A set of keys that keeps its tables, so that a query costs only its own size.
 
     It copies the keys (not the objects inside an object array) and is safe to share between
@@ -31,18 +38,34 @@ class Lookup:
 
     Examples:
         >>> lookup = aset.Lookup([30, 10, 30, 20])
-        >>> lookup.contains([10, 11])
-        array([ True, False])
-        >>> lookup.index_of([20, 30, 40])
-        array([ 3,  0, -1])
         >>> len(lookup), 10 in lookup
         (3, True)
         >>> lookup
         Lookup(4 keys, dtype=int64, library=numpy)
+
+    Memory:
+        A copy of the keys, and their tables, for as long as it lives.
+
+    See also:
+        `isin` and `index_of`, for keys that are used once.
     """
 
     __module__ = "arrayset"  # pickles name the class, and must not depend on a private module
 
+    # fmt: off
+    @overload
+    def __init__(
+        self: Lookup[A], keys: Foreign[A], *, equal_nan: bool = ..., axis: int | None = ...
+    ) -> None: ...
+    @overload
+    def __init__(
+        self: Lookup[None], keys: Host, *, equal_nan: bool = ..., axis: int | None = ...
+    ) -> None: ...
+    @overload
+    def __init__(
+        self: Lookup[Any], keys: Other, *, equal_nan: bool = ..., axis: int | None = ...
+    ) -> None: ...
+    # fmt: on
     def __init__(self, keys: Any, *, equal_nan: bool = False, axis: int | None = None) -> None:
         require_order(keys=keys)
         self._options: dict[str, Any] = {"equal_nan": bool(equal_nan), "axis": axis}
@@ -58,14 +81,48 @@ class Lookup:
                 self._prepared = PreparedSet(self._members, bool(equal_nan), axis)
                 self._prepared.warm()
 
-    def contains(self, element: Any, *, invert: bool = False) -> Array:
-        """Test whether each element is a key, as `isin` does."""
+    @overload
+    def contains(self, element: Foreign[A], *, invert: bool = ...) -> A: ...
+    @overload
+    def contains(self: Lookup[None], element: Host, *, invert: bool = ...) -> Bools: ...
+    @overload
+    def contains(self: Lookup[None], element: Other, *, invert: bool = ...) -> Any: ...
+    @overload
+    def contains(self, element: Other, *, invert: bool = ...) -> Held: ...
+    def contains(self, element: Any, *, invert: bool = False) -> Any:
+        """Test whether each element is a key, as `isin` does.
+
+        Args:
+            element: An array of any shape, or plain data other than a set.
+            invert: Test for absence instead.
+
+        Examples:
+            >>> aset.Lookup([30, 10]).contains([10, 11])
+            array([ True, False])
+        """
         return self._ask(_eager.isin, PreparedSet.contains, element, invert=invert)
 
-    def index_of(self, element: Any, *, missing: int | Literal["raise"] = -1) -> Array:
+    @overload
+    def index_of(self, element: Foreign[A], *, missing: Missing = ...) -> A: ...
+    @overload
+    def index_of(self: Lookup[None], element: Host, *, missing: Missing = ...) -> Indices: ...
+    @overload
+    def index_of(self: Lookup[None], element: Other, *, missing: Missing = ...) -> Any: ...
+    @overload
+    def index_of(self, element: Other, *, missing: Missing = ...) -> Held: ...
+    def index_of(self, element: Any, *, missing: Missing = -1) -> Any:
         """Find each element's first position among the keys, as `index_of` does.
 
-        The first call builds a table of positions.
+        Args:
+            element: An array of any shape, or plain data other than a set.
+            missing: The result for an absent element, or `"raise"` for a `KeyError`.
+
+        Examples:
+            >>> aset.Lookup([30, 10, 30, 20]).index_of([20, 30, 40])
+            array([ 3,  0, -1])
+
+        Memory:
+            On the host, the first call builds a table of positions, which is kept.
         """
         return self._ask(_eager.index_of, PreparedSet.index_of, element, missing=missing)
 
@@ -112,7 +169,7 @@ class Lookup:
         keys = self._members if self._prepared is None else self._prepared.storable_members()
         return {"version": _FORMAT_VERSION, "keys": keys, **self._options}
 
-    def __copy__(self) -> Lookup:
+    def __copy__(self) -> Lookup[Held]:
         return self  # it never changes
 
     def __setstate__(self, state: dict[str, Any]) -> None:

@@ -64,7 +64,7 @@ if TYPE_CHECKING:
     Host2 = TypeVar("Host2", bound=np.ndarray[Any, Any] | _Plain)
     Other = TypeVar("Other")
     Other2 = TypeVar("Other2")
-    Keys = TypeVar("Keys", default=Any)  # a prepared set's array type; None on the host
+    Held = TypeVar("Held", default=Any)  # a prepared set's array type; None on the host
 
     Shape = TypeVar("Shape", bound=tuple[Any, ...])
     Shape2 = TypeVar("Shape2", bound=tuple[Any, ...])
