@@ -7,6 +7,7 @@ import arrayset as aset
 from arrayset import _plan
 from arrayset._algorithms import hash as hashing
 from arrayset._algorithms import hashed_rows
+from arrayset._backends import NUMPY
 
 from . import oracle
 
@@ -73,14 +74,27 @@ def test_the_mark_is_an_ordinary_value():
     assert not aset.isin(elements, SPARSE, kind="hash")[-1]
 
 
-def test_a_row_hash_is_never_trusted(monkeypatch):
+@pytest.mark.parametrize("heeded", [(0, 0), (1, 0), (1, 1)])
+def test_a_row_hash_is_never_trusted(monkeypatch, heeded):
     salt = hashed_rows._salt
-
-    def weak(seed, width):
-        """The first salt ignores every column; the next, the last one."""
-        return salt(seed, width) * np.array([[seed > 0], [seed > 1]])
-
-    monkeypatch.setattr(hashed_rows, "_salt", weak)
+    monkeypatch.setattr(hashed_rows, "_salt", lambda width: salt(width) * np.c_[list(heeded)])
     rows = np.array([[1, 1], [1, 2], [2, 1]]) << 40  # too wide to pack
     assert aset.index_of(rows, rows[[2, 0]], axis=0).tolist() == [1, -1, 0]
     assert aset.index_of(rows, rows[::-1], axis=0).tolist() == [2, 1, 0]
+
+
+@pytest.mark.needs("scatter", "int64")
+def test_rows_that_all_collide(lib, monkeypatch):
+    monkeypatch.setattr(hashed_rows, "_salt", lambda width: np.zeros((width, 1), "int64"))
+    elements, members = np.random.default_rng(0).integers(-20, 20, (2, 40_000, 3)) << 40
+    expected = oracle.index_of(*(list(map(tuple, side.tolist())) for side in (elements, members)))
+    x, y = lib.array(elements, "int64"), lib.array(members, "int64")
+    lib.check_flags(aset.isin(x, y, axis=0, kind="hash"), [place >= 0 for place in expected])
+    lib.check_indices(aset.Lookup(y, axis=0).index_of(x), expected)
+
+
+def test_rows_that_differ_only_in_signs():
+    x = np.random.default_rng(0).choice([-1.0, 1.0], (300_000, 32))
+    assert aset.isin(x, x, axis=0).all()
+    hashes = hashed_rows._hash_columns(NUMPY, x.view("int64").T, hashed_rows._salt(32))
+    assert len(set(hashes.tolist())) == len(set(map(bytes, x)))

@@ -11,9 +11,7 @@ from .._blocks import Block, assemble, split
 from .._dtypes import Array, Number
 from .common import Probe, or_missing
 from .hash import MULTIPLIERS
-
-# Among a billion distinct rows, one salt in thirty gives two of them the same hash.
-_SALTS = 32
+from .search import SortedMembers
 
 
 class HashedRows(Probe):
@@ -30,19 +28,21 @@ class HashedRows(Probe):
         def finds_itself(block: Block) -> Array:
             return self._match(self.columns[:, block.start : block.stop], hashes[block.where])[0]
 
-        for seed in range(_SALTS):
-            self.salt = b.from_host(_salt(seed, rows.shape[1]))
-            hashes = assemble(b, hashes_of, blocks, rows.shape[:1], Number.int64)
-            self.hashes = index(hashes)
-            # A member that shares its hash with a different, earlier one would never be found.
-            if b.xp.all(assemble(b, finds_itself, blocks, rows.shape[:1], Number.bool)):
-                return
-        raise RuntimeError(f"these rows collide under {_SALTS} different hashes; use kind='search'")
+        self.salt = b.from_host(_salt(rows.shape[1]))
+        hashes = assemble(b, hashes_of, blocks, rows.shape[:1], Number.int64)
+        self.hashes = index(hashes)
+        # A member that shares its hash with a different, earlier one is found without hashing.
+        lost = b.nonzero(~assemble(b, finds_itself, blocks, rows.shape[:1], Number.bool))
+        self.shadowed = RankedRows(b, b.take(rows, lost), lost) if lost.shape[0] else None
 
     def find(self, words: Array) -> Array:
-        columns = self.b.transposed(words)
-        same, candidates = self._match(columns, _hash_columns(self.b, columns, self.salt))
-        return or_missing(self.b, same, candidates) if self.positions else same
+        b, columns = self.b, self.b.transposed(words)
+        same, candidates = self._match(columns, _hash_columns(b, columns, self.salt))
+        found = or_missing(b, same, candidates) if self.positions else same
+        if self.shadowed and (unsure := b.nonzero(~same & (candidates >= 0))).shape[0]:
+            places = self.shadowed.find(b.take(words, unsure))
+            b.scatter(found, unsure, places if self.positions else places >= 0)
+        return found
 
     def _match(self, columns: Array, hashes: Array) -> tuple[Array, Array]:
         if isinstance(b := self.b, FusingBackend):
@@ -53,9 +53,30 @@ class HashedRows(Probe):
         return b.xp.all(b.take(self.columns, candidates, axis=1) == columns, axis=0), candidates
 
 
-def _salt(seed: int, width: int) -> np.ndarray:
+class RankedRows(Probe):
+    """Rows are named by their first equal member, column after column: slow, but never misled."""
+
+    def __init__(self, b: Backend, rows: Array, labels: Array) -> None:
+        self.b, self.labels, self.steps = b, labels, list[tuple[Probe, Probe]]()
+        names = b.full(labels.shape, 0, b.index)
+        for column in range(rows.shape[1]):
+            words = SortedMembers(b, rows[:, column], positions=True)
+            pairs = names * labels.shape[0] + words.find(rows[:, column])
+            self.steps.append((words, SortedMembers(b, pairs, positions=True)))
+            names = self.steps[-1][1].find(pairs)
+
+    def find(self, words: Array) -> Array:
+        b, names = self.b, self.b.full(words.shape[:1], 0, self.b.index)
+        for column, (known_words, known_pairs) in enumerate(self.steps):
+            places = known_words.find(words[:, column])
+            pairs = or_missing(b, places >= 0, names * self.labels.shape[0] + places)
+            names = known_pairs.find(pairs)  # no member's pair is negative
+        return or_missing(b, names >= 0, b.take(self.labels, names))
+
+
+def _salt(width: int) -> np.ndarray:
     """An odd multiplier for each column."""
-    salt = (np.arange(1, width + 1) + seed * width) * MULTIPLIERS[0]
+    salt = np.arange(1, width + 1) * MULTIPLIERS[0]
     for multiplier in MULTIPLIERS[1:3]:
         salt = (salt ^ (salt >> 31)) * multiplier
     return (salt | 1)[:, None]
@@ -63,6 +84,6 @@ def _salt(seed: int, width: int) -> np.ndarray:
 
 def _hash_columns(b: Backend, columns: Array, salt: Array) -> Array:
     mixed = columns * salt
-    mixed ^= mixed >> 32
+    mixed ^= mixed >> 47  # far enough down that a sign bit alone changes most of the product
     mixed *= salt
     return b.xp.sum(mixed, axis=0)
