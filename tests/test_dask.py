@@ -245,3 +245,30 @@ def test_plain_data_is_read_as_in_memory():
     for array, data in ((x, {(3, 4): 0}.keys()), (records, [(3, 4)])):
         for call in (aset.isin, lambda x, y: aset.setdiff1d(x, y, assume_unique=True)):
             agree(call, [da.from_array(array, 1), data], [array, data])
+
+
+@pytest.mark.parametrize("holder", [lambda items: objects(*items), "Series"])
+@pytest.mark.parametrize("call", [aset.isin, aset.index_of, aset.setdiff1d])
+def test_sets_whose_strings_join_alike_get_their_own_tasks(holder, call):
+    hold = pytest.importorskip("pandas").Series if holder == "Series" else holder
+    x, sets = objects("p-q", "p"), [hold(["p-q", "r"]), hold(["p", "q-r"])]
+    found = dask.compute(*(call(da.from_array(x, 1), y) for y in sets), scheduler="sync")
+    assert [result.tolist() for result in found] == [call(x, y).tolist() for y in sets]
+    assert found[0].tolist() != found[1].tolist()
+    assert call(da.from_array(x, 1), sets[0]).name == call(da.from_array(x, 1), sets[0]).name
+
+
+def test_the_first_complex_nan_is_the_match(strategy):
+    host = np.array([complex(5, NAN), complex(1, NAN), 2, 3])
+    x = da.from_array(host, 2)
+    unsized = x[da.ones(4, dtype=bool, chunks=2)]
+    assert computed(aset.index_of(x, unsized, equal_nan=True))[0].tolist() == [0, 0, 2, 3]
+    agree(lambda a, b: aset.intersect1d(a, b, False, True, equal_nan=True), (x, x), (host, host))
+
+
+def test_explain_reads_a_set_that_is_in_memory(strategy):
+    x = da.arange(10**6)
+    kinds = [aset.explain(x, y).kind for y in (np.arange(1000), np.arange(1000) << 40, [1])]
+    assert kinds == ["table", "hash", "compare"]
+    assert aset.explain(x.reshape(-1, 2), [[1, 2**40], [3, 4]], axis=0).kind == "hash"
+    assert aset.explain(x.astype("int8"), x.astype("int8")).kind == "table"

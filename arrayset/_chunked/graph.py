@@ -8,6 +8,7 @@ from operator import itemgetter
 from typing import Any, NamedTuple
 
 import dask.array as da
+import numpy as np
 from dask.bag import Bag
 from dask.bag.core import groupby_tasks
 from dask.base import tokenize
@@ -32,11 +33,21 @@ class All(NamedTuple):
 
 
 class _Number:
-    def __dask_tokenize__(self) -> str:
-        return "task number"
+    pass
 
 
 NUMBER = _Number()  # an argument that gives each task its own number
+
+
+class _Pickled:
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+
+def exact_token(data: Any) -> Any:
+    """What to name a task after. Dask joins an array's strings, so that different ones collide."""
+    plain_array = isinstance(data, np.ndarray) and not data.dtype.hasobject
+    return data if plain_array or isinstance(data, (Bag, da.Array, All)) else _Pickled(data)
 
 
 def _task_names(stage: Stage) -> list[Any]:
@@ -69,7 +80,7 @@ def each(function: Callable[..., Any], *arguments: Any) -> Stage:
             return [TaskRef(key) for key in _task_names(argument)] * (count // argument.npartitions)
         return list(range(count)) if argument is NUMBER else [DataNode(None, argument)] * count
 
-    name = f"{funcname(function).strip('_')}-{tokenize(function, *arguments)}"
+    name = f"{funcname(function).strip('_')}-{tokenize(function, *map(exact_token, arguments))}"
     rows = zip(*map(column, arguments), strict=True)
     tasks = {(name, i): Task((name, i), _run, function, *row) for i, row in enumerate(rows)}
     inputs = zipped + [argument.stage for argument in arguments if isinstance(argument, All)]

@@ -19,7 +19,7 @@ from .._eager import PreparedSet
 from .._eager.matching import check_kind
 from .._eager.prepared import own_copy
 from .._operands import require_order
-from .._plan import Facts, Kind, Plan, choose, shares_set
+from .._plan import Facts, Kind, Plan, choose, expected_elements, shares_set
 from . import partition, pieces
 from .batches import per_batch
 from .graph import NUMBER, All, each
@@ -76,15 +76,31 @@ def index_of(
 def explain(element: Any, test_elements: Any, *, kind: Kind | None, **options: Any) -> Plan:
     check_kind(kind)
     isin(element, test_elements, kind=kind, **options)  # for its checks
-    elements, members = dask_arrays(options["axis"], element=element, test_elements=test_elements)
+    axis = options["axis"]
+    elements, members = dask_arrays(axis, element=element, test_elements=test_elements)
     shared = as_dask(test_elements) is None or _fits_a_worker(members)
+    strategy = f"the set is {'shared by all chunks' if shared else 'partitioned with the elements'}"
+    if as_dask(test_elements) is None and not options["batch_dims"]:
+        plan = _eager.explain(
+            _stand_in(elements, members, axis), test_elements, kind=kind, **options
+        )
+        return Plan(plan.kind, f"{strategy}: {plan.reason}")
     sizes = (2**20 if math.isnan(a.size) else a.size for a in (elements, members))
-    facts = Facts("host", next(sizes) // elements.npartitions, next(sizes), 64, positions=False)
-    strategy = "shared by all chunks" if shared else "partitioned with the elements"
+    bits = min(8 * members.itemsize, 64) if members.dtype.kind in "biuf" and axis is None else 64
+    facts = Facts("host", next(sizes) // elements.npartitions, next(sizes), bits, positions=False)
     return Plan(
         kind or choose(facts, None, lambda: 2**64).kind,
-        f"the set is {strategy}; each task plans for its own values, which are not read here",
+        f"{strategy}; each task plans for its own values, which are not read here",
     )
+
+
+def _stand_in(elements: da.Array, members: da.Array, axis: int | None) -> Array:
+    """As many elements as a prepared set plans for, in the memory of one."""
+    xp, count = array_namespace(elements._meta), max(expected_elements("host"), members.size)
+    shape = [count] if axis is None else list(members.shape)
+    if axis is not None:
+        shape[axis] = max(shape[axis], 1)
+    return xp.broadcast_to(xp.zeros((), dtype=elements._meta.dtype), tuple(shape))
 
 
 def _refuse_raise(missing: Any) -> None:

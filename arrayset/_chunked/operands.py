@@ -10,11 +10,12 @@ from typing import Any
 import dask.array as da
 import numpy as np
 from array_api_compat import array_namespace
+from dask.base import tokenize
 
 from .._backends import library_of
 from .._dtypes import Array
 from .._operands import Call, as_records, check_same, checked_axis, has_dtype, to_numpy
-from .graph import All, Stage, as_array, each
+from .graph import All, Stage, as_array, each, exact_token
 from .pieces import flatten
 
 
@@ -61,7 +62,10 @@ def _from_plain(name: str, data: Any, model: da.Array, axis: int | None) -> da.A
             ]
             data = np.empty(shape[:1] if axis is None else shape, model.dtype)
     chunks = -1 if data.dtype.hasobject or not data.size else "auto"
-    return da.from_array(np.asanyarray(data) if np.isscalar(data) else data, chunks, asarray=False)
+    data = np.asanyarray(data) if np.isscalar(data) else data
+    return da.from_array(
+        data, chunks, f"plain-{tokenize(exact_token(data), chunks)}", asarray=False
+    )
 
 
 def whole_along(name: str, array: da.Array, axes: range, first: Any = None) -> da.Array:

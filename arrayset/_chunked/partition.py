@@ -71,10 +71,19 @@ def reduce_chunk(chunk: Array, axis: int | None, wanted: Wanted) -> tuple[Piece,
     return Piece(values, first, fields.pop() if wanted.counts else None), Trace(inverse, mask)
 
 
-def reduce_narrowed(chunk: Array, like: Array, axis: int | None, first: bool) -> Piece:
-    """Reduce a chunk of a set to what elements of another dtype can match."""
+def reduce_narrowed(
+    chunk: Array, like: Array, axis: int | None, first: bool, searched: bool = True
+) -> Piece:
+    """Reduce a chunk of a set to what elements of another dtype can match.
+
+    The first of the complex NaNs stands for all in a set that is `searched`, else the least.
+    """
     values, kept = pieces.narrow(pieces.flatten(chunk, axis), like, axis)
     piece, _ = reduce_chunk(values, axis, Wanted(first=first))
+    if first and searched and "complex" in str(values.dtype):
+        piece = piece._replace(
+            first=_eager.index_of(piece.values, values, equal_nan=True, axis=axis)
+        )
     return Piece(piece.values, pieces.take(kept, piece.first) if first else None)
 
 

@@ -29,7 +29,7 @@ def intersect1d(
     eager = partial(_eager.intersect1d, layout=Layout(first.axis), equal_nan=equal_nan)
     (empty,) = eager(first.empty, second.empty)
     narrowed = [
-        each(partition.reduce_narrowed, side.array, empty, side.axis, indices)
+        each(partition.reduce_narrowed, side.array, empty, side.axis, indices, side is second)
         for side in (first, second)
     ]
     offsets = [first.offsets(), second.offsets()] if indices else []
