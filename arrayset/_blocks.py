@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from itertools import product
 from typing import Any, NamedTuple, TypeVar
 
 from ._backends import Backend, Coding
@@ -13,6 +12,7 @@ from ._threads import parallel_map
 
 T = TypeVar("T")
 R = TypeVar("R")
+_MOST_BLOCKS = 1 << 24  # two trillion words on the host; keeping track of more takes gigabytes
 
 
 class Block(NamedTuple):
@@ -21,21 +21,40 @@ class Block(NamedTuple):
     stop: int
 
 
-def split(shape: tuple[int, ...], limit: int) -> list[Block]:
+def split(shape: tuple[int, ...], limit: int) -> Sequence[Block]:
     """Cover `shape` in row-major order with blocks of at most `limit` elements."""
-    if math.prod(shape) <= limit:
-        return [Block((...,), 0, math.prod(shape))]
-    axis = next(axis for axis in range(len(shape)) if math.prod(shape[axis + 1 :]) <= limit)
-    length, inner = shape[axis], math.prod(shape[axis + 1 :])
-    step = -(-length // -(-length // (limit // inner)))  # equal parts keep threads level
-    blocks: list[Block] = []
-    for outer in product(*map(range, shape[:axis])):
-        for low in range(0, length, step):
-            high, start = min(low + step, length), blocks[-1].stop if blocks else 0
-            blocks.append(
-                Block((*outer, slice(low, high), ...), start, start + (high - low) * inner)
-            )
-    return blocks
+    size = math.prod(shape)
+    return [Block((...,), 0, size)] if size <= limit else _Blocks(shape, limit)
+
+
+class _Blocks(Sequence[Block]):
+    """Made on demand, so that a result that cannot be allocated fails before anything grows."""
+
+    def __init__(self, shape: tuple[int, ...], limit: int) -> None:
+        axis = next(axis for axis in range(len(shape)) if math.prod(shape[axis + 1 :]) <= limit)
+        self.outer, self.length, self.inner = (
+            shape[:axis],
+            shape[axis],
+            math.prod(shape[axis + 1 :]),
+        )
+        parts = -(-self.length // (limit // self.inner))
+        self.step = -(-self.length // parts)  # equal parts keep threads level
+        self.parts = -(-self.length // self.step)
+        if math.prod(self.outer) * self.parts > _MOST_BLOCKS:
+            raise MemoryError(f"{math.prod(shape):,} elements are more than one call can walk")
+
+    def __len__(self) -> int:
+        return math.prod(self.outer) * self.parts
+
+    def __getitem__(self, number: Any) -> Any:
+        line, part = divmod(range(len(self))[number], self.parts)
+        low, high = part * self.step, min((part + 1) * self.step, self.length)
+        start, stop = ((line * self.length + edge) * self.inner for edge in (low, high))
+        where: list[Any] = [slice(low, high), ...]
+        for length in reversed(self.outer):
+            line, place = divmod(line, length)
+            where.insert(0, place)
+        return Block(tuple(where), start, stop)
 
 
 def each(b: Backend, function: Callable[[T], R], items: Sequence[T]) -> list[R]:
@@ -45,7 +64,7 @@ def each(b: Backend, function: Callable[[T], R], items: Sequence[T]) -> list[R]:
 def assemble(
     b: Backend,
     compute: Callable[[Block], Array],
-    blocks: list[Block],
+    blocks: Sequence[Block],
     shape: tuple[int, ...],
     dtype: DType,
     out: Array = None,
@@ -103,7 +122,7 @@ class Stream:
     def of(cls, b: Backend, keys: Keys) -> Stream:
         return cls(b, keys.words, keys.words.shape[:1], valid=keys.valid)
 
-    def blocks(self) -> list[Block]:
+    def blocks(self) -> Sequence[Block]:
         return split(self.shape, self.limit)
 
     def read(self, block: Block | None = None) -> Keys:

@@ -141,6 +141,13 @@ def test_the_first_zero_stands_for_both():
     assert np.signbit(aset.unique([1.0, 0.0, -0.0])).tolist() == [False, False]
 
 
+@pytest.mark.needs("float32", "fast", "dynamic")
+@pytest.mark.parametrize("zeros", [[-0.0], [-0.0, 0.0], [0.0, -0.0]])
+def test_the_first_zero_stands_for_both_on_every_backend(lib, zeros):
+    found = lib.fetch(aset.unique(lib.array([1.0] * 300 + zeros * 300, "float32")))
+    assert np.signbit(found).tolist() == [np.signbit(zeros[0]), False]
+
+
 def test_results_do_not_share_memory_with_the_input():
     for count in (1, 100_000):
         x = np.arange(count) * 1000

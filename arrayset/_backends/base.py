@@ -61,6 +61,13 @@ class Backend:
         """What to pickle so that a user's array comes back."""
         return array
 
+    def check_index(self, largest: int) -> None:
+        if largest > self.index.max:
+            raise OverflowError(
+                f"a position or count of {largest:,} does not fit {self.name}'s index dtype "
+                f"{self.index}; turn on its 64-bit types, or pass NumPy arrays only"
+            )
+
     # Dtypes
 
     def native_dtype(self, dtype: DType) -> Any:

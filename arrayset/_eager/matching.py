@@ -58,6 +58,8 @@ def set_up(
     b: Backend, elements: Operand, members: Operand, question: Question, options: Options
 ) -> Match:
     equal_nan, kind, batch_dims, cache = options
+    if question.positions:
+        b.check_index(members.size - 1)
     if cache is not None and kind is None and elements.size:
         dtype = _meeting_dtype(b, members, elements)
         if built := cache.get(b, members, dtype, equal_nan, question.positions):

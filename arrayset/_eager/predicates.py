@@ -80,7 +80,7 @@ def _holds_anywhere(name: Name, x: Any, *, negate: bool) -> Array:
         if not b.host or hit:
             hits.append(hit)
 
-    blocks = [] if operand.dtype.kind in "biu" else split(tuple(array.shape), b.block)
+    blocks = () if operand.dtype.kind in "biu" else split(tuple(array.shape), b.block)
     each(b, visit, blocks)
     found = b.any(b.xp.stack(hits)) if hits else b.full((), False, Number.bool)
     return call.result(~found if negate else found)

@@ -36,6 +36,8 @@ def check_size(b: Backend, size: Any, function: str) -> None:
         raise TypeError(f"size must be None or an integer known before tracing, got {size!r}")
     elif size < 0:
         raise ValueError(f"size must not be negative, got {size}")
+    elif size > min(b.index.max, 1 << 48):  # libraries overflow on such lengths, and say nothing
+        raise MemoryError(f"size={size:,} is more elements than an array can hold; pass less")
 
 
 class Sizer:

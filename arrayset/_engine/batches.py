@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 
 from .._algorithms.common import or_missing
 from .._algorithms.compare import Comparison
@@ -32,11 +33,11 @@ class BatchedMatch(Match):
         self.first = self._match(self.blocks[0])
         self.plan = self.first.plan
 
-    def start(self) -> list[Block]:
+    def start(self) -> Sequence[Block]:
         return self.blocks
 
     def find(self, block: Block) -> Array:
-        inner = self.first if block is self.blocks[0] else self._match(block)
+        inner = self.first if block.start == 0 else self._match(block)
         found = inner.run()
         if self.question.positions and not isinstance(inner, _ComparedBatches):
             return or_missing(self.b, found >= 0, found % self.other)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from .._algorithms.common import or_missing
@@ -48,7 +49,7 @@ class Match:
         """If so, it cannot fail half way, and `out` may overlap the operands."""
         return False
 
-    def start(self) -> list[Block]:
+    def start(self) -> Sequence[Block]:
         """Build what all blocks share, and return the blocks."""
         return split(self.elements.shape, self.elements.size)
 
@@ -120,7 +121,7 @@ class IndexedMatch(Match):
         probed = words.ndim == 1 and words.shape[0] > 0 and self.plan.kind != "sort"
         return self.b.fuses and plain and probed
 
-    def start(self) -> list[Block]:
+    def start(self) -> Sequence[Block]:
         elements, index = self.elements, self.index
         size, limit = elements.size, elements.limit
         if size:
