@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import operator
 import os
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from queue import SimpleQueue
 from typing import Any, TypeVar
@@ -84,14 +85,14 @@ class _Pool:
     def __init__(self) -> None:
         self._jobs: SimpleQueue[tuple[Callable[[], None], Future[None]]] = SimpleQueue()
         self._size = 0
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()  # a finalizer may call in while a thread is being started
 
     def submit(self, job: Callable[[], None], copies: int) -> list[Future[None]]:
-        with self._lock:
+        with self._lock, suppress(RuntimeError):  # the system has no more threads to give
             while self._size < copies:
                 threading.Thread(target=self._serve, name="arrayset", daemon=True).start()
                 self._size += 1
-        futures: list[Future[None]] = [Future() for _ in range(copies)]
+        futures: list[Future[None]] = [Future() for _ in range(min(copies, self._size))]
         for future in futures:
             self._jobs.put((job, future))
         return futures
@@ -126,7 +127,8 @@ if hasattr(os, "register_at_fork"):
 def parallel_map(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
     """Apply `function` on the pool and this thread. An error or Ctrl-C drops what is left."""
     helpers = min(available_threads(), len(items)) - 1 if len(items) > 1 else 0
-    if not helpers:
+    # While the interpreter shuts down no other thread runs, and starting one would hang.
+    if not helpers or sys.is_finalizing():
         return [function(item) for item in items]
     results: list[Any] = [None] * len(items)
     waiting = list(range(len(items)))[::-1]

@@ -102,3 +102,52 @@ def test_ctrl_c_ends_a_call_that_would_take_many_minutes():
         print("interrupted", aset.isin(x, x[::9]).sum())
     """
     assert output(SETUP, code) == "interrupted 111112\n"
+
+
+@pytest.mark.parametrize("earlier", ["", "aset.isin(x, x[::9])\n"], ids=["first", "later"])
+def test_a_large_call_from_a_finalizer_at_exit(earlier):
+    code = """
+    class Report:
+        def __del__(self):
+            found, distinct = aset.isin(x, x[::9]), aset.unique(x)
+            os.write(1, b"%d %d" % (np.count_nonzero(found), len(distinct)))
+    report = Report()
+    """
+    assert output(SETUP, earlier, code) == "111112 1000000"
+
+
+def test_a_first_large_call_from_an_exit_handler():
+    code = """
+    import atexit
+    atexit.register(lambda: print(aset.isin(x, x[::9]).sum()))
+    """
+    assert output(SETUP, code) == "111112\n"
+
+
+@posix
+def test_when_no_thread_can_start():
+    code = """
+    import weakref
+    threading.stack_size(2**60)
+    y = x.copy()
+    print(aset.isin(y, x[::9]).sum(), threading.active_count())
+    watch = weakref.ref(y)
+    del y
+    print(watch() is None)
+    threading.stack_size(0)
+    print(aset.isin(x, x[::9]).sum(), threading.active_count())
+    """
+    assert output(SETUP, code) == "111112 1\nTrue\n111112 3\n"
+
+
+def test_a_large_call_while_the_same_thread_starts_the_pool():
+    code = """
+    start = threading.Thread.start
+    def start_after_a_collection(thread):
+        threading.Thread.start = start
+        print(aset.isin(x, x[::9]).sum())
+        start(thread)
+    threading.Thread.start = start_after_a_collection
+    print(aset.isin(x, x[::9]).sum())
+    """
+    assert output(SETUP, code) == "111112\n111112\n"
