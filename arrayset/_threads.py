@@ -7,9 +7,9 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future
 from contextlib import contextmanager, suppress
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
+from functools import partial
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
@@ -83,33 +83,22 @@ class _Pool:
     """Daemon threads: ThreadPoolExecutor refuses work once the main thread has returned."""
 
     def __init__(self) -> None:
-        self._jobs: SimpleQueue[tuple[Callable[[], None], Future[None]]] = SimpleQueue()
+        self._jobs: SimpleQueue[Callable[[], None]] = SimpleQueue()
         self._size = 0
         self._lock = threading.RLock()  # a finalizer may call in while a thread is being started
 
-    def submit(self, job: Callable[[], None], copies: int) -> list[Future[None]]:
+    def offer(self, jobs: Sequence[Callable[[], None]]) -> None:
+        """Queue as many of the jobs as there can be threads. Jobs must not raise."""
         with self._lock, suppress(RuntimeError):  # the system has no more threads to give
-            while self._size < copies:
+            while self._size < len(jobs):
                 threading.Thread(target=self._serve, name="arrayset", daemon=True).start()
                 self._size += 1
-        futures: list[Future[None]] = [Future() for _ in range(min(copies, self._size))]
-        for future in futures:
-            self._jobs.put((job, future))
-        return futures
+        for job in jobs[: self._size]:
+            self._jobs.put(job)
 
     def _serve(self) -> None:
-        _confined.set(True)
         while True:
-            self._run(*self._jobs.get())  # a call, so that an idle thread holds no arrays
-
-    @staticmethod
-    def _run(job: Callable[[], None], future: Future[None]) -> None:
-        if future.set_running_or_notify_cancel():
-            try:
-                job()
-                future.set_result(None)
-            except BaseException as error:
-                future.set_exception(error)
+            self._jobs.get()()  # not named, so that an idle thread holds no arrays
 
 
 _pool = _Pool()
@@ -124,33 +113,69 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_forget_threads)
 
 
+class _Batch:
+    """The items of one call, which its own thread and the pool's take one by one.
+
+    Ctrl-C can land between any two lines, so only primitive locks are used: one that lands inside
+    a Future or a Condition can leave it locked.
+    """
+
+    def __init__(self, function: Callable[[Any], Any], items: Sequence[Any], helpers: int) -> None:
+        self._function, self._items = function, items
+        self._waiting = list(range(len(items)))[::-1]
+        self._busy = [threading.Lock() for _ in range(helpers)]  # each held while a helper works
+        self._errors: list[BaseException] = []
+        self._results: list[Any] = [None] * len(items)
+
+    def run(self) -> list[Any]:
+        late: BaseException | None = None
+        try:
+            _pool.offer([partial(self._help, busy) for busy in self._busy])
+            copy_context().run(self._work)
+        finally:
+            # No helper may outlast the call: it could write to `out`. This loop is not a method,
+            # because Ctrl-C could land on the way in.
+            while True:
+                try:
+                    self._stop()
+                    break
+                except BaseException as interrupt:
+                    late = interrupt
+            if late is not None:
+                raise late
+        if self._errors:
+            raise self._errors.pop()
+        return self._results
+
+    def _work(self) -> None:
+        _confined.set(True)
+        while True:
+            try:
+                position = self._waiting.pop()
+            except IndexError:
+                return
+            self._results[position] = self._function(self._items[position])
+
+    def _help(self, busy: threading.Lock) -> None:
+        with busy:
+            try:
+                self._work()
+            except BaseException as error:
+                self._waiting.clear()
+                self._errors.append(error)
+
+    def _stop(self) -> None:
+        """Wait for the items in hand. A helper that arrives later finds none left."""
+        self._waiting.clear()
+        for busy in self._busy:
+            with busy:
+                pass
+
+
 def parallel_map(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
     """Apply `function` on the pool and this thread. An error or Ctrl-C drops what is left."""
     helpers = min(available_threads(), len(items)) - 1 if len(items) > 1 else 0
     # While the interpreter shuts down no other thread runs, and starting one would hang.
     if not helpers or sys.is_finalizing():
         return [function(item) for item in items]
-    results: list[Any] = [None] * len(items)
-    waiting = list(range(len(items)))[::-1]
-
-    def work() -> None:
-        try:
-            while True:
-                try:
-                    position = waiting.pop()
-                except IndexError:
-                    return
-                results[position] = function(items[position])
-        finally:
-            waiting.clear()
-
-    futures = _pool.submit(work, helpers)
-    try:
-        with single_threaded():
-            work()
-    finally:
-        # A helper that is busy with another caller's blocks is not waited for.
-        for future in futures:
-            if not future.cancel():
-                future.result()
-    return results
+    return _Batch(function, items, helpers).run()

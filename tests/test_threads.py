@@ -151,3 +151,95 @@ def test_a_large_call_while_the_same_thread_starts_the_pool():
     print(aset.isin(x, x[::9]).sum())
     """
     assert output(SETUP, code) == "111112\n111112\n"
+
+
+# Helpers are slow, so that the caller has to wait for them.
+SLOW_HELPERS = """
+import itertools, sys
+from arrayset._threads import available_threads, parallel_map
+signal.signal(signal.SIGINT, signal.default_int_handler)
+caller, writes, arrived = threading.get_ident(), [], threading.Event()
+
+def write(item):
+    if threading.get_ident() != caller:
+        arrived.set()
+        while_writing()
+    writes.append(item)
+
+def writes_afterwards(pause):
+    before = len(writes)
+    time.sleep(pause)
+    return len(writes) - before
+"""
+
+
+def test_no_helper_outlasts_a_call_wherever_ctrl_c_lands():
+    """Python runs signal handlers where a function starts and where a built-in one returns."""
+    code = """
+    def while_writing():
+        time.sleep(0.01)
+
+    def interrupt(frame, event, argument):
+        if event in ("call", "c_return") and next(steps) == target:
+            time.sleep(0.003)  # helpers take an item meanwhile
+            raise KeyboardInterrupt
+
+    def item(number):
+        write(number)
+        time.sleep(0.001)
+
+    parallel_map(item, range(4))
+    late = 0
+    for target in itertools.count():
+        steps = itertools.count()
+        try:
+            sys.setprofile(interrupt)
+            parallel_map(item, range(4))
+            sys.setprofile(None)
+            break
+        except KeyboardInterrupt:
+            late += writes_afterwards(0.02)
+    print(target > 15, next(steps) <= target, late, available_threads())
+    """
+    assert output(SETUP, SLOW_HELPERS, code) == "True True 0 3\n"
+
+
+@posix
+@pytest.mark.parametrize("presses", [1, 2, 5])
+def test_ctrl_c_while_waiting_for_helpers(presses):
+    code = f"""
+    def while_writing():
+        for _ in range({presses}):
+            time.sleep(0.05)
+            signal.pthread_kill(caller, signal.SIGINT)
+        time.sleep(0.05)
+
+    try:
+        parallel_map(lambda item: (write(item), arrived.wait()), range(2))
+    except KeyboardInterrupt:
+        print(sorted(writes))
+    """
+    assert output(SETUP, SLOW_HELPERS, code) == "[0, 1]\n"
+
+
+@posix
+def test_out_is_not_written_after_ctrl_c():
+    code = """
+    signal.signal(signal.SIGALRM, signal.default_int_handler)
+    aset.isin(x, x[::9])
+    elements, out = np.broadcast_to(x, (20, len(x))), np.empty((20, len(x)), bool)
+    late = interrupted = 0
+    for delay in np.linspace(0.0002, 0.01, 40):
+        out[...] = False
+        try:
+            signal.setitimer(signal.ITIMER_REAL, delay)
+            aset.isin(elements, x[:200], invert=True, kind="compare", out=out)
+            time.sleep(1)
+        except KeyboardInterrupt:
+            written = np.count_nonzero(out)
+            time.sleep(0.02)
+            late += np.count_nonzero(out) != written
+            interrupted += written < out.size // 2
+    print(late, interrupted > 0)
+    """
+    assert output(SETUP, code) == "0 True\n"
