@@ -10,6 +10,8 @@ import arrayset as aset
 from . import values
 
 pytestmark = pytest.mark.backends("cupy-on-cpu")
+KERNELS = {"compare", "table", "search", "hash"}
+KERNELS |= {"encode", "decode", "first_zero", "run_starts", "write"}
 
 
 @pytest.fixture
@@ -34,8 +36,13 @@ def test_every_kernel_compiles_for_a_gpu(lib, nvrtc):
         aset.unique_all(x)
     for x, y in product(arrays, arrays):  # each pair has its own conversion
         aset.isin(x, y)
+    aset.isin(arrays[0], [1])
+    for of in ("int32", "int64", "float32"):  # many rounds of hashing, and a table of positions
+        wide = lib.array(values.overlapping(of, 50_000, 50_000)[0], of)
+        for keys in (wide, lib.array(range(2_000), of)):
+            aset.Lookup(keys).index_of(wide)
     compiled = nvrtc.compile_recorded("arrayset_")
-    assert compiled
+    assert {name.removeprefix("arrayset_") for name, _ in compiled} == KERNELS
     for name, code in compiled:
         assert code.startswith(b"\x7fELF")
         assert name.encode() in code
