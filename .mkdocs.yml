@@ -17,6 +17,7 @@ nav:
   - Dask: dask.md
   - Performance: performance.md
   - Architecture: architecture.md
+  - Contributing: contributing.md
 validation:
   anchors: warn
   omitted_files: warn
