@@ -3,6 +3,7 @@
 from . import compat
 from ._lookup import Lookup
 from ._membership import explain, index_of, isin
+from ._operands import columns
 from ._plan import Kind, Plan
 from ._predicates import all_finite, any_nan, is_array, isfinite, isinf, isnan, isneginf, isposinf
 from ._setops import intersect1d, setdiff1d, setxor1d, union1d
@@ -32,6 +33,7 @@ __all__ = [
     "__version__",
     "all_finite",
     "any_nan",
+    "columns",
     "compat",
     "duplicated",
     "explain",

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar, overload
 from . import _eager
 from ._backends import device_scope, tracing
 from ._dispatch import dispatch, is_chunked
-from ._eager.prepared import PreparedSet, own_copy
-from ._operands import require_order
+from ._eager.prepared import PreparedSet
+from ._operands import arrays_in, own_copy, require_order
 
 _FORMAT_VERSION = 1
 
@@ -76,7 +76,7 @@ class Lookup(Generic[Held]):
         elif is_chunked(keys):
             self._members = copy.copy(keys)
         else:
-            with device_scope([keys]):
+            with device_scope(arrays_in([keys])):
                 self._members = own_copy(keys, axis)
                 self._prepared = PreparedSet(self._members, bool(equal_nan), axis)
                 self._prepared.warm()
@@ -131,11 +131,11 @@ class Lookup(Generic[Held]):
     ) -> Any:
         if tracing.is_compiling() or is_chunked(element) or self._prepared is None:
             return dispatch(afresh, element, self._members, **options, **self._options)
-        with device_scope((element, self._members)):
+        with device_scope(arrays_in((element, self._members))):
             return prepared(self._prepared, element, **options)
 
     def __contains__(self, value: Any) -> bool:
-        with device_scope((value, self._members)):
+        with device_scope(arrays_in((value, self._members))):
             found = self._in_memory("in").contains_one(value)
         if math.prod(found.shape) != 1:
             raise ValueError(
@@ -158,7 +158,7 @@ class Lookup(Generic[Held]):
         return self._prepared
 
     def __repr__(self) -> str:
-        with device_scope([self._members]):
+        with device_scope(arrays_in([self._members])):
             keys = "lazy keys" if self._prepared is None else self._prepared.describe()
         options = (
             f", {k}={v}" for k, v in self._options.items() if v is not None and v is not False

@@ -18,7 +18,16 @@ def test_no_other_array_library_is_loaded():
         "import sys, arrayset; arrayset.unique([1]); arrayset.isin([1], {1}); print(*sys.modules)"
     )
     loaded = set(subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).split())
-    assert not loaded & {"torch", "jax", "cupy", "dask", "paddle", "pandas", "ml_dtypes"}
+    assert not loaded & {
+        "torch",
+        "jax",
+        "cupy",
+        "dask",
+        "paddle",
+        "pandas",
+        "nanoarrow",
+        "ml_dtypes",
+    }
 
 
 def test_only_the_documented_names_are_public():

@@ -2,12 +2,14 @@
 
 from .membership import explain, index_of, isin
 from .predicates import all_finite, any_nan, predicate
+from .records import by_records
 from .setops import intersect1d, setdiff1d, setxor1d, union1d
 from .uniqueness import duplicated, nunique, unique
 
 __all__ = [
     "all_finite",
     "any_nan",
+    "by_records",
     "duplicated",
     "explain",
     "index_of",

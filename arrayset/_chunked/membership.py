@@ -17,8 +17,7 @@ from .. import _eager
 from .._dtypes import Array
 from .._eager import PreparedSet
 from .._eager.matching import check_kind
-from .._eager.prepared import own_copy
-from .._operands import require_order
+from .._operands import own_copy, require_order
 from .._plan import Facts, Kind, Plan, choose, expected_elements, shares_set
 from . import partition, pieces
 from .batches import per_batch

@@ -14,7 +14,7 @@ from dask.base import tokenize
 
 from .._backends import library_of
 from .._dtypes import Array
-from .._operands import Call, as_records, check_same, checked_axis, has_dtype, to_numpy
+from .._operands import Call, check_same, checked_axis, has_dtype, to_numpy
 from .graph import All, Stage, as_array, each, exact_token
 from .pieces import flatten
 
@@ -34,7 +34,7 @@ def dask_arrays(axis: int | None, **arguments: Any) -> list[da.Array]:
     lazy = {name: as_dask(data) for name, data in arguments.items()}
     model = next(array for array in lazy.values() if array is not None)
     return [
-        _from_plain(name, arguments[name], model, axis) if array is None else array
+        from_plain(name, arguments[name], model, axis) if array is None else array
         for name, array in lazy.items()
     ]
 
@@ -47,14 +47,12 @@ def check_library(name: str, data: Any, model: da.Array) -> None:
         )
 
 
-def _from_plain(name: str, data: Any, model: da.Array, axis: int | None) -> da.Array:
+def from_plain(name: str, data: Any, model: da.Array, axis: int | None) -> da.Array:
     check_library(name, data, model)
     if library_of(data) is None:
         dtype = Call({"model": model._meta}).operands[0].dtype
-        precision = dtype.part if dtype.kind in "fc" else None
-        data = as_records(data) if dtype.kind == "V" else data
         untyped = not has_dtype(data)
-        data = to_numpy(name, data, precision, rows=axis is not None)
+        data = to_numpy(name, data, dtype, rows=axis is not None)
         if untyped and data.shape == (0,):
             shape = [
                 0 if axis is None or i == axis % model.ndim else n

@@ -15,21 +15,26 @@ from .._eager.predicates import Name
 from .graph import All, as_array, each
 from .operands import dask_arrays, refuse_out
 from .pieces import flatten
+from .records import as_columns
 
 
 def predicate(x: Any, *, name: Name, out: Any = None) -> da.Array:
     refuse_out(out)
     (array,) = dask_arrays(None, x=x)
-    eager = partial(_eager.predicate, name=name)
+    eager = partial(_on_chunk, _eager.predicate, name=name)
     return as_array(each(eager, array), array.chunks, eager(flatten(array._meta, None)[:0]))
 
 
 def any_nan(x: Any) -> da.Array:
-    return _reduce(_eager.any_nan, "any", x)
+    return _reduce(partial(_on_chunk, _eager.any_nan), "any", x)
 
 
 def all_finite(x: Any) -> da.Array:
-    return _reduce(_eager.all_finite, "all", x)
+    return _reduce(partial(_on_chunk, _eager.all_finite), "all", x)
+
+
+def _on_chunk(eager: Callable[..., Array], chunk: Array, **options: Any) -> Array:
+    return eager(as_columns(chunk), **options)
 
 
 def _reduce(eager: Callable[[Array], Array], reduction: str, x: Any) -> da.Array:

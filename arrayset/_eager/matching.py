@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import os
 import threading
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from .._backends import Backend
-from .._dtypes import DType, Number
+from .._blocks import Block, Keys, Stream
+from .._dtypes import Array, DType
 from .._engine import BatchedMatch, Index, IndexedMatch, Match, Question, match, profile_of
-from .._keys import Matcher, comparison_dtype, has_costly_keys
-from .._operands import Operand
+from .._keys import Matcher, has_costly_keys, matcher, meeting_dtype
+from .._operands import Coded, Operand
 from .._plan import HANDFUL, KINDS, Kind, compares_values, expected_elements, hashes_rows
 
 
@@ -27,7 +30,7 @@ class IndexCache:
         """None if no index can be kept."""
         if not (b.concrete and members.size):  # what a tracer builds must not outlive the trace
             return None
-        name = (b.name, str(b.device), dtype, positions)
+        name = (b.name, str(b.device), dtype, members.context, positions)
         if name not in self._built and not b.capturing:  # a graph's work is not done yet
             with self._locks.setdefault(os.getpid(), threading.Lock()):
                 if name not in self._built:
@@ -38,13 +41,13 @@ class IndexCache:
 def _build(
     b: Backend, members: Operand, dtype: DType, equal_nan: bool, positions: bool
 ) -> tuple[Matcher, Index] | None:
-    matcher, profile = Matcher(b, dtype, members, equal_nan=equal_nan), profile_of(b)
-    keys, elements = matcher.known.read(), expected_elements(profile)
+    encoder, profile = matcher(b, dtype, members, equal_nan=equal_nan), profile_of(b)
+    keys, elements = encoder.known.read(), expected_elements(profile)
     if keys.words.ndim == 2 and not hashes_rows(profile, elements, None, capturing=False):
         return None  # rows are ranked together with each query
     index = Index(b, keys, elements, positions=positions).build()
     b.synchronize()  # later queries may come on other streams
-    return matcher, index
+    return encoder, index
 
 
 class Options(NamedTuple):
@@ -54,21 +57,41 @@ class Options(NamedTuple):
     cache: IndexCache | None = None
 
 
+class GatheredMatch(Match):
+    """Each category is answered once, and the elements take their answers by code."""
+
+    def __init__(self, categories: Match, codes: Array) -> None:
+        elements = Stream.of(categories.b, Keys(codes))
+        super().__init__(elements, categories.question, categories.plan)
+        self.categories = categories
+
+    def start(self) -> Sequence[Block]:
+        self.answers = self.categories.run()
+        return self.elements.blocks()
+
+    def answer(self, block: Block) -> Array:
+        return self.b.take(self.answers, self.elements.read(block).words)
+
+
 def set_up(
     b: Backend, elements: Operand, members: Operand, question: Question, options: Options
 ) -> Match:
     equal_nan, kind, batch_dims, cache = options
     if question.positions:
         b.check_index(members.size - 1)
+    x = elements.array
+    if isinstance(x, Coded) and len(x) > len(x.categories) and b.host and not batch_dims:
+        categories = replace(elements, array=x.categories, shape=x.categories.shape, mask=None)
+        return GatheredMatch(set_up(b, categories, members, question, options), x.codes)
     if cache is not None and kind is None and elements.size:
-        dtype = _meeting_dtype(b, members, elements)
+        dtype = meeting_dtype(b, members, elements)
         if built := cache.get(b, members, dtype, equal_nan, question.positions):
             return IndexedMatch(built[0].stream(elements), built[1], question)
     # The smaller operand is converted to the other's dtype, so that the larger is never cast.
     # A device converts the members, which it must go through several times anyway.
     swap = elements.size < members.size and (b.host or not b.scatters)
     small, large = (elements, members) if swap else (members, elements)
-    dtype = _meeting_dtype(b, large, small)
+    dtype = meeting_dtype(b, large, small)
     if kind is not None:
         check_kind(kind)
         if kind == "table" and dtype.kind == "O":  # Python ints beyond 64 bits are narrowed
@@ -78,25 +101,21 @@ def set_up(
     by_value = (
         plain_call
         and b.host
+        and "nulls" not in small.context
+        and not small.parts
         and compares_values(large.size, small.size, dtype.kind)
         and has_costly_keys(dtype, small.array)
     )
-    matcher = Matcher(
+    encoder = matcher(
         b, dtype, small, equal_nan=equal_nan, by_value=by_value, ordered=kind == "table"
     )
-    other = matcher.stream(large)
-    own, sets = (matcher.known, other) if swap else (other, matcher.known)
+    other = encoder.stream(large)
+    own, sets = (encoder.known, other) if swap else (other, encoder.known)
     if batch_dims and own.size and sets.size:
         return BatchedMatch(own, sets, question, kind, batch_dims)
     planned = match(own, sets, question, "compare" if by_value else kind)
     planned.plan = HANDFUL if by_value else planned.plan
     return planned
-
-
-def _meeting_dtype(b: Backend, preferred: Operand, other: Operand) -> DType:
-    if preferred.backend is not b or preferred.untyped:
-        return Number.int8 if other.untyped else other.dtype
-    return comparison_dtype(preferred.dtype, other.dtype)
 
 
 def check_kind(kind: Any) -> None:
@@ -113,7 +132,7 @@ def _check_kind_can_run(
             f"{b.name} arrays do not offer; use 'compare', 'search', 'sort' or None"
         )
     allowed = "biuO" if dtype.kind in "biu" else "biu"
-    for operand in operands:
+    for operand in (part for whole in operands for part in whole.parts or (whole,)):
         if kind == "table" and not operand.untyped and operand.dtype.kind not in allowed:
             raise ValueError(
                 f"kind='table' needs integers or bools, but {operand.name} has dtype "

@@ -66,7 +66,7 @@ def index_of(
     axis: int | None = None,
     batch_dims: int = 0,
 ) -> Array:
-    require_order(element=element, keys=members)
+    require_order(batch_dims, element=element, keys=members)
     call = Call({"element": element, "keys": members}, axis, batch_dims)
     return positions(call, Options(equal_nan, None, batch_dims), missing)
 
@@ -118,6 +118,8 @@ def _refuse_absent(call: Call, found: Array) -> None:
 
 
 def _show(operand: Operand, position: int) -> str:
+    if operand.parts:
+        return f"({', '.join(_show(part, position) for part in operand.parts)})"
     b, dtype = operand.backend, operand.dtype
     values = b.reshape(operand.flat()[position : position + 1, ...], (-1,))
     if dtype is Number.bfloat16:

@@ -5,8 +5,10 @@ from __future__ import annotations
 import cmath
 import math
 import numbers
+import operator
 from collections.abc import Callable
 from decimal import Decimal
+from functools import reduce
 from typing import Any, Literal
 
 import numpy as np
@@ -14,7 +16,7 @@ import numpy as np
 from .._backends import Backend
 from .._blocks import Block, each, split
 from .._dtypes import Array, Number
-from .._keys import floats, objects
+from .._keys import floats, gaps, instants, objects
 from .._operands import Call, Operand, require_order
 
 Name = Literal["isnan", "isinf", "isposinf", "isneginf", "isfinite"]
@@ -28,7 +30,10 @@ def predicate(x: Any, *, name: Name, out: Any = None) -> Array:
     out = out[0] if isinstance(out, tuple) and len(out) == 1 else out  # as a ufunc takes it
     call = Call({"x": x})
     b, (operand,) = call.b, call.operands
-    test, direct = _test(b, name, operand), call.check_out(out, operand.shape)
+    direct = call.check_out(out, operand.shape)
+    if operand.parts:
+        return call.deliver(_of_parts(b, name, operand), operand, out)
+    test = _test(b, name, operand)
     if not b.host or (operand.size <= b.block * _BLOCKS_AT_ONCE and direct is None):
         return call.deliver(test(operand.array), operand, out)
     flipped = b.is_fortran(operand.array)
@@ -37,6 +42,12 @@ def predicate(x: Any, *, name: Name, out: Any = None) -> Array:
     flags = b.empty(array.shape, Number.bool) if direct is None else direct
     _fill(b, flags, test, array)
     return call.deliver(flags.T if flipped else flags, operand, out)
+
+
+def _of_parts(b: Backend, name: Name, operand: Operand) -> Array:
+    """A key is finite if all its columns are, and else what any of them is."""
+    flags = (_test(b, name, part)(part.array) for part in operand.parts)
+    return reduce(operator.and_ if name == "isfinite" else operator.or_, flags)
 
 
 def _fill(b: Backend, flags: Array, test: Callable[[Array], Array], array: Array) -> None:
@@ -66,7 +77,11 @@ def _holds_anywhere(name: Name, x: Any, *, negate: bool) -> Array:
     """Whether the predicate holds for any element; with `negate`, whether it holds for all."""
     call = Call({"x": x})
     b, (operand,) = call.b, call.operands
-    test, array, mask = _test(b, name, operand), operand.array, operand.mask
+    test: Callable[[Array], Array]
+    if operand.parts:
+        test, array, mask = b.copy, _of_parts(b, name, operand), operand.mask
+    else:
+        test, array, mask = _test(b, name, operand), operand.array, operand.mask
     if b.is_fortran(array):
         array, mask = array.T, None if mask is None else mask.T
     hits: list[Array] = []
@@ -90,8 +105,12 @@ def _test(b: Backend, name: Name, operand: Operand) -> Callable[[Array], Array]:
     dtype = operand.dtype
     if dtype.kind in "biu":
         return lambda x: b.full(x.shape, name == "isfinite", Number.bool)
+    if dtype.kind == "O" and name == "isnan" and "nulls" in operand.traits:
+        return lambda x: _nulls(b, x, operand)
     if dtype.kind == "O":
-        return lambda x: np.array([_test_object(name, v) for v in x.flat], bool).reshape(x.shape)
+        return lambda x: np.array([_test_object(name, v) for v in np.ravel(x)], bool).reshape(
+            x.shape
+        )
     if dtype.kind not in "fcMm":
         raise TypeError(f"{name} needs numbers or times, but x has dtype {dtype}; convert it first")
     if name not in _INFINITIES:
@@ -103,7 +122,12 @@ def _test(b: Backend, name: Name, operand: Operand) -> Callable[[Array], Array]:
         return lambda x: b.full(x.shape, False, Number.bool)
     if dtype.bits == 16:
         return lambda x: _test_bits(b, name, x, dtype)
-    return lambda x: x == _INFINITIES[name]
+    return lambda x: (np.asarray(x) if b.host else x) == _INFINITIES[name]
+
+
+def _nulls(b: Backend, x: Array, operand: Operand) -> Array:
+    found = gaps(b, x.reshape(-1), operand)
+    return b.full(x.shape, False, Number.bool) if found is None else found.reshape(x.shape).copy()
 
 
 def _test_bits(b: Backend, name: Name, x: Array, dtype: Number) -> Array:
@@ -123,7 +147,7 @@ def _test_object(name: Name, value: Any) -> bool:
     if name == "isnan":
         return objects.is_nan(value)
     if not isinstance(value, (numbers.Number, np.bool_)) or isinstance(value, np.timedelta64):
-        is_time = objects.as_time(value) is not None
+        is_time = instants.as_time(value, instants.is_aware(value)) is not None
         return name == "isfinite" and is_time and not objects.is_nan(value)
     number: Any = value
     if isinstance(value, (complex, np.complexfloating)):

@@ -3,41 +3,17 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Set
 from typing import Any
 
 import numpy as np
 
-from .._backends import NUMPY
-from .._dtypes import Array, Number
+from .._backends import NUMPY, library_of
+from .._dtypes import Array
 from .._engine import Question
-from .._operands import Call, Reusable, has_dtype, require_order
+from .._operands import Call, Columns, Reusable, require_order
 from .._plan import Kind
 from . import membership
 from .matching import IndexCache, Options, set_up
-
-
-def own_copy(members: Any, axis: int | None) -> Any:
-    """A private copy of members: an array, or nested lists if they may hold Python floats."""
-    call = Call({"keys": members})
-    (operand,) = call.operands
-    if call.masked:
-        return members.copy()
-    # In a list, the tuples of a dict's view would be taken apart.
-    view = axis is None and isinstance(members, Set)
-    tuples = view and any(isinstance(member, tuple) for member in members)
-    if call.home is not NUMPY or has_dtype(members) or tuples or operand.dtype.kind not in "fcO":
-        return call.result(call.b.copy(operand.array))
-    # They are rounded to the precision of each query, so they must stay Python's.
-    return _nested_lists(members, len(operand.shape))
-
-
-def _nested_lists(data: Any, depth: int) -> Any:
-    if has_dtype(data) and not isinstance(data, np.generic):
-        return np.array(data)
-    if depth <= 1:
-        return list(data) if depth else data
-    return [_nested_lists(item, depth - 1) for item in data]
 
 
 class PreparedSet:
@@ -45,9 +21,9 @@ class PreparedSet:
 
     def __init__(self, members: Any, equal_nan: bool, axis: int | None) -> None:
         self.members, self.equal_nan, self.axis = members, equal_nan, axis
-        typed = has_dtype(members) or hasattr(members, "shape")
-        self._readable = members if typed else Reusable(members)
-        self._caches: dict[Number | None, IndexCache] = {}  # by how Python floats were rounded
+        is_array = type(members) is np.ndarray or library_of(members) not in (None, "numpy")
+        self._readable = members if is_array else Reusable(members)
+        self._caches: dict[tuple[Any, ...], IndexCache] = {}  # by how the members were read
 
     def __reduce__(self) -> tuple[Any, ...]:
         return PreparedSet, (self.members, self.equal_nan, self.axis)
@@ -68,7 +44,13 @@ class PreparedSet:
                 set_up(b, elements, members, Question(positions), options)
 
     def storable_members(self) -> Any:
-        return Call({"keys": self._readable}).home.storable(self.members)
+        def storable(data: Any) -> Any:
+            is_array = library_of(data) is not None
+            return Call({"keys": data}).home.storable(data) if is_array else data
+
+        if isinstance(self.members, Columns):
+            return Columns(tuple(map(storable, self.members.arrays)))
+        return storable(self.members)
 
     def describe(self) -> str:
         call = Call({"keys": self._readable}, self.axis)
@@ -77,10 +59,13 @@ class PreparedSet:
         place = (
             "" if call.b is NUMPY or call.home.device is None else f", device={call.home.device}"
         )
-        return f"{members.size} {what}, dtype={members.dtype}, library={call.home.name}{place}"
+        dtype = " and ".join(str(part.dtype) for part in members.parts or (members,))
+        return f"{members.size} {what}, dtype={dtype}, library={call.home.name}{place}"
 
     def contains_one(self, value: Any) -> Array:
         """As `contains`, for a single value or row as Python's `in` would take it."""
+        if isinstance(self.members, Columns):
+            return self.contains(value if isinstance(value, Columns) else [value])
         if self.axis is None:
             plain = isinstance(value, (int, float, complex, list)) or hasattr(value, "shape")
             return self.contains(value if plain else np.fromiter([value], dtype=object))
@@ -98,6 +83,6 @@ class PreparedSet:
     def _call(self, element: Any, kind: Kind | None = None) -> tuple[Call, Options]:
         require_order(element=element)
         call = Call({"element": element, "keys": self._readable}, self.axis)
-        rounding = call.precision if isinstance(self._readable, Reusable) else None
-        cache = self._caches.get(rounding) or self._caches.setdefault(rounding, IndexCache())
+        key = call.readings
+        cache = self._caches.get(key) or self._caches.setdefault(key, IndexCache())
         return call, Options(self.equal_nan, kind, cache=cache)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from .._backends import NUMPY, Backend
 from .._dtypes import Array
 from .._keys import convert
 from .._operands import Call, Operand
+from .promotion import settled
 
 
 @dataclass(slots=True)
@@ -67,12 +68,22 @@ class Sizer:
     def padded_with(self, field: Array, value: int) -> Array:
         return self(field, self._b.full((1,), value, self._b.dtype_of(field)))
 
-    def values(self, call: Call, fill_value: Any, axis: int | None) -> Array:
+    def values(self, call: Call, fill_value: Any, axis: int | None) -> Any:
         """The chosen elements as a result: padded, masked, and with their rows' shape."""
-        b, chosen = self._b, self._selection.chosen
+        chosen = self._selection.chosen
+        if not chosen.parts:
+            return self._values(call, chosen, fill_value, axis)
+        fills = _per_column(fill_value, len(chosen.parts))
+        parts = (replace(part, mask=chosen.mask) for part in chosen.parts)
+        return call.joined(
+            [self._values(call, *own, axis) for own in zip(parts, fills, strict=True)]
+        )
+
+    def _values(self, call: Call, chosen: Operand, fill_value: Any, axis: int | None) -> Array:
+        b, chosen = self._b, settled(chosen)
         padded = self._size is not None and fill_value is not None
         filler = _filler(b, chosen, fill_value) if padded else None
-        values = self(convert(b, chosen.array, chosen.dtype, chosen.dtype)[0], filler)
+        values = self(chosen.array, filler)
         result = call.result(_restore_rows(b, values, chosen, axis))
         if not call.masked or call.home is not NUMPY:
             return result
@@ -81,6 +92,17 @@ class Sizer:
         mask = self.padded_with(chosen.mask, False) if padded else self(chosen.mask)
         mask = np.broadcast_to(mask.reshape(-1, *[1] * (values.ndim - 1)), values.shape)
         return np.ma.MaskedArray(result, mask=_restore_rows(b, mask.copy(), chosen, axis))
+
+
+def _per_column(fill_value: Any, count: int) -> list[Any]:
+    if not isinstance(fill_value, (tuple, list)) and not getattr(fill_value, "ndim", 0):
+        return [fill_value] * count
+    if len(fill_value) != count:
+        raise ValueError(
+            f"fill_value must be a scalar or have a value for each of the {count} columns, "
+            f"got {len(fill_value)}"
+        )
+    return list(fill_value)
 
 
 def _restore_rows(b: Backend, values: Array, like: Operand, axis: int | None) -> Array:

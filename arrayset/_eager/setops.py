@@ -7,22 +7,14 @@ from typing import Any, NamedTuple
 
 from .._algorithms.sort import true_positions
 from .._backends import Backend
-from .._blocks import both
-from .._dtypes import Array, DType, Number, promote
+from .._dtypes import Array
 from .._engine import Fields, Question
-from .._keys import convert, nan_mask
+from .._keys import gaps_of
 from .._operands import Call, Operand, require_order
 from .matching import Options, set_up
+from .promotion import as_dtype, concat, result_dtype
 from .results import Selection, Sizer, check_size
 from .uniqueness import repeats, select_distinct
-
-# What a library without 64-bit types uses instead.
-_HALVED = {
-    Number.int64: Number.int32,
-    Number.uint64: Number.uint32,
-    Number.float64: Number.float32,
-    Number.complex128: Number.complex64,
-}
 
 
 class Layout(NamedTuple):
@@ -42,7 +34,7 @@ def intersect1d(
     b = call.b
     keep = _found(b, first, second, equal_nan)
     # A shared value is of both dtypes, so the result's holds it.
-    held = _as_dtype(call, first, _result_dtype(call, first, second), keep, check=b.concrete)
+    held = as_dtype(call, first, result_dtype(call, first, second), keep, check=b.concrete)
     kept, origin = _kept(b, replace(held, mask=None), keep)
     found = _distinct_kept(b, kept, equal_nan=True, first=indices)
     sized = Sizer(b, found, layout.size)
@@ -63,37 +55,37 @@ def setdiff1d(
     b = call.b
     call.refuse_mask(first)
     keep = ~_found(b, first, second, equal_nan)
-    dtype = _result_dtype(call, first, second if first.untyped else first)
-    kept, _ = _kept(b, _as_dtype(call, first, dtype, keep), keep)
+    dtype = result_dtype(call, first, second, of_first=True)
+    kept, _ = _kept(b, as_dtype(call, first, dtype, keep), keep)
     found = _in_own_order(b, kept, layout) if assume_unique else _distinct_kept(b, kept, True)
     return Sizer(b, found, layout.size).values(call, layout.fill_value, layout.axis)
 
 
 def setxor1d(ar1: Any, ar2: Any, *, layout: Layout, equal_nan: bool) -> Array:
     call, first, second = _begin("setxor1d", ar1, ar2, layout)
-    b, dtype = call.b, _result_dtype(call, first, second)
+    b, dtype = call.b, result_dtype(call, first, second)
 
     def only_in(own: Operand, other: Operand) -> Operand:
         call.refuse_mask(own)
         keep = ~_found(b, own, other, equal_nan)
-        kept, _ = _kept(b, _as_dtype(call, own, dtype, keep), keep)
-        nans = nan_mask(b, kept.array, dtype)
+        kept, _ = _kept(b, as_dtype(call, own, dtype, keep), keep)
+        nans = gaps_of(b, kept)
         if nans is None or (b.host and not b.any(nans)):
             return kept
         # Each side gives one NaN, which the last step must not merge with the other's.
         return _kept(b, kept, ~repeats(b, kept, "first", equal_nan=True))[0]
 
-    joined = _concat(b, only_in(first, second), only_in(second, first))
+    joined = concat(b, only_in(first, second), only_in(second, first))
     found = _distinct_kept(b, joined, equal_nan=False)
     return Sizer(b, found, layout.size).values(call, layout.fill_value, layout.axis)
 
 
 def union1d(ar1: Any, ar2: Any, *, layout: Layout) -> Array:
     call, first, second = _begin("union1d", ar1, ar2, layout)
-    b, dtype = call.b, _result_dtype(call, first, second)
+    b, dtype = call.b, result_dtype(call, first, second)
     call.refuse_mask(first)
     call.refuse_mask(second)
-    joined = _concat(b, _as_dtype(call, first, dtype), _as_dtype(call, second, dtype))
+    joined = concat(b, as_dtype(call, first, dtype), as_dtype(call, second, dtype))
     found = select_distinct(b, joined, Fields(), equal_nan=True)
     return Sizer(b, found, layout.size).values(call, layout.fill_value, layout.axis)
 
@@ -114,46 +106,6 @@ def _begin(function: str, ar1: Any, ar2: Any, layout: Layout) -> tuple[Call, Ope
 
 def _found(b: Backend, elements: Operand, members: Operand, equal_nan: bool) -> Array:
     return set_up(b, elements, members, Question(), Options(equal_nan)).run()
-
-
-def _result_dtype(call: Call, first: Operand, second: Operand) -> DType:
-    typed = [operand.dtype for operand in (first, second) if not operand.untyped] or [first.dtype]
-    try:
-        dtype = promote(typed[0], typed[-1])
-    except (TypeError, OverflowError):
-        raise TypeError(
-            f"ar1 has dtype {first.dtype} and ar2 has dtype {second.dtype}, and no dtype holds "
-            "both; cast one of them"
-        ) from None
-    candidates = (dtype, _HALVED.get(dtype, dtype), *(operand.dtype for operand in call.operands))
-    return next(candidate for candidate in candidates if call.home.has(candidate))
-
-
-def _as_dtype(
-    call: Call, operand: Operand, dtype: DType, keep: Array = None, *, check: bool = True
-) -> Operand:
-    """The operand on the working backend in the result's dtype, which must hold what is kept."""
-    b, held_by = call.b, operand.backend
-    array, exact = convert(held_by, operand.array, operand.dtype, dtype)
-    if exact is not None and operand.row_shape is not None:
-        exact = held_by.xp.all(exact, axis=-1)
-    if exact is not None and operand.mask is not None:
-        exact = exact | operand.mask
-    if held_by is not b:
-        array = b.from_host(array)
-        exact = None if exact is None or exact.all() else b.from_host(exact)
-    if check and exact is not None and operand.size:
-        if b.traced:
-            raise ValueError(
-                f"{operand.name} may hold values that the result's dtype {dtype} cannot, and a "
-                "tracer cannot check; cast both operands to one dtype first"
-            )
-        if b.any(both(~exact, keep)):
-            raise ValueError(
-                f"{operand.name} ({operand.dtype}) has a value that the result's dtype {dtype} "
-                "cannot hold exactly; cast both operands to a dtype that can, or to object"
-            )
-    return replace(operand, backend=b, array=array, dtype=dtype)
 
 
 def _kept(b: Backend, operand: Operand, keep: Array) -> tuple[Operand, Array]:
@@ -181,12 +133,3 @@ def _in_own_order(b: Backend, kept: Operand, layout: Layout) -> Selection:
         smallest = select_distinct(b, kept, Fields(first=True), equal_nan=True).first[:1]
         found.smallest = smallest if places is None else b.take(places, smallest)
     return found
-
-
-def _concat(b: Backend, first: Operand, second: Operand) -> Operand:
-    parts, mask = (first, second), None
-    if first.mask is not None or second.mask is not None:
-        masks = [b.full(o.shape, False, Number.bool) if o.mask is None else o.mask for o in parts]
-        mask = b.xp.concat(masks)
-    array = b.xp.concat([first.array, second.array])
-    return replace(first, array=array, shape=array.shape[:1], mask=mask)

@@ -105,6 +105,8 @@ def numpy_merges_missing(ar: Any, *, sorted: bool) -> bool:
 
 
 def _as_subclass(values: Array, ar: Any) -> Array:
+    if hasattr(type(ar), "from_unmasked") and np.ma.isMA(values):  # astropy's masked arrays
+        return ar.from_unmasked(_as_subclass(values.data, ar.unmasked), values.mask)
     if type(ar) is np.ndarray or not isinstance(ar, np.ndarray):
         return values
     if isinstance(ar, np.ma.MaskedArray):
@@ -133,7 +135,7 @@ def repeats(b: Backend, operand: Operand, keep: Any, equal_nan: bool) -> Array:
     if keep == "last":
         backwards = operand.size - 1 - b.arange(operand.size)
         return b.take(repeats(b, operand.taken(backwards), "first", equal_nan), backwards)
-    stream = ordering(b, operand, equal_nan=equal_nan).stream
+    stream = ordering(b, operand, equal_nan=equal_nan, sorts=False).stream
     groups = group(stream, Fields(bool(keep), inverse=not (keep and b.scatters), counts=not keep))
     if not keep:
         return b.take(groups.counts > 1, groups.inverse)
@@ -147,7 +149,10 @@ def repeats(b: Backend, operand: Operand, keep: Any, equal_nan: bool) -> Array:
 def nunique(x: Any, *, equal_nan: bool, axis: int | None, batch_dims: int = 0) -> Array:
     call = Call({"x": x}, axis, batch_dims)
     b, (operand,) = call.b, call.operands
-    stream = ordering(b, operand, equal_nan=equal_nan).stream
+    stream = ordering(b, operand, equal_nan=equal_nan, sorts=False).stream
     if batch_dims or not b.host:
-        return call.indices(count_per_batch(b, stream, operand.shape[:batch_dims]))
+        counts = count_per_batch(b, stream, operand.shape[:batch_dims])
+        if "ragged" in operand.traits and operand.mask is not None:  # the padding is no value
+            counts = counts - b.any(operand.mask, -1)
+        return call.indices(counts)
     return call.indices(b.full((), len(group(stream, Fields()).words), b.index))

@@ -1,18 +1,25 @@
 """What "equal" means. Every kind of value becomes signed integers before any algorithm runs."""
 
-from .conversion import comparison_dtype, convert
+from .conversion import convert
 from .encoding import has_costly_keys, nan_mask
-from .matching import Matcher
-from .ordering import join, least_complex_nan, ordering
+from .matching import Matcher, matcher, meeting_dtype
+from .meaning import gaps, gaps_of
+from .nullable import is_packed
+from .ordering import least_complex_nan, ordering
+from .parts import join
 from .text import missing_has_no_order
 
 __all__ = [
     "Matcher",
-    "comparison_dtype",
     "convert",
+    "gaps",
+    "gaps_of",
     "has_costly_keys",
+    "is_packed",
     "join",
     "least_complex_nan",
+    "matcher",
+    "meeting_dtype",
     "missing_has_no_order",
     "nan_mask",
     "ordering",

@@ -9,7 +9,7 @@ import numpy as np
 from .._backends import Backend
 from .._blocks import both
 from .._dtypes import OBJECT, Array, DType, Number
-from . import floats, numbers, objects, text, times
+from . import floats, from_objects, numbers, objects, text, times
 
 
 def convert(b: Backend, x: Array, source: DType, target: DType) -> tuple[Array, Array]:
@@ -63,15 +63,15 @@ def _to_objects(b: Backend, x: Any, source: DType) -> np.ndarray:
 
 def _from_objects(b: Backend, x: np.ndarray, target: DType) -> tuple[Array, Array]:
     if isinstance(target, Number):
-        wide, held = objects.to_numbers(x, target)
+        wide, held = from_objects.to_numbers(x, target)
         y, exact = numbers.convert(b, wide, b.dtype_of(wide), target)
         return y, both(held, exact)
     if target.kind in "Mm":
-        return objects.to_times(x, target)
+        return from_objects.to_times(x, target)
     if not target.names:
-        return objects.to_strings(x, target)
+        return from_objects.to_strings(x, target)
     width = len(target.names)
-    rows = [value.item() if isinstance(value, np.void) else value for value in x]
+    rows = [_as_record(value, target.names) for value in x]
     fits = np.fromiter((isinstance(row, tuple) and len(row) == width for row in rows), bool)
     fields = [
         objects.from_values(
@@ -83,12 +83,20 @@ def _from_objects(b: Backend, x: np.ndarray, target: DType) -> tuple[Array, Arra
     return y, exact & fits
 
 
+def _as_record(value: Any, names: tuple[str, ...]) -> Any:
+    if isinstance(value, dict) and value.keys() == set(names):
+        return tuple(value[name] for name in names)
+    return value.item() if isinstance(value, np.void) else value
+
+
 def _to_records(b: Backend, fields: list[np.ndarray], target: DType) -> tuple[Array, Array]:
     count = len(fields[0])
     y, exact = np.zeros(count, target), np.ones(count, bool)
     for name, field in zip(target.names, fields, strict=True):
         if field.shape != y[name].shape:
             return y, np.zeros(count, bool)
+        if field.dtype == OBJECT and field.ndim == 1 and target[name].kind in "SU":
+            field = from_objects.without_trailing_nuls(field, target[name].kind)
         y[name], held = convert(b, field, b.dtype_of(field), b.dtype_of(y[name]))
         if held is not None:
             exact &= held.all(axis=tuple(range(1, held.ndim)))

@@ -6,17 +6,15 @@ import contextlib
 import datetime
 import numbers
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
-from fractions import Fraction
 from functools import partial
-from itertools import repeat
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
 
-from .._dtypes import DType, Number
-from . import times
+from .instants import as_moment, is_aware
 
 ABSENT = -1
 _NEVER_NAN = frozenset({str, bytes, int, bool, tuple, type(None), datetime.date})
@@ -30,8 +28,24 @@ def from_values(values: Iterable[Any]) -> np.ndarray:
 def is_nan(value: Any) -> bool:
     if isinstance(value, Decimal):  # a signalling NaN refuses `!=`
         return value.is_nan()
+    if isinstance(value, np.ndarray):
+        return False
     unequal = value != value
     return unequal is True or unequal is np.True_
+
+
+def as_python(value: Any) -> Any:
+    """A NumPy number as Python's, which compares exactly with any other."""
+    is_number = isinstance(value, np.number) and not isinstance(value, np.timedelta64)
+    return value.item() if is_number else value
+
+
+@contextlib.contextmanager
+def limited_depth() -> Iterator[None]:
+    try:
+        yield
+    except RecursionError:
+        raise ValueError("a value is nested too deeply, or holds itself; flatten it") from None
 
 
 def nan_mask(x: np.ndarray) -> np.ndarray | None:
@@ -85,24 +99,43 @@ def has_fixed_place(value: Any) -> bool:
     return isinstance(value, (int, float, str, bytes))
 
 
+def _distinct(values: list[Any]) -> tuple[list[Any], bool]:
+    """The distinct values, and whether any is unhashable."""
+    with contextlib.suppress(TypeError):
+        return list(dict.fromkeys(values)), False
+    hashable: dict[Any, None] = {}
+    unhashable: defaultdict[Any, list[Any]] = defaultdict(list)
+    with limited_depth():
+        for value in values:
+            try:
+                hashable[_frozen(value)] = None
+            except TypeError:
+                bucket = unhashable[_bucket(value)]
+                if not any(_equal(value, other) for other in bucket):
+                    bucket.append(value)
+    return [*hashable, *chain.from_iterable(unhashable.values())], bool(unhashable)
+
+
+def _needs_stand_ins(values: list[Any]) -> bool:
+    """Python takes the two autumn hours for one, and Decimal refuses NumPy's numbers."""
+    kinds = set(map(type, values))
+    if any(issubclass(kind, (Decimal, np.integer, np.floating)) for kind in kinds):
+        return True
+    return any(issubclass(kind, datetime.datetime) for kind in kinds) and any(map(is_aware, values))
+
+
+def _stand_in(value: Any) -> Any:
+    return as_moment(value) if is_aware(value) else as_python(value)
+
+
 class Dictionary:
     """Codes for the distinct objects of an array; all NaNs share the last."""
 
     def __init__(self, known: np.ndarray, *, ordered: bool, merge_nans: bool) -> None:
-        hashable: dict[Any, Any] = {}
-        unhashable: defaultdict[Any, list[Any]] = defaultdict(list)
-        values = known.tolist()
-        try:
-            hashable = dict.fromkeys(values)
-        except TypeError:
-            for value in values:
-                try:
-                    hashable[_frozen(value)] = None
-                except TypeError:
-                    bucket = unhashable[_bucket(value)]
-                    if not any(_equal(value, other) for other in bucket):
-                        bucket.append(value)
-        distinct = [*hashable, *(value for bucket in unhashable.values() for value in bucket)]
+        distinct, unhashable = _distinct(known.tolist())
+        self._stand_ins = _needs_stand_ins(distinct)
+        if self._stand_ins:
+            distinct, unhashable = _distinct(list(map(_stand_in, known.tolist())))
         nans = nan_mask(from_values(distinct))
         if nans is not None:
             distinct = [
@@ -124,10 +157,13 @@ class Dictionary:
 
     def encode(self, x: np.ndarray) -> np.ndarray:
         values = x.tolist()
+        if self._stand_ins and _needs_stand_ins(values):
+            values = list(map(_stand_in, values))
         try:
             codes = self._hashable_codes(values)
         except TypeError:
-            codes = np.fromiter(map(self._code, values), np.int64, len(values))
+            with limited_depth():
+                codes = np.fromiter(map(self._code, values), np.int64, len(values))
         if self._nan_code is not None:
             absent = np.flatnonzero(codes == ABSENT)
             nans = nan_mask(x[absent])
@@ -154,82 +190,3 @@ def _frozen(value: Any) -> Any:
     if isinstance(value, (set, bytearray)):
         return frozenset(value) if isinstance(value, set) else bytes(value)
     return value
-
-
-def to_numbers(x: np.ndarray, target: Number) -> tuple[np.ndarray, np.ndarray]:
-    """The objects that equal a number of `target`'s kind, in the widest dtype of that kind."""
-    if target.kind in "biu":
-        wide = np.dtype(np.uint64 if target.kind == "u" else np.int64)
-    else:
-        wide = np.promote_types(np.float64, target.name.replace("bfloat", "float"))
-    y, exact = np.zeros(len(x), wide), np.zeros(len(x), bool)
-    for position, value in enumerate(x.tolist()):
-        if is_nan(value):
-            value = float("nan")
-        if isinstance(value, np.timedelta64) or not isinstance(value, (numbers.Number, np.bool_)):
-            continue
-        number: Any = value.item() if isinstance(value, np.generic) else value
-        with contextlib.suppress(OverflowError, ValueError):
-            if is_nan(number):
-                y[position], exact[position] = number, True
-            elif wide.char in "gG" and _is_ratio(number):  # Python's float would round it
-                ratio = number.as_integer_ratio()
-                y[position] = np.longdouble(ratio[0]) / np.longdouble(ratio[1])
-                exact[position] = y[position].real.as_integer_ratio() == ratio
-            else:
-                part = number if wide.kind == "c" else number.real
-                y[position] = int(part) if wide.kind in "iu" else part
-                exact[position] = y[position].item() == number
-    return y, exact
-
-
-def _is_ratio(number: Any) -> bool:
-    return (
-        number.is_finite() if isinstance(number, Decimal) else isinstance(number, (int, Fraction))
-    )
-
-
-def to_strings(x: np.ndarray, target: DType) -> tuple[np.ndarray, np.ndarray]:
-    """The objects that a text dtype holds unchanged."""
-    wanted = str if target.kind in "UT" else bytes
-    exact = np.fromiter(map(isinstance, x.tolist(), repeat(wanted)), bool, len(x))
-    y = np.zeros(len(x), target)
-    y[exact] = x[exact]
-    exact[exact] = y[exact].astype(object) == x[exact]
-    if not isinstance(getattr(target, "na_object", ""), str):
-        missing = [value is target.na_object or is_nan(value) for value in x.tolist()]
-        y[missing], exact[missing] = target.na_object, True
-    return y, exact
-
-
-def as_time(value: Any) -> Any:
-    """The NumPy scalar for a date or duration object, else None."""
-    if isinstance(value, (np.datetime64, np.timedelta64)):
-        return value
-    if getattr(value, "tzinfo", None) is not None:  # never equal to a naive time
-        return None
-    if isinstance(value, (datetime.date, datetime.timedelta)):
-        if hasattr(value, "asm8"):  # pandas keeps its nanoseconds there
-            return value.asm8
-        if isinstance(value, datetime.date):
-            return np.datetime64(value)
-        # Microseconds overflow long before timedelta does.
-        whole = value.days * 86_400 + value.seconds
-        return np.timedelta64(value) if value.microseconds else np.timedelta64(whole, "s")
-    return None
-
-
-def to_times(x: np.ndarray, target: DType) -> tuple[np.ndarray, np.ndarray]:
-    """The objects that equal a value of a date or duration dtype."""
-    y, exact = np.zeros(len(x), target), np.zeros(len(x), bool)
-    by_unit: defaultdict[DType, dict[int, Any]] = defaultdict(dict)
-    for position, value in enumerate(x.tolist()):
-        time = as_time(value)
-        if is_nan(value) and (time is not None or isinstance(value, float)):
-            y[position], exact[position] = "NaT", True
-        elif time is not None and time.dtype.kind == target.kind:
-            by_unit[time.dtype][position] = time
-    for unit, found in by_unit.items():
-        converted, held = times.convert(np.array(list(found.values()), unit), target)
-        y[list(found)], exact[list(found)] = converted, True if held is None else held
-    return y, exact

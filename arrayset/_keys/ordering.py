@@ -6,13 +6,19 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
+
 from .._backends import Backend, FusingBackend
-from .._blocks import Keys, Stream
+from .._blocks import Block, Keys, Stream, each
 from .._dtypes import OBJECT, Array, Number
-from .._operands import Operand
-from . import floats, numbers, text, times
+from .._operands import Coded, Nullable, Operand, Packed, Text
+from . import floats, meaning, numbers, strings, text, times
 from .conversion import convert
-from .encoding import encode_rows, encoder, nan_mask, weight
+from .encoding import encode_rows, encoder, weight
+from .matching import matcher, meeting_dtype
+from .nullable import is_packed
+from .numbering import representatives
+from .parts import JoinedStream, join
 
 
 class Ordering(NamedTuple):
@@ -20,30 +26,31 @@ class Ordering(NamedTuple):
     decode: Callable[[Array], Array] | None  # sorted words back to values, if they hold enough
 
 
-def ordering(b: Backend, operand: Operand, *, equal_nan: bool) -> Ordering:
-    """Without `equal_nan`, each NaN gets a key of its own, in order of position."""
+def ordering(b: Backend, operand: Operand, *, equal_nan: bool, sorts: bool = True) -> Ordering:
+    """Without `equal_nan`, each NaN gets a key of its own, in order of position.
+
+    Without `sorts` the keys need only be equal where the values are, which may cost less.
+    """
     if operand.dtype.kind == "T":  # becomes objects once, not for every pass
         operand = replace(operand, array=text.to_objects(operand.array), dtype=OBJECT)
+    elif isinstance(operand.array, Packed) and not _stays_packed(operand.array):
+        operand = replace(operand, array=operand.array.unpack())
+    if not sorts and b.host and (operand.parts or isinstance(operand.array, Text)):
+        stream, decode = _numbered(b, operand), None
+    else:
+        stream, decode = _in_order(b, operand)
     dtype = operand.dtype
-    to_words = encoder(b, dtype, lambda: operand.array.reshape(-1), ordered=True, merge_nans=True)
-
-    def encode(x: Array) -> Keys:
-        return Keys(encode_rows(b, to_words, convert(b, x, dtype, dtype)[0]))
-
-    stream = Stream(b, operand.array, operand.shape, encode, None, weight(dtype) * operand.width)
-    stream.fresh = dtype.kind in "buf" and operand.row_shape is None
-    decode = _decoder(b, operand)
-    nans = None if equal_nan or dtype.kind in "biuSU" else nan_mask(b, operand.flat(), dtype)
+    nans = None if equal_nan else meaning.gaps_of(b, operand)
     if nans is not None and b.host and not b.any(nans):
         nans = None
-    if nans is None and operand.mask is None and dtype.kind != "O":  # cheap to encode again
+    if nans is None and operand.mask is None:
         return Ordering(stream, decode)
 
     words = stream.read().words
     if nans is not None:
         serial = b.where(nans, b.running_count(nans), 0)
         # NaN payloads leave room above the NaN key, which saves a second word.
-        in_one_word = dtype.kind == "f" and words.ndim == 1
+        in_one_word = dtype.kind == "f" and words.ndim == 1 and not is_packed(operand)
         if in_one_word and operand.size <= dtype.magnitude_bits - dtype.nan_bits:
             words = words + b.cast(serial, dtype.signed)
         else:
@@ -55,11 +62,77 @@ def ordering(b: Backend, operand: Operand, *, equal_nan: bool) -> Ordering:
     return Ordering(Stream.of(b, Keys(words)), decode)
 
 
-def join(b: Backend, *parts: Array) -> Array:
-    """Words side by side, the most significant first."""
-    widest = max((b.dtype_of(part) for part in parts), key=lambda dtype: dtype.bits)
-    columns = [b.cast(part[:, None] if part.ndim == 1 else part, widest) for part in parts]
-    return b.xp.concat(columns, axis=1)
+def _stays_packed(x: Packed) -> bool:
+    """Small integers with nulls take one word as floats, and two as they are."""
+    return isinstance(x, (Coded, Text)) or (isinstance(x, Nullable) and x.dtype == OBJECT)
+
+
+def _in_order(b: Backend, operand: Operand) -> Ordering:
+    """With all NaNs as one, and no regard for the mask."""
+    x, dtype = operand.array, operand.dtype
+    if operand.parts:
+        parts = [ordering(b, part, equal_nan=True).stream for part in operand.parts]
+        return Ordering(JoinedStream(parts), None)
+    if isinstance(x, Coded):
+        return _by_category(b, operand, x)
+    if isinstance(x, Nullable):
+        return _nulls_last(b, operand, x)
+    if isinstance(x, Text):
+        x = strings.without_trailing_nuls(x) if "US"[x.binary] in operand.context else x
+        return Ordering(Stream.of(b, Keys(strings.ranks(x))), None)
+    if dtype.kind == "O" and operand.context:
+        x = meaning.as_compared(meaning.as_read(x, operand.context), operand.context)
+    to_words = encoder(b, dtype, lambda: x.reshape(-1), ordered=True, merge_nans=True)
+
+    def encode(x: Array) -> Keys:
+        return Keys(encode_rows(b, to_words, convert(b, x, dtype, dtype)[0]))
+
+    stream = Stream(b, x, operand.shape, encode, None, weight(dtype) * operand.width)
+    stream.fresh = dtype.kind in "buf" and operand.row_shape is None
+    # Only objects are too costly to encode again for each pass.
+    return Ordering(
+        Stream.of(b, stream.read()) if dtype.kind == "O" else stream, _decoder(b, operand)
+    )
+
+
+def _by_category(b: Backend, operand: Operand, x: Coded) -> Ordering:
+    if len(x) < len(x.categories):
+        inner = replace(operand, array=x.categories[x.codes], mask=None)
+        return Ordering(ordering(b, inner, equal_nan=True).stream, None)
+    categories = replace(operand, array=x.categories, shape=x.categories.shape, mask=None)
+    words = ordering(b, categories, equal_nan=True).stream.read().words
+    if words.ndim == 2:
+        return Ordering(Stream(b, x.codes, x.shape, lambda codes: Keys(b.take(words, codes))), None)
+    order = b.argsort(words)
+    ranks = b.searchsorted(words[order], words).astype(np.min_scalar_type(-len(words) - 1))
+    stream = Stream(b, x.codes, x.shape, lambda codes: Keys(b.take(ranks, codes)))
+    return Ordering(stream, lambda found: Coded(order[found], x.categories))
+
+
+def _nulls_last(b: Backend, operand: Operand, x: Nullable) -> Ordering:
+    values = x.values
+    if values.dtype.kind == "M" and x.nulls is not None:
+        values = np.where(x.nulls, np.array("NaT", values.dtype), values)
+    stream = _in_order(b, replace(operand, array=values, dtype=b.dtype_of(values))).stream
+    if x.nulls is None or values.dtype.kind == "M":
+        return Ordering(stream, None)
+    words = join(b, x.nulls.view(np.int8), b.where(~x.nulls, stream.read().words, 0))
+    return Ordering(Stream.of(b, Keys(words)), None)
+
+
+def _numbered(b: Backend, operand: Operand) -> Stream:
+    """One word for each key, from the words that match it with itself."""
+    whole = replace(operand, mask=None).flattened()
+    stream = matcher(b, meeting_dtype(b, whole, whole), whole, equal_nan=True).known
+    width = b.widen_rows(join(b, stream.pick(b.arange(0)).words)).shape[1]
+    words = np.empty((stream.size, width), np.int64)
+
+    def fill(block: Block) -> None:
+        found = stream.read(block).words
+        words[block.where] = b.widen_rows(found if found.ndim == 2 else found[:, None])
+
+    each(b, fill, stream.blocks())
+    return Stream.of(b, Keys(representatives(words)))
 
 
 def _decoder(b: Backend, operand: Operand) -> Callable[[Array], Array] | None:

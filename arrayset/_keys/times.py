@@ -13,6 +13,7 @@ _NAT = Number.int64.min
 _DAY = 86_400
 _SECONDS: dict[str, Fraction | int] = {"W": 7 * _DAY, "D": _DAY, "h": 3600, "m": 60, "s": 1}
 _SECONDS |= {u: Fraction(1, 1000**n) for n, u in enumerate(["ms", "us", "ns", "ps", "fs", "as"], 1)}
+_ATTOSECONDS = {unit: int(seconds * 10**18) for unit, seconds in _SECONDS.items()}
 _MONTHS = {"Y": 12, "M": 1}
 # The calendar repeats every 400 years.
 _CYCLE_MONTHS, _CYCLE_DAYS = 4800, 146_097
@@ -59,6 +60,16 @@ def _first_days(months: np.ndarray, exact: np.ndarray) -> Any:
     cycles, month = np.divmod(months, _CYCLE_MONTHS)
     exact &= np.abs(cycles) < Number.int64.max // _CYCLE_DAYS
     return cycles * _CYCLE_DAYS + month.view("M8[M]").astype("M8[D]").view(np.int64)
+
+
+def attoseconds(time: Any) -> int | None:
+    """A NumPy time as an exact count. None for NaT, and for durations that have no length."""
+    unit, step = np.datetime_data(time.dtype)
+    if np.isnat(time) or unit == "generic" or (unit in _MONTHS and time.dtype.kind == "m"):
+        return None
+    if unit in _MONTHS:
+        return attoseconds(time.astype("M8[D]"))
+    return int(time.view(np.int64)) * step * _ATTOSECONDS[unit]
 
 
 def words(x: np.ndarray, *, ordered: bool) -> np.ndarray:

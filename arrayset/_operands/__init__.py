@@ -1,18 +1,33 @@
-"""Arguments in, results out: library, device, plain data, masks, rows and `out=`."""
+"""Arguments in, results out: library, device, containers, nulls, masks, rows and `out=`."""
 
 from .call import Call, require_order
-from .operand import Operand, check_batch_dims, check_same, checked_axis
-from .plain import Reusable, as_records, has_dtype, to_numpy
+from .composite import Columns, arrays_in, columns
+from .composite import split as split_columns
+from .containers import has_dtype
+from .copies import own_copy, to_numpy
+from .operand import Operand, Traits, check_batch_dims, check_same, checked_axis
+from .packed import Coded, Nullable, Packed, Text, pads_too_much
+from .reading import Reusable
 
 __all__ = [
     "Call",
+    "Coded",
+    "Columns",
+    "Nullable",
     "Operand",
+    "Packed",
     "Reusable",
-    "as_records",
+    "Text",
+    "Traits",
+    "arrays_in",
     "check_batch_dims",
     "check_same",
     "checked_axis",
+    "columns",
     "has_dtype",
+    "own_copy",
+    "pads_too_much",
     "require_order",
+    "split_columns",
     "to_numpy",
 ]

@@ -2,21 +2,24 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from .._backends import NUMPY, Backend, backend_of, library_of
 from .._dtypes import Array, Number
-from . import plain
-from .operand import Operand, check_batch_dims, check_same
+from . import containers, plain, ragged
+from .composite import Columns
+from .meeting import Meeting, has_batches, part_name
+from .operand import Operand
+from .packed import Packed
+from .reading import given
 
 
 class Call:
     """The operands of one call, the backend that computes, and the one that results go to."""
 
-    __slots__ = ("b", "home", "masked", "operands", "precision")
+    __slots__ = ("_meeting", "b", "home", "masked", "operands")
 
     def __init__(
         self,
@@ -25,55 +28,49 @@ class Call:
         batch_dims: int = 0,
         precision: Number | None = None,
     ) -> None:
-        foreign = {name: data for name, data in arguments.items() if _is_foreign(data)}
+        foreign = _foreign(arguments)
         self.home: Backend = backend_of(foreign) if foreign else NUMPY
-        self.b: Any = self.home.worker
-        self.masked: set[str] = set()  # the arguments that are masked arrays
-        self.precision: Number | None = None  # what Python floats were rounded to
-        operands: dict[str, Operand] = {}
-        for name, data in arguments.items():
-            if name in foreign:
-                operands[name] = _operand(name, self.b, self.home.unwrap(data))
-            elif type(data) is np.ndarray:
-                operands[name] = _operand(name, NUMPY, NUMPY.unwrap(data))
-            elif plain.has_dtype(data):
-                operands[name] = self._from_plain(name, data, None, axis)
-        if len(operands) < len(arguments):  # Python's own data, which adapts to the other operand
-            floating = [o.dtype.part for o in operands.values() if o.dtype.kind in "fc"]
-            precision = self.precision = floating[0] if floating else precision
-            if any(o.dtype.kind == "V" for o in operands.values()):
-                arguments = {name: plain.as_records(data) for name, data in arguments.items()}
-            operands = {
-                name: operands.get(name) or self._from_plain(name, data, precision, axis)
-                for name, data in arguments.items()
-            }
-        self.operands = list(operands.values())
-        if batch_dims != 0:
-            check_batch_dims(batch_dims, **{o.name: o.shape for o in self.operands})
-        if axis is not None:
-            self.operands = _as_rows(self.operands, axis, batch_dims)
+        self.b: Backend = self.home.worker
+        self._meeting = Meeting(self.home, precision)
+        self.operands = self._meeting.operands(arguments, axis, batch_dims)
+        self.masked = self._meeting.masked  # the arguments that are masked arrays
 
-    def _from_plain(
-        self, name: str, data: Any, precision: Number | None, axis: int | None
-    ) -> Operand:
-        array = plain.to_numpy(name, data, precision, rows=axis is not None)
-        operand = _operand(name, NUMPY, NUMPY.unwrap(array))
-        operand.untyped = array.size == 0 and not plain.has_dtype(data)
-        if isinstance(data, np.ndarray) and isinstance(data, np.ma.MaskedArray):
-            self.masked.add(name)
-            # A record is masked if any of its fields is.
-            flags = np.ma.getmaskarray(data).reshape(-1, 1).copy().view(bool)
-            operand.mask = flags.any(axis=1).reshape(data.shape) if flags.any() else None
-        return operand
+    @property
+    def readings(self) -> tuple[Any, ...]:
+        """Equal for two calls that read a `Reusable` argument alike."""
+        return tuple(self._meeting.readings)
+
+    @property
+    def has_unit(self) -> bool:
+        return self._meeting.has_unit
+
+    @property
+    def gives_matrix(self) -> bool:
+        """Whether keys of several columns are the rows of frames, and so come back as rows."""
+        return self._meeting.layout is not None
 
     def result(self, array: Array) -> Array:
+        if self.b is NUMPY and array.dtype.kind in "OSTUMm":  # a column beside CPU tensors
+            return np.asarray(array)
         return self.home.wrap(array)
 
+    def joined(self, parts: list[Array]) -> Any:
+        """The values of keys of several columns as a result, from those of each column."""
+        layout = self._meeting.layout
+        return tuple(parts) if layout is None else layout.matrix(parts)
+
     def indices(self, array: Array) -> Array:
+        if self.b is NUMPY and array.itemsize * 8 > self.home.index.bits and array.size:
+            self.home.check_index(int(array.max()))
         return self.home.wrap(self.b.cast(array, self.home.index))
 
     def remask(self, result: Array, operand: Operand) -> Array:
         """Mask an elementwise result where its operand is masked."""
+        if "ragged" in operand.traits:
+            raise ValueError(
+                f"{operand.name} is a ragged list, or holds sets, so no array can give a result "
+                "for each of its elements; pad its batches to one length"
+            )
         if operand.name not in self.masked:
             return result
         if self.home is not NUMPY:
@@ -116,9 +113,10 @@ class Call:
             raise TypeError("out is read-only; pass a writeable array")
         # Comparing objects may raise half way, and `out` must then be unchanged.
         unsafe = any(
-            o.dtype.kind in "OV" or np.may_share_memory(out, o.array) for o in self.operands
+            o.parts or o.dtype.kind in "OV" or _may_overlap(out, o.array) for o in self.operands
         )
-        return out if type(out) is np.ndarray and not unsafe and not self.masked else None
+        plain_out = type(out) in (np.ndarray, np.memmap)
+        return np.asarray(out) if plain_out and not unsafe and not self.masked else None
 
     def deliver(self, flags: Array, operand: Operand, out: Any) -> Array:
         """Return a bool per element of `operand`, in `out` if there is one."""
@@ -130,36 +128,33 @@ class Call:
         return out
 
 
-def require_order(**arguments: Any) -> None:
+def require_order(batch_dims: int = 0, /, **arguments: Any) -> None:
     for name, data in arguments.items():
-        if plain.is_unordered(data):
-            raise TypeError(
-                f"{name} is a {type(data).__name__}, which has no order, but positions matter "
-                f"here; pass sorted({name}) or list({name})"
-            )
+        batches = ragged.batches_of(data, batch_dims) if has_batches(batch_dims) else None
+        for items in batches[0] if batches else (data,):
+            if plain.is_unordered(items):
+                raise TypeError(
+                    f"{name} {'holds' if batches else 'is'} a {type(items).__name__}, which has "
+                    f"no order, but positions matter here; pass sorted({name}) or list({name})"
+                )
 
 
-def _is_foreign(data: Any) -> bool:
-    return type(data) is not np.ndarray and library_of(data) not in (None, "numpy")
+def _foreign(arguments: dict[str, Any]) -> dict[str, Array]:
+    """The arrays that are not NumPy's, also those among columns."""
+    found: dict[str, Array] = {}
+    for name, data in arguments.items():
+        if type(data) is np.ndarray:
+            continue
+        data = given(data)
+        if isinstance(data, Columns):
+            found |= _foreign({part_name(name, i): part for i, part in enumerate(data.arrays)})
+        elif type(data) is not list:
+            containers.refuse_sparse(name, data)
+            if library_of(data) not in (None, "numpy"):
+                containers.refuse_foreign_mask(name, data)
+                found[name] = data
+    return found
 
 
-def _operand(name: str, b: Backend, array: Array) -> Operand:
-    try:
-        return Operand(name, b, array, b.dtype_of(array), tuple(array.shape))
-    except TypeError as error:
-        raise TypeError(f"{name}: {error}") from None
-
-
-def _as_rows(operands: list[Operand], axis: int, batch_dims: int) -> list[Operand]:
-    # An empty list is no rows of whatever shape the other operand's have.
-    blank = [o.untyped and len(o.shape) == batch_dims + 1 for o in operands]
-    rows = [
-        o.as_rows(batch_dims if empty and not all(blank) else axis, batch_dims)
-        for o, empty in zip(operands, blank, strict=True)
-    ]
-    if any(blank) and not all(blank):
-        empty, model = rows[blank.index(True)], rows[blank.index(False)]
-        array = np.empty((*empty.shape, model.array.shape[-1]))
-        rows[blank.index(True)] = replace(empty, array=array, row_shape=model.row_shape)
-    check_same("row", {o.name: o.row_shape or () for o in rows})
-    return rows
+def _may_overlap(out: np.ndarray, array: Array) -> bool:
+    return not isinstance(array, Packed) and np.may_share_memory(out, array)

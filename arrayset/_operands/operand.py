@@ -3,24 +3,53 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from types import SimpleNamespace
+from typing import Literal
 
 from numpy.lib.array_utils import normalize_axis_index
 
 from .._backends import Backend
 from .._dtypes import Array, DType
 
+# What an input's container says about its values, beyond their dtype.
+Trait = Literal[
+    "nulls",  # a typed column: None and pandas' NA stand for its nulls
+    "times",  # typed times: a date stands for its midnight
+    "lists",  # each value is a list
+    "records",  # each value is a tuple or a dict
+    "S",  # NumPy's fixed-width bytes, which cannot end in NUL
+    "U",  # and its fixed-width strings
+    "ragged",  # batches of several lengths, whose padding is masked
+]
+Traits = frozenset[Trait]
+NO_TRAITS: Traits = frozenset()
+# The dtype of an operand that is made of parts.
+PARTS: DType = SimpleNamespace(kind="parts")
+
 
 @dataclass(slots=True)
 class Operand:
     name: str  # the argument's name, for messages
     backend: Backend  # holds `array`; plain data stays on the host until it has been narrowed
-    array: Array  # shape `shape`, and one more axis if elements are rows
+    array: Array  # shape `shape`, and one more axis if elements are rows; may be `Packed`
     dtype: DType
     shape: tuple[int, ...]
     mask: Array = None  # True for elements that are masked or left out
     untyped: bool = False  # an empty list, whose dtype means nothing
     row_shape: tuple[int, ...] | None = None  # what a row looked like before it was flattened
+    parts: tuple[Operand, ...] = ()  # the columns of a key of several, which has no `array`
+    traits: Traits = NO_TRAITS  # its own
+    context: Traits = NO_TRAITS  # those of all operands of the call
+    shown: Callable[[], DType] | None = None  # finds the dtype of results, if that takes a pass
+
+    @classmethod
+    def of(cls, name: str, b: Backend, array: Array, traits: Traits = NO_TRAITS) -> Operand:
+        try:
+            return cls(name, b, array, b.dtype_of(array), tuple(array.shape), traits=traits)
+        except TypeError as error:
+            raise TypeError(f"{name}: {error}") from None
 
     @property
     def size(self) -> int:
@@ -30,6 +59,10 @@ class Operand:
     def width(self) -> int:
         return 1 if self.row_shape is None else math.prod(self.row_shape) or 1
 
+    @property
+    def result_dtype(self) -> DType:
+        return self.dtype if self.shown is None else self.shown()
+
     def flat(self) -> Array:
         """The elements along one axis."""
         if len(self.shape) == 1:
@@ -38,12 +71,16 @@ class Operand:
 
     def flattened(self) -> Operand:
         mask = None if self.mask is None else self.backend.reshape(self.mask, (-1,))
+        if self.parts:
+            return self._by_part(Operand.flattened, mask)
         return replace(self, array=self.flat(), shape=(self.size,), mask=mask)
 
     def taken(self, positions: Array) -> Operand:
         """The elements at flat positions."""
         b, flat = self.backend, self.flattened()
         mask = None if flat.mask is None else b.take(flat.mask, positions)
+        if self.parts:
+            return flat._by_part(lambda part: part.taken(positions), mask)
         return replace(flat, array=b.take(flat.array, positions), shape=positions.shape, mask=mask)
 
     def as_rows(self, axis: int, batch_dims: int = 0) -> Operand:
@@ -59,6 +96,10 @@ class Operand:
 
         mask = None if self.mask is None else b.any(arrange(self.mask), -1)
         return replace(self, array=arrange(self.array), shape=shape, mask=mask, row_shape=row_shape)
+
+    def _by_part(self, change: Callable[[Operand], Operand], mask: Array) -> Operand:
+        parts = tuple(map(change, self.parts))
+        return replace(self, parts=parts, shape=parts[0].shape, mask=mask)
 
 
 def checked_axis(name: str, axis: int, ndim: int, batch_dims: int = 0) -> int:

@@ -1,0 +1,51 @@
+"""Keys of several columns: the words of each, side by side."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import reduce
+
+from .._backends import Backend
+from .._blocks import Block, Keys, Stream, both
+from .._dtypes import Array
+
+
+def join(b: Backend, *parts: Array) -> Array:
+    """Words side by side, the most significant first."""
+    widest = max((b.dtype_of(part) for part in parts), key=lambda dtype: dtype.bits)
+    columns = [b.cast(part[:, None] if part.ndim == 1 else part, widest) for part in parts]
+    return b.xp.concat(columns, axis=1)
+
+
+def _only_by_part(x: Array) -> Keys:
+    raise TypeError("no one array holds the keys of several columns; use read() or pick()")
+
+
+class JoinedStream(Stream):
+    """Streams of one shape, walked together."""
+
+    __slots__ = ("parts",)
+
+    def __init__(self, parts: Sequence[Stream]) -> None:
+        first = parts[0]
+        super().__init__(first.b, first.array, first.shape, _only_by_part)
+        self.parts = parts
+        self.limit = first.b.block // sum(first.b.block // part.limit for part in parts) or 1
+
+    def read(self, block: Block | None = None) -> Keys:
+        return self._joined([part.read(block) for part in self.parts])
+
+    def pick(self, positions: Array) -> Keys:
+        return self._joined([part.pick(positions) for part in self.parts])
+
+    def flattened(self) -> Stream:
+        return JoinedStream([part.flattened() for part in self.parts])
+
+    def in_memory_order(self) -> Stream:
+        return self
+
+    def _joined(self, keys: list[Keys]) -> Keys:
+        if len(keys) == 1:
+            return keys[0]
+        words = join(self.b, *(part.words for part in keys))
+        return Keys(words, reduce(both, (part.valid for part in keys)))

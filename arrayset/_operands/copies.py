@@ -1,0 +1,82 @@
+"""Arguments kept for later: copies that nothing else can change, and that mean the same."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Set
+from typing import Any
+
+import numpy as np
+
+from .._backends import NUMPY, library_of
+from .._dtypes import Number
+from . import containers, frames, reading
+from .call import Call
+from .composite import Columns
+from .containers import has_dtype
+from .operand import Operand
+
+
+def own_copy(data: Any, axis: int | None) -> Any:
+    """An array where that says all there is to say; else the container, or nested lists."""
+    if isinstance(data, Columns):
+        return Columns(tuple(own_copy(array, None) for array in data.arrays))
+    data = containers.unlabelled(data)
+    call = Call({"keys": data})
+    (operand,) = call.operands
+    if call.home is not NUMPY:
+        return call.result(call.b.copy(operand.array))
+    if not reading.is_typed(data):
+        return _of_python(call, data, axis)
+    if containers.is_polars(data) and str(getattr(data, "dtype", "")) != "Object":
+        return data[np.arange(len(data))]  # a clone may share a NumPy array's memory
+    if containers.is_masked_type(data):
+        return data.copy()
+    if _says_more(data, operand):
+        return copy.deepcopy(data)
+    return np.array(_as_numpy(operand), subok=True)
+
+
+def _says_more(data: Any, operand: Operand) -> bool:
+    has_nulls = "nulls" in operand.traits and operand.dtype.kind not in "biu"
+    if containers.is_polars(data):  # it cannot pickle objects
+        return False
+    return has_nulls or frames.is_frame(data) or containers.unit_of(data) is not None
+
+
+def _of_python(call: Call, data: Any, axis: int | None) -> Any:
+    (operand,) = call.operands
+    # In a list, the tuples of a dict's view would be taken apart.
+    if axis is None and isinstance(data, Set) and any(isinstance(key, tuple) for key in data):
+        return operand.array
+    # Floats, text and tuples are read in the light of each query, so they must stay Python's.
+    is_plain = operand.dtype.kind in "biuMmV" and not call.has_unit
+    if is_plain and (len(operand.shape) < 2 or axis is not None):
+        return call.result(operand.array)
+    return _nested_lists(data, len(operand.shape))
+
+
+def _nested_lists(data: Any, depth: int) -> Any:
+    if has_dtype(data) and not isinstance(data, np.generic):
+        return own_copy(data, None) if library_of(data) in (None, "numpy") else np.array(data)
+    if not depth:
+        return data
+    items = data if depth == 1 else (_nested_lists(item, depth - 1) for item in data)
+    return tuple(items) if isinstance(data, tuple) else list(items)
+
+
+def _as_numpy(operand: Operand) -> np.ndarray:
+    array = NUMPY.wrap(np.asarray(operand.array))
+    return array if operand.mask is None else np.ma.MaskedArray(array, operand.mask)
+
+
+def to_numpy(name: str, data: Any, beside: Any, *, rows: bool) -> np.ndarray:
+    """Plain data as the NumPy array that it stands for beside arrays of a dtype."""
+    if reading.is_typed(data):
+        operand = reading.typed(name, data, rows, 0).operand
+        return _as_numpy(operand).astype(NUMPY.native_dtype(operand.result_dtype), copy=False)
+    precision: Number | None = beside.part if beside.kind in "fc" else None
+    array = reading.untyped(name, data, reading.Beside(precision, beside.kind == "V"), rows, 0)
+    values = _as_numpy(array.operand)
+    # Fixed-width text would make the NULs at the end of objects count for nothing.
+    return values.astype(object) if beside.kind == "O" and values.dtype.kind in "SU" else values
