@@ -83,7 +83,9 @@ def test_batches_and_pickles(lib):
     lib.check_flags(aset.duplicated(x, axis=0), [F, T])
     stored = pickle.dumps(aset.Lookup(y))
     assert b"arrayset._" not in stored
-    lib.check_indices(pickle.loads(stored).index_of(x), [[0, 1], [0, 1]])
+    with lib.scope():  # CuPy loads onto the current device
+        twin = pickle.loads(stored)
+    lib.check_indices(twin.index_of(x), [[0, 1], [0, 1]])
 
 
 def test_each_column_meets_its_own():
