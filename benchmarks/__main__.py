@@ -17,6 +17,7 @@ SUITES = {
     "index_of": ("family", "index_of"),
     "unique": ("family", "unique"),
     "family": ("family", "family"),
+    "containers": ("containers", "rows"),
     "jax": ("traced", "rows"),
     "workloads": ("workloads", "rows"),
     "curves": ("membership", "curves"),

@@ -106,6 +106,9 @@ def _by_category(b: Backend, operand: Operand, x: Coded) -> Ordering:
     order = b.argsort(words)
     ranks = b.searchsorted(words[order], words).astype(np.min_scalar_type(-len(words) - 1))
     stream = Stream(b, x.codes, x.shape, lambda codes: Keys(b.take(ranks, codes)))
+    is_sorted = x.codes.dtype.kind == "i" and (ranks == b.arange(len(ranks))).all()
+    if is_sorted and x.codes.min(initial=0) >= 0:  # as pandas' categories usually are
+        stream = Stream.of(b, Keys(x.codes))
     return Ordering(stream, lambda found: Coded(order[found], x.categories))
 
 
