@@ -173,3 +173,10 @@ def test_dask():
     ):
         found = list(zip(*(part.tolist() for part in dask.compute(*values)), strict=True))
         assert oracle.comparable(found) == oracle.comparable(expected)
+
+
+def test_a_lookup_reads_each_column_anew_for_each_kind_of_query():
+    lookup = aset.Lookup(aset.columns([b"a\0", b"b"], [0.3, 0.3]))
+    fixed, listed = np.array([b"a"]), [b"a"]
+    for text, weights, found in ((fixed, "f4", T), (listed, "f4", F), (fixed, "f8", T)):
+        assert lookup.contains(aset.columns(text, np.array([0.3], weights))).tolist() == [found]

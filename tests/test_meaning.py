@@ -353,3 +353,29 @@ def test_sparse_matrices_are_refused():
     for make in (sparse.csr_matrix, sparse.coo_array, sparse.dok_array):
         with pytest.raises(TypeError, match=r"\.toarray\(\).*\.data"):
             aset.isin([1], make(np.eye(2)))
+
+
+def test_dask_frames():
+    dd = pytest.importorskip("dask.dataframe")
+    zoned = pd.Series(AUTUMN)
+    assert aset.index_of(dd.from_pandas(zoned, 2), zoned).compute().tolist() == [0, 1]
+    small, large = (dd.from_pandas(pd.DataFrame({"id": [n, n + 1], "w": 0.5}), 2) for n in (1, B))
+    assert aset.unique(small).compute().tolist() == [0.5, 1, 2]
+    with pytest.raises(TypeError, match=r"would round; pass columns\("):
+        aset.duplicated(large, axis=0).compute()
+    assert aset.duplicated(aset.columns(large["id"], large["w"])).compute().tolist() == [F, F]
+
+
+def test_units_in_a_table():
+    table, u = (pytest.importorskip(f"astropy.{name}") for name in ("table", "units"))
+    km, m = (table.QTable({"d": [2] * unit, "t": [1] * u.s}) for unit in (u.km, u.m))
+    assert aset.Lookup(km).contains(km).tolist() == [T]
+    with pytest.raises(TypeError, match="has the unit 'm' and keys has 'km'"):
+        aset.Lookup(km).contains(m)
+
+
+def test_an_array_of_times_that_only_looks_like_one_value():
+    times = pytest.importorskip("astropy.time").Time([2000.0, 2001.0], format="jyear")
+    assert aset.isin(list(times), times[1]).tolist() == [F, T]
+    with pytest.raises(TypeError, match="must be an array"):
+        aset.isin(times, times)

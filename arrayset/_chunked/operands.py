@@ -13,7 +13,7 @@ from array_api_compat import array_namespace
 from dask.base import tokenize
 
 from .._backends import library_of
-from .._dtypes import Array
+from .._dtypes import OBJECT, Array
 from .._operands import Call, check_same, checked_axis, has_dtype, to_numpy
 from .graph import All, Stage, as_array, each, exact_token
 from .pieces import flatten
@@ -24,9 +24,29 @@ def as_dask(data: Any) -> da.Array | None:
     if isinstance(data, da.Array):
         return data
     if hasattr(type(data), "to_dask_array"):  # a Dask DataFrame's column
-        return data.to_dask_array()
+        return _of_frame(data)
     inner = data.data if hasattr(type(data), "__dask_graph__") else None  # xarray
     return inner if isinstance(inner, da.Array) else None
+
+
+def _of_frame(data: Any) -> da.Array:
+    """Dask's own conversion drops zones, and rounds the columns of a frame to one dtype."""
+    dtypes = set(data.dtypes) if data.ndim == 2 else {data.dtype}
+    meta = to_numpy("a Dask frame", data._meta, OBJECT, rows=False)
+    is_zoned = any(getattr(dtype, "tz", None) for dtype in dtypes)
+    if not is_zoned and (len(dtypes) == 1 or meta.dtype == OBJECT):
+        return data.to_dask_array()
+    return data.map_partitions(_exact_partition, meta.dtype, meta=meta, enforce_metadata=False)
+
+
+def _exact_partition(partition: Any, dtype: np.dtype[Any]) -> np.ndarray:
+    values = to_numpy("a partition", partition, dtype, rows=False)
+    if values.dtype != dtype:
+        raise TypeError(
+            f"a Dask frame holds values that the dtype {dtype} of its cells would round; "
+            "pass columns(frame[a], frame[b], ...), or cast it to object"
+        )
+    return values
 
 
 def dask_arrays(axis: int | None, **arguments: Any) -> list[da.Array]:

@@ -30,7 +30,8 @@ class IndexCache:
         """None if no index can be kept."""
         if not (b.concrete and members.size):  # what a tracer builds must not outlive the trace
             return None
-        name = (b.name, str(b.device), dtype, members.context, positions)
+        contexts = (o.context for o in members.parts or (members,) if o.dtype.kind == "O")
+        name = (b.name, str(b.device), dtype, positions, *contexts)
         if name not in self._built and not b.capturing:  # a graph's work is not done yet
             with self._locks.setdefault(os.getpid(), threading.Lock()):
                 if name not in self._built:

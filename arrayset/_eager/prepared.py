@@ -10,7 +10,7 @@ import numpy as np
 from .._backends import NUMPY, library_of
 from .._dtypes import Array
 from .._engine import Question
-from .._operands import Call, Columns, Reusable, require_order
+from .._operands import Call, Columns, Reusable, is_frame, require_order
 from .._plan import Kind
 from . import membership
 from .matching import IndexCache, Options, set_up
@@ -64,7 +64,7 @@ class PreparedSet:
 
     def contains_one(self, value: Any) -> Array:
         """As `contains`, for a single value or row as Python's `in` would take it."""
-        if isinstance(self.members, Columns):
+        if isinstance(self.members, Columns) or (self.axis == 0 and is_frame(self.members)):
             return self.contains(value if isinstance(value, Columns) else [value])
         if self.axis is None:
             plain = isinstance(value, (int, float, complex, list)) or hasattr(value, "shape")

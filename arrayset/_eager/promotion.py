@@ -82,7 +82,7 @@ def as_dtype(
         return replace(operand, backend=b, parts=tuple(parts))
     if held_by is b and (dtype is operand.dtype or (operand.shown and dtype.kind == "U")):
         # What is packed stays so, since most of it may be dropped.
-        return replace(operand, shown=operand.shown and (lambda: dtype))
+        return replace(operand, shown=lambda: dtype) if operand.shown else operand
     array, exact = convert(held_by, operand.array, operand.dtype, dtype)
     if exact is not None and operand.row_shape is not None:
         exact = held_by.xp.all(exact, axis=-1)
@@ -125,4 +125,4 @@ def concat(b: Backend, first: Operand, second: Operand) -> Operand:
         return replace(first, parts=parts, shape=parts[0].shape, mask=mask)
     first = settled(first)
     array = b.xp.concat([first.array, settled(second).array])
-    return replace(first, array=array, shape=array.shape[:1], mask=mask)
+    return first.holding(array, array.shape[:1], mask)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -54,7 +53,7 @@ def select_distinct(
     positions, live = groups.first, groups.live
     if decode is not None and not by_position:
         values = decode(groups.words)
-        chosen = replace(operand, array=values, shape=values.shape, mask=None)
+        chosen = operand.holding(values, values.shape)
         return Selection(chosen, None, groups.inverse, groups.counts)
     if by_appearance:
         return _by_appearance(b, operand, groups, wanted)
@@ -153,6 +152,6 @@ def nunique(x: Any, *, equal_nan: bool, axis: int | None, batch_dims: int = 0) -
     if batch_dims or not b.host:
         counts = count_per_batch(b, stream, operand.shape[:batch_dims])
         if "ragged" in operand.traits and operand.mask is not None:  # the padding is no value
-            counts = counts - b.any(operand.mask, -1)
+            counts = counts - b.any(b.reshape(operand.mask, (*counts.shape, -1)), -1)
         return call.indices(counts)
     return call.indices(b.full((), len(group(stream, Fields()).words), b.index))

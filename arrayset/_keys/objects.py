@@ -101,9 +101,10 @@ def has_fixed_place(value: Any) -> bool:
 
 def _distinct(values: list[Any]) -> tuple[list[Any], bool]:
     """The distinct values, and whether any is unhashable."""
-    with contextlib.suppress(TypeError):
+    try:
         return list(dict.fromkeys(values)), False
-    hashable: dict[Any, None] = {}
+    except TypeError:
+        hashable: dict[Any, None] = {}
     unhashable: defaultdict[Any, list[Any]] = defaultdict(list)
     with limited_depth():
         for value in values:
@@ -119,6 +120,8 @@ def _distinct(values: list[Any]) -> tuple[list[Any], bool]:
 def _needs_stand_ins(values: list[Any]) -> bool:
     """Python takes the two autumn hours for one, and Decimal refuses NumPy's numbers."""
     kinds = set(map(type, values))
+    if kinds <= _NEVER_NAN:
+        return False
     if any(issubclass(kind, (Decimal, np.integer, np.floating)) for kind in kinds):
         return True
     return any(issubclass(kind, datetime.datetime) for kind in kinds) and any(map(is_aware, values))

@@ -5,6 +5,7 @@ from .composite import Columns, arrays_in, columns
 from .composite import split as split_columns
 from .containers import has_dtype
 from .copies import own_copy, to_numpy
+from .frames import is_frame
 from .operand import Operand, Traits, check_batch_dims, check_same, checked_axis
 from .packed import Coded, Nullable, Packed, Text, pads_too_much
 from .reading import Reusable
@@ -25,6 +26,7 @@ __all__ = [
     "checked_axis",
     "columns",
     "has_dtype",
+    "is_frame",
     "own_copy",
     "pads_too_much",
     "require_order",

@@ -15,6 +15,8 @@ from .operand import Operand
 from .packed import Packed
 from .reading import given
 
+_NEVER_FOREIGN = frozenset({np.ndarray, list, tuple, set, range, int, float, str})
+
 
 class Call:
     """The operands of one call, the backend that computes, and the one that results go to."""
@@ -31,14 +33,14 @@ class Call:
         foreign = _foreign(arguments)
         self.home: Backend = backend_of(foreign) if foreign else NUMPY
         self.b: Backend = self.home.worker
-        self._meeting = Meeting(self.home, precision)
+        self._meeting = Meeting(self.home, foreign, precision)
         self.operands = self._meeting.operands(arguments, axis, batch_dims)
         self.masked = self._meeting.masked  # the arguments that are masked arrays
 
     @property
     def readings(self) -> tuple[Any, ...]:
         """Equal for two calls that read a `Reusable` argument alike."""
-        return tuple(self._meeting.readings)
+        return tuple(self._meeting.readings.values())
 
     @property
     def has_unit(self) -> bool:
@@ -111,9 +113,13 @@ class Call:
             return None
         if not out.flags.writeable:
             raise TypeError("out is read-only; pass a writeable array")
-        # Comparing objects may raise half way, and `out` must then be unchanged.
+        # Comparing objects may raise half way, and `out` must then be unchanged. Those of a
+        # smaller operand are converted before anything is written.
         unsafe = any(
-            o.parts or o.dtype.kind in "OV" or _may_overlap(out, o.array) for o in self.operands
+            (part.dtype.kind in "OV" and o.size >= self.operands[0].size)
+            or _may_overlap(out, part.array)
+            for o in self.operands
+            for part in o.parts or (o,)
         )
         plain_out = type(out) in (np.ndarray, np.memmap)
         return np.asarray(out) if plain_out and not unsafe and not self.masked else None
@@ -130,25 +136,30 @@ class Call:
 
 def require_order(batch_dims: int = 0, /, **arguments: Any) -> None:
     for name, data in arguments.items():
-        batches = ragged.batches_of(data, batch_dims) if has_batches(batch_dims) else None
-        for items in batches[0] if batches else (data,):
-            if plain.is_unordered(items):
-                raise TypeError(
-                    f"{name} {'holds' if batches else 'is'} a {type(items).__name__}, which has "
-                    f"no order, but positions matter here; pass sorted({name}) or list({name})"
-                )
+        if plain.is_unordered(data):
+            raise _unordered(name, "is", data)
+        if has_batches(batch_dims) and (batches := ragged.batches_of(data, batch_dims)):
+            for items in filter(plain.is_unordered, batches[0]):
+                raise _unordered(name, "holds", items)
+
+
+def _unordered(name: str, verb: str, items: Any) -> TypeError:
+    return TypeError(
+        f"{name} {verb} a {type(items).__name__}, which has no order, but positions matter "
+        f"here; pass sorted({name}) or list({name})"
+    )
 
 
 def _foreign(arguments: dict[str, Any]) -> dict[str, Array]:
     """The arrays that are not NumPy's, also those among columns."""
     found: dict[str, Array] = {}
     for name, data in arguments.items():
-        if type(data) is np.ndarray:
+        if type(data) in _NEVER_FOREIGN:
             continue
         data = given(data)
         if isinstance(data, Columns):
             found |= _foreign({part_name(name, i): part for i, part in enumerate(data.arrays)})
-        elif type(data) is not list:
+        elif type(data) not in _NEVER_FOREIGN:
             containers.refuse_sparse(name, data)
             if library_of(data) not in (None, "numpy"):
                 containers.refuse_foreign_mask(name, data)

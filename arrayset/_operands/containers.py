@@ -58,33 +58,7 @@ def is_column(data: Any) -> bool:
 
 def unlabelled(data: Any) -> Any:
     """The array inside a container that only labels it, as xarray's does."""
-    if hasattr(type(data), "dims") and hasattr(type(data), "data"):
-        return data.data
-    return data.as_array() if hasattr(type(data), "as_array") else data  # astropy's tables
-
-
-def unit_of(data: Any) -> Any:
-    """The physical unit of a quantity. A string is only a label, or the unit of times."""
-    if is_pandas(data, "Series"):  # any of its labels may pass for an attribute
-        return getattr(data.dtype, "units", None)
-    if is_column(data):
-        return None
-    for attribute in ("unit", "units"):
-        unit = getattr(data, attribute, None)
-        if not (unit is None or isinstance(unit, str) or has_dtype(unit)):
-            return unit
-    return None
-
-
-def check_units(units: list[tuple[str, Any]]) -> None:
-    """Refuse different units, given with the arguments that have them."""
-    for name, unit in units[1:]:
-        first, wanted = units[0]
-        if unit is not wanted and str(unit) != str(wanted) and unit != wanted:
-            raise TypeError(
-                f"{first} has the unit {str(wanted)!r} and {name} has {str(unit)!r}, and "
-                f"converting may round; convert one first, as with .to({str(wanted)!r})"
-            )
+    return data.data if hasattr(type(data), "dims") and hasattr(type(data), "data") else data
 
 
 def is_masked_type(data: Any) -> bool:
@@ -102,8 +76,10 @@ def read(name: str, data: Any) -> tuple[Operand, bool]:
         if is_polars(data) and isinstance(values, Text) and not values.binary:
             operand.shown = values.fixed_dtype if values.nulls is None else None
         return operand, False
-    if not isinstance(data, np.ndarray) and unit_of(data) is not None:
-        data = getattr(data, "magnitude", data)
+    if hasattr(type(data), "as_array"):  # astropy's tables, whose `__array__` drops the mask
+        data = data.as_array()
+    elif hasattr(type(data), "magnitude"):  # pint's quantities, whose `__array__` warns
+        data = data.magnitude
     hidden, masked = None, False
     if hasattr(type(data), "unmasked"):  # astropy's
         values, hidden = np.asarray(data.unmasked), np.asarray(data.mask)

@@ -22,26 +22,27 @@ def own_copy(data: Any, axis: int | None) -> Any:
     if isinstance(data, Columns):
         return Columns(tuple(own_copy(array, None) for array in data.arrays))
     data = containers.unlabelled(data)
+    if frames.is_frame(data):
+        return _of_container(data)
     call = Call({"keys": data})
     (operand,) = call.operands
     if call.home is not NUMPY:
         return call.result(call.b.copy(operand.array))
     if not reading.is_typed(data):
         return _of_python(call, data, axis)
-    if containers.is_polars(data) and str(getattr(data, "dtype", "")) != "Object":
-        return data[np.arange(len(data))]  # a clone may share a NumPy array's memory
     if containers.is_masked_type(data):
         return data.copy()
-    if _says_more(data, operand):
-        return copy.deepcopy(data)
+    has_nulls = "nulls" in operand.traits and operand.dtype.kind not in "biu"
+    # Polars cannot pickle its objects.
+    is_opaque = containers.is_polars(data) and str(data.dtype) == "Object"
+    if call.has_unit or (has_nulls and not is_opaque):
+        return _of_container(data)
     return np.array(_as_numpy(operand), subok=True)
 
 
-def _says_more(data: Any, operand: Operand) -> bool:
-    has_nulls = "nulls" in operand.traits and operand.dtype.kind not in "biu"
-    if containers.is_polars(data):  # it cannot pickle objects
-        return False
-    return has_nulls or frames.is_frame(data) or containers.unit_of(data) is not None
+def _of_container(data: Any) -> Any:
+    # A copy by Polars may share a NumPy array's memory, which a gather does not.
+    return data[np.arange(len(data))] if containers.is_polars(data) else copy.deepcopy(data)
 
 
 def _of_python(call: Call, data: Any, axis: int | None) -> Any:

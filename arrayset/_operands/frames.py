@@ -38,6 +38,8 @@ def is_uniform(name: str, frame: Any) -> bool:
     """Whether a frame is a matrix of one NumPy dtype other than objects."""
     if (dtype := _single_dtype(frame)) is not None:
         return dtype != OBJECT
+    if any(hasattr(own, "units") for own in getattr(frame, "dtypes", ())):
+        return False
     arrays = (containers.read(name, column)[0].array for column in columns_of(frame) or ())
     dtypes = {a.dtype if type(a) is np.ndarray and a.ndim == 1 else OBJECT for a in arrays}
     return len(dtypes) <= 1 and OBJECT not in dtypes
@@ -55,7 +57,7 @@ def cells(name: str, frame: Any) -> Operand:
         return Operand.of(name, NUMPY, frame.to_numpy(), frozenset(traits))  # type: ignore[arg-type]
     parts = [containers.read(name, column)[0] for column in columns_of(frame) or ()]
     if not parts:
-        return Operand.of(name, NUMPY, np.empty(frame.shape))
+        return Operand.of(name, NUMPY, np.asarray(frame))
     matrix = Layout.of([frame]).matrix([np.asarray(part.array) for part in parts])
     traits = frozenset().union(*(part.traits for part in parts)) & {"nulls", "times"}
     return Operand.of(name, NUMPY, matrix, traits)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
 from dataclasses import replace
 from typing import Any
 
@@ -9,38 +10,41 @@ import numpy as np
 
 from .._backends import NUMPY, Backend, library_of
 from .._dtypes import Number
-from . import composite, containers, frames, reading
+from . import composite, frames, reading
 from .composite import Columns
+from .containers import traits_of
 from .operand import NO_TRAITS, PARTS, Operand, check_batch_dims, check_same, checked_axis
 from .reading import Beside, Reading, Reusable, given, once
+from .units import Unit, check_units
 
+_INTEGERS = (int, np.integer)
 _NARROWER = {"i": np.int32, "u": np.uint32, "f": np.float32, "c": np.complex64}
 
 
 class Meeting:
-    __slots__ = ("_home", "_precision", "has_unit", "layout", "masked", "readings")
+    __slots__ = ("_foreign", "_home", "_precision", "has_unit", "layout", "masked", "readings")
 
-    def __init__(self, home: Backend, precision: Number | None) -> None:
-        self._home, self._precision = home, precision
+    def __init__(self, home: Backend, foreign: Container[str], precision: Number | None) -> None:
+        self._home, self._foreign, self._precision = home, foreign, precision
         self.masked: set[str] = set()
         self.has_unit = False
-        self.readings: list[Any] = []  # how reusable arguments were read
+        self.readings: dict[str, Any] = {}  # how reusable arguments were read
         self.layout: frames.Layout | None = None  # of the rows of frames; None gives tuples
 
     def operands(
         self, arguments: dict[str, Any], axis: int | None, batch_dims: int
     ) -> list[Operand]:
-        operands = []
+        operands, home = [], self._home
         for name, data in arguments.items():  # plain arrays say nothing about one another
-            if type(data) is not np.ndarray or data.dtype.kind == "O":
+            if name in self._foreign:
+                operands.append(Operand.of(name, home.worker, home.unwrap(given(data))))
+            elif type(data) is np.ndarray and data.dtype.kind != "O":
+                operands.append(Operand.of(name, NUMPY, NUMPY.unwrap(data), traits_of(data.dtype)))
+            else:
                 break
-            operands.append(Operand.of(name, NUMPY, NUMPY.unwrap(data)))
         else:
-            return (
-                operands
-                if axis is None and batch_dims == 0
-                else _arranged(operands, axis, batch_dims)
-            )
+            plain = axis is None and batch_dims == 0
+            return operands if plain else _arranged(operands, axis, batch_dims)
         for name, data in arguments.items():
             if isinstance(given(data), Columns) or (
                 axis in (0, -2) and batch_dims == 0 and once(_is_mixed_frame, name, data)
@@ -54,20 +58,21 @@ class Meeting:
         for name, data in arguments.items():
             if type(array := given(data)) is list:
                 continue
-            if library_of(array) not in (None, "numpy"):
+            if self._foreign and library_of(array) not in (None, "numpy"):
                 home = self._home
                 readings[name] = Reading(Operand.of(name, home.worker, home.unwrap(array)))
             elif reading.is_typed(array):
                 readings[name] = once(reading.typed, name, data, rows, depth)
         if len(readings) < len(arguments):
             beside = Beside.of([found.operand for found in readings.values()], self._precision)
-            if any(isinstance(arguments[name], Reusable) for name in arguments.keys() - readings):
-                self.readings.append(beside)
+            for name, data in arguments.items():
+                if isinstance(data, Reusable) and name not in readings:
+                    self.readings[name] = beside
             readings = {
                 name: readings.get(name) or once(reading.untyped, name, data, beside, rows, depth)
                 for name, data in arguments.items()
             }
-        units: list[tuple[str, Any]] = []
+        units: list[Unit] = []
         operands, context = [], NO_TRAITS
         for name, (operand, masked, own_units) in readings.items():
             operands.append(operand)
@@ -77,8 +82,9 @@ class Meeting:
                 self.masked.add(name)
         if units:
             self.has_unit = True
-            containers.check_units(units)
-        if not context:
+            check_units(units)
+        # Only nulls and objects are read differently for what is beside them.
+        if not context or not ("nulls" in context or any(o.dtype.kind == "O" for o in operands)):
             return _arranged(operands, axis, batch_dims)
         operands = [replace(operand, context=context) for operand in operands]
         if not depth and (nested := next(filter(reading.is_nested, operands), None)):
@@ -107,7 +113,7 @@ class Meeting:
             if axis not in (None, 0, -2):
                 raise ValueError(f"beside columns, rows lie along axis 0, got axis={axis}")
             axis = None
-        self.readings.append(fields)
+        self.readings["fields"] = fields
         parts = {n: once(composite.split, n, data, count, fields) for n, data in arguments.items()}
         met = [
             self._column({part_name(n, i): parts[n][i] for n in parts}, axis, batch_dims)
@@ -153,7 +159,7 @@ def part_name(name: str, number: int) -> str:
 
 
 def has_batches(batch_dims: Any) -> bool:
-    return isinstance(batch_dims, (int, np.integer)) and bool(batch_dims > 0)
+    return isinstance(batch_dims, _INTEGERS) and bool(batch_dims > 0)
 
 
 def _is_mixed_frame(name: str, data: Any) -> bool:

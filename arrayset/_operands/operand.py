@@ -69,11 +69,18 @@ class Operand:
             return self.array
         return self.backend.reshape(self.array, (self.size, *self.array.shape[len(self.shape) :]))
 
+    def holding(self, array: Array, shape: tuple[int, ...], mask: Array = None) -> Operand:
+        """Other elements of the same kind; small calls would notice the cost of `replace`."""
+        kind = self.untyped, self.row_shape, (), self.traits, self.context, self.shown
+        return Operand(self.name, self.backend, array, self.dtype, shape, mask, *kind)
+
     def flattened(self) -> Operand:
+        if len(self.shape) == 1:
+            return self
         mask = None if self.mask is None else self.backend.reshape(self.mask, (-1,))
         if self.parts:
             return self._by_part(Operand.flattened, mask)
-        return replace(self, array=self.flat(), shape=(self.size,), mask=mask)
+        return self.holding(self.flat(), (self.size,), mask)
 
     def taken(self, positions: Array) -> Operand:
         """The elements at flat positions."""
@@ -81,7 +88,7 @@ class Operand:
         mask = None if flat.mask is None else b.take(flat.mask, positions)
         if self.parts:
             return flat._by_part(lambda part: part.taken(positions), mask)
-        return replace(flat, array=b.take(flat.array, positions), shape=positions.shape, mask=mask)
+        return self.holding(b.take(flat.array, positions), positions.shape, mask)
 
     def as_rows(self, axis: int, batch_dims: int = 0) -> Operand:
         """Make each slice along `axis` one element."""

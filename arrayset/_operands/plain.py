@@ -17,9 +17,11 @@ from . import containers
 from .containers import has_dtype
 from .leaves import from_leaves
 from .packed import objects
+from .units import Unit, units_of
 
 _SCALARS = (numbers.Number, str, bytes, datetime.date, datetime.time, datetime.timedelta, enum.Enum)
 _NESTING = (list, tuple, range)
+_LEAVES = frozenset({int, float, bool, str, bytes})  # which need not be asked
 _MAX_DEPTH = 64  # as many axes as NumPy allows
 _SURELY_FITS = 1 << 24  # values
 
@@ -35,7 +37,11 @@ def is_scalar(data: Any) -> bool:
     kind: Any = type(data)
     if data is None or callable(data) or isinstance(data, Collection):
         return False
-    return kind.__hash__ is not None and kind.__eq__ is not object.__eq__
+    try:
+        hash(data)
+    except TypeError:
+        return False
+    return kind.__eq__ is not object.__eq__
 
 
 def check_collection(name: str, data: Any) -> None:
@@ -48,7 +54,7 @@ def check_collection(name: str, data: Any) -> None:
 
 
 def to_numpy(
-    name: str, data: Any, precision: Number | None, rows: bool, units: list[tuple[str, Any]]
+    name: str, data: Any, precision: Number | None, rows: bool, units: list[Unit]
 ) -> np.ndarray:
     """Python floats are rounded to `precision`. The units of quantities are added to `units`."""
     if isinstance(data, range):
@@ -56,14 +62,16 @@ def to_numpy(
     if type(data) is not list and is_scalar(data):
         leaf = _unpack(name, data, units)
         return from_leaves([leaf], {type(leaf)}, precision).reshape(())
-    check_collection(name, data)
+    if type(data) is not list:
+        check_collection(name, data)
     leaves, shape = list(data), [len(data)]
     types = set(map(type, leaves))
-    if isinstance(data, Set) and any(map(_is_wrapper, types)):  # as `set(tensor)` gives
+    is_set = type(data) is not list and isinstance(data, Set)
+    if is_set and any(map(_is_wrapper, types)):  # as `set(tensor)` gives
         leaves = [_unpack(name, v, units) if getattr(v, "shape", ()) == () else v for v in leaves]
         types = set(map(type, leaves))
     # A tuple in a set is one member, unless rows were asked for.
-    while (rows or not isinstance(data, Set)) and any(map(_may_nest, types)):
+    while (rows or not is_set) and any(map(_may_nest, types)):
         if len(shape) == 1:
             _check_nesting(name, leaves)
         if not types <= set(_NESTING):
@@ -83,7 +91,7 @@ def to_numpy(
     return from_leaves(leaves, types, precision).reshape(shape)
 
 
-def to_items(name: str, data: Any, units: list[tuple[str, Any]]) -> np.ndarray:
+def to_items(name: str, data: Any, units: list[Unit]) -> np.ndarray:
     """Each item as one object, whatever it holds. A lone dict or flat tuple is one item."""
     is_key = isinstance(data, tuple) and data and all(map(is_scalar, data))
     if is_key or isinstance(data, Mapping) or is_scalar(data):
@@ -132,10 +140,10 @@ def _is_wrapper(kind: type) -> bool:
 
 
 def _may_nest(kind: type) -> bool:
-    return issubclass(kind, _NESTING) or _is_wrapper(kind)
+    return kind not in _LEAVES and (issubclass(kind, _NESTING) or _is_wrapper(kind))
 
 
-def _unpack(name: str, leaf: Any, units: list[tuple[str, Any]]) -> Any:
+def _unpack(name: str, leaf: Any, units: list[Unit]) -> Any:
     """An array inside a list, as NumPy scalars, which keep its dtype."""
     if _is_arrow_scalar(type(leaf)):
         return leaf.as_py()
@@ -143,8 +151,7 @@ def _unpack(name: str, leaf: Any, units: list[tuple[str, Any]]) -> Any:
         return leaf
     if type(leaf) is not np.ndarray:
         leaf = containers.unlabelled(leaf)
-        if (unit := containers.unit_of(leaf)) is not None:
-            units.append((name, unit))
+        units += units_of(name, leaf)
         operand, _ = containers.read(name, leaf)
         if operand.mask is not None:
             raise TypeError(

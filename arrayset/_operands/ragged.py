@@ -41,7 +41,8 @@ def batches_in(operand: Operand, batch_dims: int) -> list[Any] | None:
     items = np.asarray(operand.array).ravel().tolist()
     if "lists" in operand.traits:  # a null is an empty set
         return [item if _is_set(item) else () for item in items]
-    return items if items and all(map(_is_set, items)) else None
+    are_sets = all(_is_set(item) and not isinstance(item, tuple) for item in items)
+    return items if items and are_sets else None
 
 
 def _is_set(item: Any) -> bool:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, cast
+
+import numpy as np
 
 from .._backends import NUMPY
 from .._dtypes import OBJECT, Number
@@ -12,6 +14,7 @@ from . import composite, containers, frames, plain, ragged
 from .containers import has_dtype
 from .operand import Operand
 from .packed import objects
+from .units import Unit, units_of
 
 R = TypeVar("R")
 
@@ -19,7 +22,7 @@ R = TypeVar("R")
 class Reading(NamedTuple):
     operand: Operand
     masked: bool = False  # results that follow its elements are masked arrays
-    units: tuple[tuple[str, Any], ...] = ()
+    units: tuple[Unit, ...] = ()
 
 
 class Beside(NamedTuple):
@@ -31,12 +34,13 @@ class Beside(NamedTuple):
 
     @classmethod
     def of(cls, typed: list[Operand], precision: Number | None) -> Beside:
-        floating = [o.dtype.part for o in typed if o.dtype.kind in "fc"]
-        return cls(
-            floating[0] if floating else precision,
-            any(o.dtype.kind == "V" for o in typed),
-            any(map(is_nested, typed)),
-        )
+        records = nested = False
+        for operand in reversed(typed):
+            kind = operand.dtype.kind
+            precision = operand.dtype.part if kind in "fc" else precision
+            records |= kind == "V"
+            nested |= is_nested(operand)
+        return cls(precision, records, nested)
 
 
 class Reusable:
@@ -54,12 +58,22 @@ def given(data: Any) -> Any:
 def once(function: Callable[..., R], name: str, data: Any, *options: Any) -> R:
     if not isinstance(data, Reusable):
         return function(name, data, *options)
-    key = (function, name, *options)
-    if key not in data.readings:
-        found: Any = function(name, data.data, *options)
-        data.readings[key] = list(map(Reusable, found)) if function is composite.split else found
-    result: R = data.readings[key]
-    return result
+    named, shared = (name, function, *options), (function, *options)
+    if named not in data.readings:
+        if shared not in data.readings:
+            found: Any = function(name, data.data, *options)
+            data.readings[shared] = (
+                list(map(Reusable, found)) if function is composite.split else found
+            )
+        data.readings[named] = _renamed(data.readings[shared], name)
+    return cast(R, data.readings[named])
+
+
+def _renamed(found: Any, name: str) -> Any:
+    if not isinstance(found, Reading):
+        return found
+    units = tuple(unit._replace(name=name) for unit in found.units)
+    return Reading(replace(found.operand, name=name), found.masked, units)
 
 
 def is_nested(operand: Operand) -> bool:
@@ -72,16 +86,19 @@ def is_typed(data: Any) -> bool:
 
 def typed(name: str, data: Any, rows: bool, batch_dims: int) -> Reading:
     """A container that has a dtype. With `batch_dims`, it may hold a set for each batch."""
+    if type(data) is np.ndarray and not batch_dims:  # it has nothing but its dtype to ask about
+        return Reading(
+            Operand.of(name, NUMPY, NUMPY.unwrap(data), containers.traits_of(data.dtype))
+        )
     data = containers.unlabelled(data)
     if frames.is_frame(data):
-        return Reading(frames.cells(name, data))
+        return Reading(frames.cells(name, data), False, units_of(name, data))
     operand, masked = containers.read(name, data)
     if batch_dims and (sets := ragged.batches_in(operand, batch_dims)) is not None:
         members = _members(name, sets, Beside(), rows).operand
         members.traits |= operand.traits & {"nulls"}
         operand = ragged.padded(members, sets, operand.shape)
-    unit = containers.unit_of(data)
-    return Reading(operand, masked, () if unit is None else ((name, unit),))
+    return Reading(operand, masked, units_of(name, data))
 
 
 def untyped(name: str, data: Any, beside: Beside, rows: bool, batch_dims: int) -> Reading:
@@ -89,7 +106,7 @@ def untyped(name: str, data: Any, beside: Beside, rows: bool, batch_dims: int) -
     if batch_dims and (batches := ragged.batches_of(data, batch_dims)) is not None:
         members = _members(name, batches[0], beside, rows)
         return members._replace(operand=ragged.padded(members.operand, *batches))
-    units: list[tuple[str, Any]] = []
+    units: list[Unit] = []
     if beside.nested and not batch_dims:
         array = plain.to_items(name, data, units)
     elif beside.records and _holds_tuples(data):
