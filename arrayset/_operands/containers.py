@@ -112,7 +112,7 @@ def refuse_foreign_mask(name: str, data: Any) -> None:
 
 
 def refuse_sparse(name: str, data: Any) -> None:
-    if hasattr(type(data), "nnz"):
+    if isinstance(getattr(type(data), "nnz", None), property):  # dense Paddle tensors have a method
         raise TypeError(
             f"{name} is a sparse matrix, whose zeros may or may not be meant; pass "
             f"{name}.toarray() for every cell, or {name}.data for the stored values"
