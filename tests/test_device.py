@@ -118,6 +118,16 @@ def test_one_pass_few_launches_and_no_read_back(lib, of, count):
 
 
 @metered
+def test_elements_from_the_host_are_one_pass(lib):
+    elements, members = np.arange(100_000) / 2, range(0, 900, 3)
+    y = lib.array(members)
+    with lib.meter() as paid:
+        found = aset.index_of(elements, y)
+    lib.check_indices(found, oracle.index_of(elements.tolist(), members))
+    assert len(paid.passes(len(elements))) == 1
+
+
+@metered
 def test_a_set_larger_than_the_elements_is_the_one_converted(lib):
     elements, members = sample("float32", 3_001), sample("int64", 900_000, 1)
     x, y = lib.array(elements, "float32"), lib.array(members)
@@ -175,14 +185,16 @@ def test_a_lookup_of_rows_reads_nothing_back(lib):
 
 @metered
 @pytest.mark.parametrize("of", REAL)
-@pytest.mark.parametrize("extra", [None, "return_index", "return_inverse", "return_counts"])
+@pytest.mark.parametrize(
+    "extra", [None, "return_index", "return_inverse", "return_counts", "equal_nan"]
+)
 def test_unique_makes_no_more_passes_than_cupy(lib, of, extra):
     host = np.random.default_rng(0).permutation(40_000).astype(of)
-    x, options = lib.send(host), {extra: True} if extra else {}
+    x, options = lib.send(host), {extra: extra != "equal_nan"} if extra else {}
     with lib.meter() as ours:
         aset.unique(x, **options)
     with lib.scope(), lib.meter() as theirs:
-        lib.cupy.unique(x, **options)
+        lib.cupy.unique(x, **options | {"equal_nan": True})
     assert 0 < len(ours.passes(x.size)) <= len(theirs.passes(x.size))
     assert len(ours.read_backs) == 1
 
@@ -214,6 +226,7 @@ def test_torch_makes_at_most_four_passes_over_integers(lib, of, count):
         for call, options, wanted in [
             (aset.isin, {"invert": True}, [place < 0 for place in expected]),
             (aset.index_of, {"missing": -2}, [-2 if place < 0 else place for place in expected]),
+            (lambda x, y: aset.Lookup(y).index_of(x), {}, expected),
         ]:
             passes.clear()
             with Counting():

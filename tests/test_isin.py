@@ -177,6 +177,14 @@ def test_out_may_overlap_the_input(members):
     assert flags[1:].tolist() == expected
 
 
+@pytest.mark.backends("numpy", "cupy-on-cpu", "cupy")
+def test_out_may_overlap_either_operand_on_a_device(lib):
+    flags, codes = lib.array(np.arange(1000) % 2 == 0, "bool"), lib.array(np.arange(1000) % 3, "i1")
+    lib.check_flags(aset.isin(flags[::-1], [True], out=flags), [F, T] * 500)
+    found = aset.isin(codes, codes[1:3], invert=0.5, out=codes.view(bool))
+    lib.check_flags(found, ([T, F, F] * 334)[:1000])
+
+
 @pytest.mark.parametrize("count", [3, 200_000])
 def test_out_is_filled_whichever_side_is_indexed(count):
     out = np.zeros((2, 3), bool, order="F")

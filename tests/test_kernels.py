@@ -76,6 +76,9 @@ def test_decode_and_run_starts(lib, dtype, b):
             == expected.tobytes()
         )
     assert np.array_equal(lib.fetch(b.run_starts(lib.send(words))), run_starts(NUMPY, words))
+    lone = int(words[-1])
+    expected = run_starts(NUMPY, words) | (words == lone)
+    assert np.array_equal(lib.fetch(b.run_starts(lib.send(words), lone)), expected)
 
 
 QUESTIONS = [Question(), Question(invert=True), Question(True), Question(True, missing=2**40)]

@@ -68,6 +68,15 @@ def test_a_lookup_keeps_nothing_that_was_only_recorded(lib, on_device):
     lib.check_indices(recorded, expected)
 
 
+def test_a_lookup_made_while_recording_never_keeps_a_table(lib):
+    x, keys = lib.array([1, 2, 3]), lib.array(range(0, 150, 3))
+    with own_stream(lib) as stream:
+        lookup, graph = captured(stream, lambda: aset.Lookup(keys))
+        lookup.contains(x)  # its keys are not there yet
+        graph.launch()
+        lib.check_flags(lookup.contains(x), [F, F, T])
+
+
 @pytest.mark.backends("cupy-on-cpu")
 @pytest.mark.parametrize("on_device", [False, True])
 def test_a_lookup_built_on_one_stream_serves_another(lib, on_device):

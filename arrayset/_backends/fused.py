@@ -39,6 +39,10 @@ class FusingBackend(ScatterBackend, ABC):
     fuses = True
 
     @abstractmethod
+    def may_overlap(self, first: Array, second: Array) -> bool:
+        """Whether a kernel that writes one could change what it reads from the other."""
+
+    @abstractmethod
     def encode(self, x: Array, coding: Coding) -> tuple[Array, Array]:
         """New words, and where they are valid."""
 
@@ -47,8 +51,8 @@ class FusingBackend(ScatterBackend, ABC):
         """`numbers.from_words`, with the first zero of `x` for zero."""
 
     @abstractmethod
-    def run_starts(self, ordered: Array) -> Array:
-        """`sort.run_starts` of one column."""
+    def run_starts(self, ordered: Array, lone: int | None = None) -> Array:
+        """`sort.run_starts` of one column, or where a word is `lone`."""
 
     # One probe, in a form for each algorithm: `IndexedMatch.run` with that algorithm's `find`.
 

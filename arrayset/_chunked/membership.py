@@ -79,7 +79,7 @@ def explain(element: Any, test_elements: Any, *, kind: Kind | None, **options: A
     elements, members = dask_arrays(axis, element=element, test_elements=test_elements)
     shared = as_dask(test_elements) is None or _fits_a_worker(members)
     strategy = f"the set is {'shared by all chunks' if shared else 'partitioned with the elements'}"
-    if as_dask(test_elements) is None and not options["batch_dims"]:
+    if as_dask(test_elements) is None and not (kind or options["batch_dims"]):
         plan = _eager.explain(
             _stand_in(elements, members, axis), test_elements, kind=kind, **options
         )

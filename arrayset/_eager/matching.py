@@ -85,7 +85,9 @@ def set_up(
         categories = replace(elements, array=x.categories, shape=x.categories.shape, mask=None)
         return GatheredMatch(set_up(b, categories, members, question, options), x.codes)
     if cache is not None and kind is None and elements.size:
-        dtype = meeting_dtype(b, members, elements)
+        # Converting a query would cost passes on a device that cannot fuse them.
+        pair = (elements, members) if profile_of(b) == "device" else (members, elements)
+        dtype = meeting_dtype(b, *pair)
         if built := cache.get(b, members, dtype, equal_nan, question.positions):
             return IndexedMatch(built[0].stream(elements), built[1], question)
     # The smaller operand is converted to the other's dtype, so that the larger is never cast.

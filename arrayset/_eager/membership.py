@@ -74,8 +74,8 @@ def index_of(
 def flags(call: Call, options: Options, invert: bool, out: Any = None) -> Array:
     elements, members = call.operands
     direct = call.check_out(out, elements.shape)
-    match = set_up(call.b, elements, members, Question(invert=invert), options)
-    return call.deliver(match.run(out if match.is_one_kernel() else direct), elements, out)
+    match = set_up(call.b, elements, members, Question(invert=bool(invert)), options)
+    return call.deliver(match.run(direct), elements, out)
 
 
 def positions(call: Call, options: Options, missing: int | str) -> Array:

@@ -23,6 +23,7 @@ class PreparedSet:
         self.members, self.equal_nan, self.axis = members, equal_nan, axis
         is_array = type(members) is np.ndarray or library_of(members) not in (None, "numpy")
         self._readable = members if is_array else Reusable(members)
+        self._is_ready = True  # False if a graph only recorded the copy of the members
         self._caches: dict[tuple[Any, ...], IndexCache] = {}  # by how the members were read
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -39,7 +40,8 @@ class PreparedSet:
         """
         call, options = self._call(self._readable)
         b, (elements, members) = call.b, call.operands
-        if b.concrete and not b.capturing:
+        self._is_ready = not b.capturing
+        if b.concrete and self._is_ready:
             for positions in {False, b.fuses}:
                 set_up(b, elements, members, Question(positions), options)
 
@@ -85,4 +87,4 @@ class PreparedSet:
         call = Call({"element": element, "keys": self._readable}, self.axis)
         key = call.readings
         cache = self._caches.get(key) or self._caches.setdefault(key, IndexCache())
-        return call, Options(self.equal_nan, kind, cache=cache)
+        return call, Options(self.equal_nan, kind, cache=cache if self._is_ready else None)

@@ -47,7 +47,10 @@ def unique(
 def select_distinct(
     b: Backend, operand: Operand, wanted: Fields, *, equal_nan: bool, by_appearance: bool = False
 ) -> Selection:
-    stream, decode = ordering(b, operand, equal_nan=equal_nan)
+    floats = operand.dtype.kind == "f" and operand.row_shape is None and operand.mask is None
+    if floats and not (equal_nan or b.host):  # numbering the NaNs would take six passes
+        wanted = wanted._replace(lone=operand.dtype.nan_bits)
+    stream, decode = ordering(b, operand, equal_nan=equal_nan or wanted.lone is not None)
     by_position = wanted.first or by_appearance or decode is None
     groups = group(stream, wanted._replace(first=by_position))
     positions, live = groups.first, groups.live

@@ -121,13 +121,17 @@ class ValueMatcher:
             else encoder(b, dtype, known_values, ordered=ordered, merge_nans=equal_nan)
         )
         unequal_anyway = by_value and dtype.kind in "fc"
-        self.known = self.stream(known, strike_nans=not (equal_nan or unequal_anyway))
+        self.known = self.stream(known, strike_nans=not (equal_nan or unequal_anyway), few=True)
 
-    def stream(self, operand: Operand, *, strike_nans: bool = False) -> Stream:
+    def stream(self, operand: Operand, *, strike_nans: bool = False, few: bool = False) -> Stream:
         b, dtype = self._b, self._dtype
         array, source, context = operand.array, operand.dtype, operand.context
         valid = None if operand.mask is None else ~operand.mask
-        if operand.backend.host and not b.host:  # narrowed on the host, where nothing is lost
+        real = operand.row_shape is None and {source.kind, dtype.kind} <= set("biuf")
+        if operand.backend.host and b.fuses and real and b.has(source) and not few:
+            array = b.from_host(operand.backend.cast(array, source))  # the probe converts them
+            valid = None if valid is None else b.from_host(valid)
+        elif operand.backend.host and not b.host:  # narrowed on the host, where nothing is lost
             array, exact = _converted(operand.backend, array, source, dtype, context)
             valid = both(valid, _per_element(operand.backend, exact, operand))
             valid = None if valid is None or valid.all() else b.from_host(valid)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .._backends import NUMPY, Backend, backend_of, library_of
+from .._backends import NUMPY, Backend, FusingBackend, backend_of, library_of
 from .._dtypes import Array, Number
 from . import containers, plain, ragged
 from .composite import Columns
@@ -109,6 +109,11 @@ class Call:
             raise TypeError(f"out must have dtype bool, got {out.dtype}")
         if tuple(out.shape) != tuple(shape):
             raise ValueError(f"out must have shape {tuple(shape)}, got {tuple(out.shape)}")
+        if isinstance(self.b, FusingBackend):
+            arrays = (
+                p.array for o in self.operands for p in o.parts or (o,) if p.backend is self.b
+            )
+            return None if any(self.b.may_overlap(out, array) for array in arrays) else out
         if self.home is not NUMPY:
             return None
         if not out.flags.writeable:

@@ -15,8 +15,8 @@ from ..base import Backend
 from ..numpy import NUMPY
 from .kernels import Kernels, launch
 
-_WORDS_PER_LAUNCH = 16
-_WRITE = "y = " + "".join(f"i == {n} ? word{n} : " for n in range(_WORDS_PER_LAUNCH)) + "0;"
+_CHUNKS_PER_LAUNCH = 16  # of eight bytes
+_WRITE = "y = " + "".join(f"i == {n} ? chunk{n} : " for n in range(_CHUNKS_PER_LAUNCH)) + "0;"
 # A graph writes to its scratch memory at every replay, so the pool must not hand that out again.
 # Small blocks are kept for good; for large ones, as for CuPy's own, the user must see to it.
 _MOST_BYTES_KEPT = 1 << 20
@@ -36,16 +36,16 @@ class CupyBackend(Kernels):
     def from_host(self, array: np.ndarray) -> Array:
         """A graph cannot record an upload, but it does record the arguments of a kernel."""
         array = NUMPY.wrap(array)
-        if not array.size or (array.nbytes > 8 * _WORDS_PER_LAUNCH and not self.capturing):
+        if not array.size or (array.nbytes > 8 * _CHUNKS_PER_LAUNCH and not self.capturing):
             return cupy.asarray(array)
-        padding = bytes(-array.nbytes % (8 * _WORDS_PER_LAUNCH))
-        rows = np.frombuffer(array.tobytes() + padding, np.int64).reshape(-1, _WORDS_PER_LAUNCH)
-        words = cupy.empty(rows.shape, np.int64)
-        for target, row in zip(words, rows.tolist(), strict=True):
+        padding = bytes(-array.nbytes % (8 * _CHUNKS_PER_LAUNCH))
+        rows = np.frombuffer(array.tobytes() + padding, np.int64).reshape(-1, _CHUNKS_PER_LAUNCH)
+        memory = cupy.empty(rows.shape, np.int64)
+        for target, row in zip(memory, rows.tolist(), strict=True):
             launch(
-                "write", _WRITE, None, target, **{f"word{n}": word for n, word in enumerate(row)}
+                "write", _WRITE, None, target, **{f"chunk{n}": chunk for n, chunk in enumerate(row)}
             )
-        return cupy.ndarray(array.shape, array.dtype, words.data)
+        return cupy.ndarray(array.shape, array.dtype, memory.data)
 
     def native_dtype(self, dtype: DType) -> Any:
         return np.dtype(dtype.name)

@@ -86,6 +86,9 @@ def _bits(x: Array) -> Array:
 
 
 class Kernels(FusingBackend):
+    def may_overlap(self, first: Array, second: Array) -> bool:
+        return bool(cupy.may_share_memory(first, second))
+
     def encode(self, x: Array, coding: Coding) -> tuple[Array, Array]:
         words = self.empty(x.shape, coding.target.signed)
         if coding.source is coding.target and not coding.strike_nans:
@@ -102,9 +105,10 @@ class Kernels(FusingBackend):
         bits = launch("decode", code, words, cupy.empty_like(words), first=first)
         return bits.view(self.native_dtype(dtype))
 
-    def run_starts(self, ordered: Array) -> Array:
-        code, starts = "y = !i || words[i] != words[i - 1];", cupy.empty(ordered.shape, bool)
-        return launch("run_starts", code, None, starts, words=ordered)
+    def run_starts(self, ordered: Array, lone: int | None = None) -> Array:
+        code = "y = !i || words[i] != words[i - 1]" + " || words[i] == lone" * (lone is not None)
+        starts = cupy.empty(ordered.shape, bool)
+        return launch("run_starts", code, None, starts, words=ordered, lone=lone or 0)
 
     def probe_members(self, query: Query, members: Array) -> Array:
         return self._probe("compare", _COMPARE, query, members=members)

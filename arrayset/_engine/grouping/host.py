@@ -94,7 +94,7 @@ def _by_runs(b: NumpyBackend, stream: Stream, wanted: Fields) -> Groups | None:
     words, heads = map(b.xp.concat, zip(*each(b, collapse, blocks), strict=True))
     if not plan.runs_repay(len(words), stream.size):
         return None
-    first, inverse, counts = wanted
+    first, inverse, counts, _ = wanted
     runs = group_on_host(b, Stream.of(b, Keys(words)), Fields(first, inverse or counts))
     lengths = run_lengths(b, heads, stream.size)
     totals = b.full(len(runs.words), 0, b.index) if counts else None
@@ -110,7 +110,7 @@ def _by_runs(b: NumpyBackend, stream: Stream, wanted: Fields) -> Groups | None:
 
 def _by_packed_sort(b: NumpyBackend, words: Array, wanted: Fields) -> Groups:
     """`group_by_sorting` in blocks, on threads, and reusing memory."""
-    first, inverse, counts = wanted
+    first, inverse, counts, _ = wanted
     order, ordered = stable_order(b, words, *b.bounds(words))
     starts, codes = run_starts(b, ordered), None
     if inverse:
@@ -132,7 +132,7 @@ def _by_packed_sort(b: NumpyBackend, words: Array, wanted: Fields) -> Groups:
 
 def _look_up(b: NumpyBackend, stream: Stream, words: Array, wanted: Fields) -> Groups:
     """Complete the groups by locating every element among the distinct words."""
-    first, inverse, counts = wanted
+    first, inverse, counts, _ = wanted
     if not any(wanted):
         return Groups(words)
     index = Index(b, Keys(words), stream.size, positions=True).build(all_present=True)

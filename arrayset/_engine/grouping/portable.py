@@ -5,16 +5,17 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from ..._algorithms.sort import run_starts, true_positions
-from ..._backends import Backend
+from ..._backends import Backend, FusingBackend
 from ..._dtypes import Array
 
 
 class Fields(NamedTuple):
-    """Which of the optional fields of `Groups` are wanted."""
+    """What is wanted of `Groups`, beyond their words."""
 
     first: bool = False
     inverse: bool = False
     counts: bool = False
+    lone: int | None = None  # a word that equals no other, not even itself; not on the host
 
     @property
     def need_order(self) -> bool:
@@ -33,20 +34,23 @@ class Groups(NamedTuple):
 
 
 def sort_and_mask(
-    b: Backend, words: Array, with_order: bool, overwrite: bool
+    b: Backend, words: Array, wanted: Fields, overwrite: bool
 ) -> tuple[Array, Array, Array]:
     """The stable argsort if it is wanted, the sorted words, and which of them start a group."""
-    if with_order:
+    if wanted.need_order:
         order = b.argsort(words)
         ordered = b.take(words, order)
     else:
         order, ordered = None, b.sort_in_place(words) if overwrite else b.sort(words)
-    return order, ordered, run_starts(b, ordered)
+    if isinstance(b, FusingBackend):
+        return order, ordered, b.run_starts(ordered, wanted.lone)
+    starts = run_starts(b, ordered)
+    return order, ordered, starts if wanted.lone is None else starts | (ordered == wanted.lone)
 
 
 def group_by_sorting(b: Backend, words: Array, wanted: Fields, overwrite: bool = False) -> Groups:
     total = words.shape[0]
-    order, ordered, starts = sort_and_mask(b, words, wanted.need_order, overwrite)
+    order, ordered, starts = sort_and_mask(b, words, wanted, overwrite)
     inverse = b.unpermute(b.running_count(starts) - 1, order) if wanted.inverse else None
     if b.concrete and not (wanted.first or wanted.counts):
         return Groups(b.compress(ordered, starts), inverse=inverse)
