@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from itertools import accumulate
 from typing import Any, NamedTuple, TypeVar
 
 from ._backends import Backend, Coding
@@ -166,3 +167,22 @@ def both(first: Array, second: Array) -> Array:
     if first is None or second is None:
         return second if first is None else first
     return first & second
+
+
+def compress(b: Backend, x: Array, keep: Array) -> Array:
+    """`x[keep]` of flat arrays; on the host by blocks, so that no positions are kept."""
+    if not b.host or x.shape[0] <= b.block:
+        return b.compress(x, keep)
+    blocks = split(keep.shape, b.block)
+    counts = [int(b.xp.count_nonzero(keep[block.where])) for block in blocks]
+    result = b.xp.empty_like(x, shape=sum(counts))
+
+    def fill(part: tuple[Block, int, int]) -> None:
+        block, count, stop = part
+        own = x[block.where]
+        result[stop - count : stop] = (
+            own if count == len(own) else b.compress(own, keep[block.where])
+        )
+
+    each(b, fill, list(zip(blocks, counts, accumulate(counts), strict=True)))
+    return result

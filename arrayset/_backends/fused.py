@@ -24,6 +24,14 @@ class Coding(NamedTuple):
     strike_nans: bool = False
 
 
+class Gather(NamedTuple):
+    """Answer with entries of a table in place of positions, as `_engine.gather` does."""
+
+    table: Array  # its last entry is for no match
+    default: Array = None  # of the result's shape: for no match, in place of that entry
+    absences: Array = None  # one flag, which no match sets
+
+
 class Query(NamedTuple):
     """A pass over the elements: make their keys, find them, and give the final answers."""
 
@@ -33,6 +41,7 @@ class Query(NamedTuple):
     absent: int  # the answer for no match: `missing`, or for flags `invert`
     labels: Array = None  # what to report for each member's position; -1 for no match
     out: Array = None
+    gather: Gather | None = None
 
 
 class FusingBackend(ScatterBackend, ABC):
@@ -72,4 +81,7 @@ class FusingBackend(ScatterBackend, ABC):
         mark: int = 0,
         members: Array = None,
     ) -> Array:
-        """Hash levels as (multiplier, bits, table), then a binary search; either may be absent."""
+        """Hash levels as (multiplier, bits, table), then a binary search; either may be absent.
+
+        Without `positions`, the members are in order already.
+        """

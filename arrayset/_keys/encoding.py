@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 from .._backends import Backend
+from .._backends.numpy import BFLOAT16
 from .._dtypes import Array, DType, Number
 from . import floats, numbers, objects, text, times
 
 Encoder = Callable[[Array], Array]
+# The dtypes whose own `==` is exact, and as fast as that of words.
+LIKE_WORDS = frozenset(map(np.dtype, "?" + np.typecodes["AllInteger"] + "fd"))
 
 
 def encoder(
@@ -86,3 +90,13 @@ def has_costly_keys(dtype: DType, members: Array) -> bool:
 def weight(dtype: DType) -> int:
     """Roughly how many 64-bit words a value needs."""
     return (dtype.bits // 64 if isinstance(dtype, Number) else dtype.itemsize // 8) or 1
+
+
+def has_exact_equality(dtype: np.dtype[Any]) -> bool:
+    """Whether NumPy's own `==` is right for a dtype.
+
+    Stricter than `has_costly_keys`: this dtype is unchecked, and may be another package's.
+    """
+    if dtype.names:
+        return dtype != BFLOAT16 and all(has_exact_equality(dtype[name]) for name in dtype.names)
+    return dtype.kind in "cmMSU" or dtype in LIKE_WORDS or dtype == np.longdouble

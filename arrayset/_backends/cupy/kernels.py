@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
@@ -32,18 +33,23 @@ _LEVEL = """
 """
 _BINARY_SEARCH = """
 i64 low = 0;
-for (i64 n = ordered.size(); n > 1; n -= n >> 1) {
+for (i64 n = ordered.size(); n > 1; n -= n >> 1)
   if (ordered[low + (n >> 1) - 1] < word) low += n >> 1;
-}
-if (ordered[low] == word) at = POSITIONS ? positions[low] : 0;
+if (ordered[low] == word) at = {};
 """
 _PROBE = """
 constexpr bool POSITIONS = {positions:d};
 i64 word, at = -1;
 if ({key}) do {{ {search} }} while (0);
 {relabel}
-y = at < 0 ? absent : POSITIONS ? at : !absent;
+{answer}
 """
+_ANSWER = "y = at < 0 ? absent : POSITIONS ? at : !absent;"
+_GATHER = """
+if (at >= 0) y = gathered[at * width + i % width];
+else {{ {} }}
+"""
+_LAST_ENTRY = "y = gathered[gathered.size() - width + i % width];"
 # The least of 2 * position + sign. Reading first spares most zeros the atomic operation.
 _FIRST_ZERO = """
 const u64 own = 2 * (u64)i + (x < 0);
@@ -54,8 +60,9 @@ if (!(x & {}::magnitude) && own < first[0]) atomicMin((u64*)&first[0], own);
 def launch(name: str, code: str, x: Array, y: Array, **data: Any) -> Array:
     """Run `code` for each element of `x` and `y`, either of which may be None.
 
-    It sees `data` by name: integers as int64, and arrays whole.
+    It sees `data` by name: integers as int64, and arrays whole. None is left out.
     """
+    data = {key: value for key, value in data.items() if value is not None}
     inputs = [f"{x.dtype.name} x"] if x is not None else []
     inputs += [
         f"int64 {key}" if isinstance(value, int) else f"raw {value.dtype.name} {key}"
@@ -125,22 +132,30 @@ class Kernels(FusingBackend):
         mark: int = 0,
         members: Array = None,
     ) -> Array:
-        # Flags read neither `members` nor `positions`, but any array must stand for the names.
+        # Flags never read `members`, but some array must stand for the name.
         search, data = "", dict[str, Any]()
         for depth, (multiplier, bits, table) in enumerate(levels):
             search += _LEVEL.format(depth)
             data |= {f"multiplier{depth}": multiplier, f"bits{depth}": bits, f"table{depth}": table}
             data |= {"mark": mark, "members": table if members is None else members}
         if ordered is not None:
-            search += _BINARY_SEARCH
-            data |= {"ordered": ordered, "positions": ordered if positions is None else positions}
+            search += _BINARY_SEARCH.format("low" if positions is None else "positions[low]")
+            data |= {"ordered": ordered, "positions": positions}
         return self._probe("hash" if levels else "search", search, query, **data)
 
     def _probe(self, name: str, search: str, query: Query, **data: Any) -> Array:
-        values, coding, positions, absent, labels, out = query
-        relabel = "" if labels is None else "if (at >= 0) at = labels[at];"
-        data |= {} if labels is None else {"labels": labels}
-        code = _PROBE.format(positions=positions, key=_key(coding), search=search, relabel=relabel)
-        if out is None:
+        values, coding, positions, absent, labels, out, gather = query
+        relabel, answer = "" if labels is None else "if (at >= 0) at = labels[at];", _ANSWER
+        if gather is not None:  # an element is repeated along the axes of its entry
+            table, default, absences = gather
+            otherwise = _LAST_ENTRY if default is None else "y = fallback[i];"
+            otherwise += "const_cast<bool&>(absences[0]) = true;" * (absences is not None)
+            answer, values = _GATHER.format(otherwise), values[(..., *[None] * (table.ndim - 1))]
+            data |= {"gathered": table, "fallback": default, "absences": absences}
+            data |= {"width": math.prod(table.shape[1:])}
+        elif out is None:
             out = self.empty(values.shape, self.index if positions else Number.bool)
-        return launch(name, code, _bits(values), out, absent=int(absent), **data)
+        code = _PROBE.format(
+            positions=positions, key=_key(coding), search=search, relabel=relabel, answer=answer
+        )
+        return launch(name, code, _bits(values), out, absent=int(absent), labels=labels, **data)

@@ -6,10 +6,10 @@ from ..._algorithms.sort import run_starts
 from ..._backends import Backend, NumpyBackend
 from ..._blocks import Block, Keys, Stream, each, split
 from ..._dtypes import Array, Number
-from .host import group_on_host
-from .portable import Fields, Groups, group_by_sorting
+from .host import group_on_host, places_on_host
+from .portable import Fields, Groups, group_by_sorting, run_lengths
 
-__all__ = ["Fields", "Groups", "fold", "group", "ranks"]
+__all__ = ["Fields", "Groups", "fold", "group", "places_by_group", "ranks", "run_lengths"]
 
 
 def group(stream: Stream, wanted: Fields) -> Groups:
@@ -25,6 +25,14 @@ def group(stream: Stream, wanted: Fields) -> Groups:
     if isinstance(b, NumpyBackend):
         return group_on_host(b, stream, wanted)
     return group_by_sorting(b, stream.array, wanted, overwrite=fresh)
+
+
+def places_by_group(b: Backend, groups: Array, count: int) -> tuple[Array, Array]:
+    """The stable order of group numbers from 0 to `count`, and where each begins in that order."""
+    if isinstance(b, NumpyBackend) and count:
+        return places_on_host(b, groups, count)
+    order = b.argsort(groups)
+    return order, b.searchsorted(b.take(groups, order), b.arange(count + 1))
 
 
 def ranks(b: Backend, words: Array) -> Array:

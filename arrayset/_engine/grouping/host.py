@@ -157,3 +157,12 @@ def _look_up(b: NumpyBackend, stream: Stream, words: Array, wanted: Fields) -> G
 
     each(b, visit, stream.blocks())
     return groups
+
+
+def places_on_host(b: NumpyBackend, groups: Array, count: int) -> tuple[Array, Array]:
+    """`places_by_group`, by counting."""
+    sizes = b.full(count + 2, 0, b.index)
+    b.scatter_add(sizes[1:], groups, 1)
+    is_sorted = not b.any(groups[1:] < groups[:-1])
+    order = b.arange(len(groups)) if is_sorted else stable_order(b, groups, 0, count)[0]
+    return order, sizes[:-1].cumsum()

@@ -1,0 +1,25 @@
+"""What to make of operands that are sorted, or that come in runs."""
+
+from __future__ import annotations
+
+from . import Plan
+
+SEARCHED_IN_PLACE = Plan("search", "the test values are sorted, so they are searched as they lie")
+MERGED = Plan("hash", "both operands are sorted, so each block meets only its own stretch")
+# So many neighbours show whether a block comes in runs.
+RUN_SAMPLE = 512
+
+
+def searches_in_place(elements: int, members: int, host: bool) -> bool:
+    """On the host, a search costs as much as indexing sixteen members does."""
+    return 16 * elements <= members + 2048 if host else members > 16
+
+
+def merges(members: int, block: int) -> bool:
+    """Whether an index of all members would outgrow the cache."""
+    return members > 2 * block
+
+
+def collapses_runs(runs: int, elements: int) -> bool:
+    """Whether looking up one element per run repays finding and repeating the runs."""
+    return 8 * runs <= elements
