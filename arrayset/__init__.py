@@ -1,12 +1,15 @@
 """Exact, fast set operations and predicates for arrays of any library."""
 
 from . import compat
+from ._consecutive import unique_consecutive
 from ._lookup import Lookup
+from ._many import intersect_many, union_many
 from ._membership import explain, index_of, isin
 from ._operands import columns
 from ._plan import Kind, Plan
 from ._predicates import all_finite, any_nan, is_array, isfinite, isinf, isnan, isneginf, isposinf
 from ._setops import intersect1d, setdiff1d, setxor1d, union1d
+from ._subsets import isdisjoint, issubset
 from ._threads import get_num_threads, set_num_threads
 from ._unique import (
     UniqueAllResult,
@@ -40,20 +43,25 @@ __all__ = [
     "get_num_threads",
     "index_of",
     "intersect1d",
+    "intersect_many",
     "is_array",
+    "isdisjoint",
     "isfinite",
     "isin",
     "isinf",
     "isnan",
     "isneginf",
     "isposinf",
+    "issubset",
     "nunique",
     "set_num_threads",
     "setdiff1d",
     "setxor1d",
     "union1d",
+    "union_many",
     "unique",
     "unique_all",
+    "unique_consecutive",
     "unique_counts",
     "unique_inverse",
     "unique_values",

@@ -3,36 +3,28 @@
 from __future__ import annotations
 
 import copy
-import math
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar, overload
+from typing import TYPE_CHECKING, Any, overload
 
 from . import _eager
 from ._backends import device_scope, tracing
 from ._dispatch import dispatch, is_chunked
-from ._eager.prepared import PreparedSet
-from ._operands import arrays_in, own_copy, require_order
-
-_FORMAT_VERSION = 1
-
+from ._eager.prepared import PreparedSet, in_order
+from ._operands import arrays_in, own_copy
+from ._queries import Held, Queries
 
 if TYPE_CHECKING:
-    from ._typing import A, Bools, Foreign, Held, Host, Indices, Other
-else:
-    Held = TypeVar("Held")
-
-Missing = int | Literal["raise"]
+    from ._typing import A, Foreign, Host, Other
 
 
-class Lookup(Generic[Held]):
+class Lookup(Queries[Held]):
     """A set of keys that keeps its tables, so that a query costs only its own size.
 
     It copies the keys (not the objects inside an object array) and is safe to share between
     threads. `len` counts the distinct keys, and `in` tests one value or row. A pickle holds the
-    keys and options, never the tables.
+    keys and options, never the tables. It can stand for the test values or keys of any function.
 
     Args:
-        keys: An array, or plain data other than a set.
+        keys: An array or plain data. A set is sorted as `unique` sorts it.
         equal_nan: Let NaN match NaN, and NaT match NaT.
         axis: Treat each slice along this axis as one element, in keys and queries.
 
@@ -51,6 +43,7 @@ class Lookup(Generic[Held]):
     """
 
     __module__ = "arrayset"  # pickles name the class, and must not depend on a private module
+    _FORMAT_VERSION = 1
 
     # fmt: off
     @overload
@@ -67,81 +60,18 @@ class Lookup(Generic[Held]):
     ) -> None: ...
     # fmt: on
     def __init__(self, keys: Any, *, equal_nan: bool = False, axis: int | None = None) -> None:
-        require_order(keys=keys)
-        self._options: dict[str, Any] = {"equal_nan": bool(equal_nan), "axis": axis}
+        self._options = {"equal_nan": bool(equal_nan), "axis": axis}
         self._length: int | None = None
-        self._prepared: PreparedSet | None = None
+        self._kept = None
         if tracing.is_compiling():
-            self._members = keys
+            self._members = sorted(keys) if isinstance(keys, (set, frozenset)) else keys
         elif is_chunked(keys):
             self._members = copy.copy(keys)
         else:
             with device_scope(arrays_in([keys])):
-                self._members = own_copy(keys, axis)
-                self._prepared = PreparedSet(self._members, bool(equal_nan), axis)
-                self._prepared.warm()
-
-    @overload
-    def contains(self, element: Foreign[A], *, invert: bool = ...) -> A: ...
-    @overload
-    def contains(self: Lookup[None], element: Host, *, invert: bool = ...) -> Bools: ...
-    @overload
-    def contains(self: Lookup[None], element: Other, *, invert: bool = ...) -> Any: ...
-    @overload
-    def contains(self, element: Other, *, invert: bool = ...) -> Held: ...
-    def contains(self, element: Any, *, invert: bool = False) -> Any:
-        """Test whether each element is a key, as `isin` does.
-
-        Args:
-            element: An array of any shape, or plain data other than a set.
-            invert: Test for absence instead.
-
-        Examples:
-            >>> aset.Lookup([30, 10]).contains([10, 11])
-            array([ True, False])
-        """
-        return self._ask(_eager.isin, PreparedSet.contains, element, invert=invert)
-
-    @overload
-    def index_of(self, element: Foreign[A], *, missing: Missing = ...) -> A: ...
-    @overload
-    def index_of(self: Lookup[None], element: Host, *, missing: Missing = ...) -> Indices: ...
-    @overload
-    def index_of(self: Lookup[None], element: Other, *, missing: Missing = ...) -> Any: ...
-    @overload
-    def index_of(self, element: Other, *, missing: Missing = ...) -> Held: ...
-    def index_of(self, element: Any, *, missing: Missing = -1) -> Any:
-        """Find each element's first position among the keys, as `index_of` does.
-
-        Args:
-            element: An array of any shape, or plain data other than a set.
-            missing: The result for an absent element, or `"raise"` for a `KeyError`.
-
-        Examples:
-            >>> aset.Lookup([30, 10, 30, 20]).index_of([20, 30, 40])
-            array([ 3,  0, -1])
-
-        Memory:
-            On the host, the first call builds a table of positions, which is kept.
-        """
-        return self._ask(_eager.index_of, PreparedSet.index_of, element, missing=missing)
-
-    def _ask(
-        self, afresh: Callable[..., Any], prepared: Callable[..., Any], element: Any, **options: Any
-    ) -> Any:
-        if tracing.is_compiling() or is_chunked(element) or self._prepared is None:
-            return dispatch(afresh, element, self._members, **options, **self._options)
-        with device_scope(arrays_in((element, self._members))):
-            return prepared(self._prepared, element, **options)
-
-    def __contains__(self, value: Any) -> bool:
-        with device_scope(arrays_in((value, self._members))):
-            found = self._in_memory("in").contains_one(value)
-        if math.prod(found.shape) != 1:
-            raise ValueError(
-                f"`in` tests one value, got shape {tuple(found.shape)}; use contains() for many"
-            )
-        return bool(found[(0,) * found.ndim])
+                self._members = own_copy(in_order(keys, axis), axis)
+                self._kept = prepared = PreparedSet(self._members, axis)
+                prepared.warm(bool(equal_nan))
 
     def __len__(self) -> int:
         if self._length is None:
@@ -149,34 +79,8 @@ class Lookup(Generic[Held]):
             self._length = int(dispatch(_eager.nunique, members, **self._options))
         return self._length
 
-    def _in_memory(self, operation: str) -> PreparedSet:
-        if self._prepared is None:
-            raise TypeError(
-                f"`{operation}` would have to compute the keys; use contains() or nunique(), "
-                "which stay lazy"
-            )
-        return self._prepared
-
-    def __repr__(self) -> str:
-        with device_scope(arrays_in([self._members])):
-            keys = "lazy keys" if self._prepared is None else self._prepared.describe()
-        options = (
-            f", {k}={v}" for k, v in self._options.items() if v is not None and v is not False
-        )
-        return f"Lookup({keys}{''.join(options)})"
-
-    def __getstate__(self) -> dict[str, Any]:
-        keys = self._members if self._prepared is None else self._prepared.storable_members()
-        return {"version": _FORMAT_VERSION, "keys": keys, **self._options}
+    def _members_for(self, *, tracer: bool) -> Any:
+        return self._members
 
     def __copy__(self) -> Lookup[Held]:
         return self  # it never changes
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        version = state.get("version")
-        if version != _FORMAT_VERSION:
-            raise ValueError(
-                f"this Lookup was pickled in format version {version!r}, but this arrayset reads "
-                f"version {_FORMAT_VERSION}; upgrade arrayset to open it"
-            )
-        Lookup.__init__(self, state["keys"], equal_nan=state["equal_nan"], axis=state["axis"])

@@ -17,6 +17,7 @@ class _Options(TypedDict, total=False):
     equal_nan: bool
     axis: int | None
     batch_dims: int
+    assume_sorted: bool
 
 
 class _IsinOptions(_Options, total=False):
@@ -60,6 +61,7 @@ def isin(
     equal_nan: bool = False,
     axis: int | None = None,
     batch_dims: int = 0,
+    assume_sorted: bool = False,
     out: Array | None = None,
 ) -> Array:
     """Test whether each element is among the test values, comparing exact values.
@@ -73,6 +75,8 @@ def isin(
         equal_nan: Let NaN match NaN, and NaT match NaT.
         axis: Treat each slice along this axis as one element.
         batch_dims: Pair up this many leading axes; each position has its own set.
+        assume_sorted: Promise that the set ascends, with NaN last, so that it can be searched where
+            it lies. If it does not, the answer is unspecified.
         out: A bool array of the result's shape, library and device, to fill.
 
     Returns:
@@ -106,6 +110,7 @@ def isin(
         equal_nan=equal_nan,
         axis=axis,
         batch_dims=batch_dims,
+        assume_sorted=assume_sorted,
         out=out,
     )
 
@@ -126,6 +131,7 @@ def index_of(
     equal_nan: bool = False,
     axis: int | None = None,
     batch_dims: int = 0,
+    assume_sorted: bool = False,
 ) -> Array:
     """Find each element's first position in keys, which need not be sorted.
 
@@ -136,6 +142,8 @@ def index_of(
         equal_nan: Let NaN match NaN, and NaT match NaT.
         axis: Treat each slice along this axis as one element.
         batch_dims: Pair up this many leading axes; positions count within each batch.
+        assume_sorted: Promise that the set ascends, with NaN last, so that it can be searched where
+            it lies. If it does not, the answer is unspecified.
 
     Returns:
         An index for each element, in the library's default index dtype.
@@ -161,6 +169,7 @@ def index_of(
         equal_nan=equal_nan,
         axis=axis,
         batch_dims=batch_dims,
+        assume_sorted=assume_sorted,
     )
 
 
@@ -174,6 +183,7 @@ def explain(
     equal_nan: bool = False,
     axis: int | None = None,
     batch_dims: int = 0,
+    assume_sorted: bool = False,
     out: Array | None = None,
 ) -> Plan:
     """Say which algorithm `isin` would run for these arguments, without running it.
@@ -187,6 +197,8 @@ def explain(
         equal_nan: Let NaN match NaN, and NaT match NaT.
         axis: Treat each slice along this axis as one element.
         batch_dims: Pair up this many leading axes.
+        assume_sorted: Promise that the set ascends, with NaN last, so that it can be searched where
+            it lies. If it does not, the answer is unspecified.
         out: Checked as in `isin`, and never written.
 
     Returns:
@@ -210,5 +222,6 @@ def explain(
         equal_nan=equal_nan,
         axis=axis,
         batch_dims=batch_dims,
+        assume_sorted=assume_sorted,
         out=out,
     )

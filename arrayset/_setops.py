@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, TypedDict, Unpack, overload
+from typing import TYPE_CHECKING, Any, Unpack, overload
 
 from . import _eager
 from ._dispatch import dispatch
 from ._dtypes import Array
 from ._eager import Layout
+from ._typing import LayoutOptions, SetOptions
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -33,61 +34,51 @@ if TYPE_CHECKING:
     )
 
 
-class _LayoutOptions(TypedDict, total=False):
-    axis: int | None
-    size: int | None
-    fill_value: Any
-
-
-class _Options(_LayoutOptions, total=False):
-    equal_nan: bool
-
-
 # fmt: off
 @overload
 def intersect1d(  # type: ignore[overload-overlap]
     ar1: Foreign[A], ar2: Other, assume_unique: bool = ..., return_indices: No = ...,
-    **options: Unpack[_Options]
+    **options: Unpack[SetOptions]
 ) -> A: ...
 @overload
 def intersect1d(  # type: ignore[overload-overlap]
     ar1: Other, ar2: Foreign[A], assume_unique: bool = ..., return_indices: No = ...,
-    **options: Unpack[_Options]
+    **options: Unpack[SetOptions]
 ) -> A: ...
 @overload
 def intersect1d(  # type: ignore[overload-overlap]
     ar1: Typed[Shape, Same], ar2: Typed[Shape2, Same], assume_unique: bool = ...,
-    return_indices: No = ..., **options: Unpack[_Options]
+    return_indices: No = ..., **options: Unpack[SetOptions]
 ) -> NDArray[Same]: ...
 @overload
 def intersect1d(
     ar1: Host, ar2: Host2, assume_unique: bool = ..., return_indices: No = ...,
-    **options: Unpack[_Options]
+    **options: Unpack[SetOptions]
 ) -> NDArray[Any]: ...
 @overload
 def intersect1d(
     ar1: Foreign[A], ar2: Other, assume_unique: bool = ..., return_indices: Yes = ...,
-    **options: Unpack[_Options]
+    **options: Unpack[SetOptions]
 ) -> tuple[A, A, A]: ...
 @overload
 def intersect1d(
     ar1: Other, ar2: Foreign[A], assume_unique: bool = ..., return_indices: Yes = ...,
-    **options: Unpack[_Options]
+    **options: Unpack[SetOptions]
 ) -> tuple[A, A, A]: ...
 @overload
 def intersect1d(
     ar1: Typed[Shape, Same], ar2: Typed[Shape2, Same], assume_unique: bool = ...,
-    return_indices: Yes = ..., **options: Unpack[_Options]
+    return_indices: Yes = ..., **options: Unpack[SetOptions]
 ) -> tuple[NDArray[Same], Indices, Indices]: ...
 @overload
 def intersect1d(
     ar1: Host, ar2: Host2, assume_unique: bool = ..., return_indices: Yes = ...,
-    **options: Unpack[_Options]
+    **options: Unpack[SetOptions]
 ) -> tuple[NDArray[Any], Indices, Indices]: ...
 @overload
 def intersect1d(
     ar1: Other, ar2: Other2, assume_unique: bool = ..., return_indices: bool = ...,
-    **options: Unpack[_Options]
+    **options: Unpack[SetOptions]
 ) -> Any: ...
 # fmt: on
 def intersect1d(
@@ -100,6 +91,8 @@ def intersect1d(
     axis: int | None = None,
     size: int | None = None,
     fill_value: Any = None,
+    assume_sorted: bool = False,
+    sorted: bool = True,
 ) -> Any:
     """Find the sorted distinct values that are in both operands, in their promoted dtype.
 
@@ -113,6 +106,8 @@ def intersect1d(
         axis: Treat each slice along this axis as one element.
         size: Cut or pad the result to this length; needed under a tracer.
         fill_value: What to pad with; by default the smallest value of the result.
+        assume_sorted: Promise that both operands ascend, with NaN last.
+        sorted: If False, give the values in order of first appearance, `ar1` before `ar2`.
 
     Examples:
         >>> aset.intersect1d([4, 1, 3], [3, 3, 4], return_indices=True)
@@ -125,7 +120,7 @@ def intersect1d(
     See also:
         `isin` for a flag per element; `setdiff1d`, `setxor1d`, `union1d`.
     """
-    layout = Layout(axis, size, fill_value)
+    layout = Layout(axis, size, fill_value, sorted, assume_sorted)
     results = dispatch(
         _eager.intersect1d, ar1, ar2, layout=layout, equal_nan=equal_nan, indices=return_indices
     )
@@ -135,20 +130,20 @@ def intersect1d(
 # fmt: off
 @overload
 def setdiff1d(
-    ar1: Foreign[A], ar2: Other, assume_unique: bool = ..., **options: Unpack[_Options]
+    ar1: Foreign[A], ar2: Other, assume_unique: bool = ..., **options: Unpack[SetOptions]
 ) -> A: ...
 @overload
 def setdiff1d(
-    ar1: Other, ar2: Foreign[A], assume_unique: bool = ..., **options: Unpack[_Options]
+    ar1: Other, ar2: Foreign[A], assume_unique: bool = ..., **options: Unpack[SetOptions]
 ) -> A: ...
 @overload
 def setdiff1d(
     ar1: NumPy[Shape, D] | Plain, ar2: Host, assume_unique: bool = ...,
-    **options: Unpack[_Options]
+    **options: Unpack[SetOptions]
 ) -> Values[D]: ...
 @overload
 def setdiff1d(
-    ar1: Other, ar2: Other2, assume_unique: bool = ..., **options: Unpack[_Options]
+    ar1: Other, ar2: Other2, assume_unique: bool = ..., **options: Unpack[SetOptions]
 ) -> Any: ...
 # fmt: on
 def setdiff1d(
@@ -160,6 +155,8 @@ def setdiff1d(
     axis: int | None = None,
     size: int | None = None,
     fill_value: Any = None,
+    assume_sorted: bool = False,
+    sorted: bool = True,
 ) -> Array:
     """Find the sorted distinct values of `ar1` that are not in `ar2`, in the dtype of `ar1`.
 
@@ -171,6 +168,8 @@ def setdiff1d(
         axis: Treat each slice along this axis as one element.
         size: Cut or pad the result to this length; needed under a tracer.
         fill_value: What to pad with; by default the smallest value of the result.
+        assume_sorted: Promise that both operands ascend, with NaN last.
+        sorted: If False, give the values in order of first appearance, `ar1` before `ar2`.
 
     Examples:
         >>> aset.setdiff1d([4, 1, 3, 1], [3])
@@ -182,7 +181,7 @@ def setdiff1d(
     See also:
         `isin` with `invert=True` for a flag per element, `setxor1d` for both directions.
     """
-    layout = Layout(axis, size, fill_value)
+    layout = Layout(axis, size, fill_value, sorted, assume_sorted)
     return dispatch(
         _eager.setdiff1d, ar1, ar2, layout=layout, equal_nan=equal_nan, assume_unique=assume_unique
     )
@@ -191,24 +190,24 @@ def setdiff1d(
 # fmt: off
 @overload
 def setxor1d(
-    ar1: Foreign[A], ar2: Other, assume_unique: bool = ..., **options: Unpack[_Options]
+    ar1: Foreign[A], ar2: Other, assume_unique: bool = ..., **options: Unpack[SetOptions]
 ) -> A: ...
 @overload
 def setxor1d(
-    ar1: Other, ar2: Foreign[A], assume_unique: bool = ..., **options: Unpack[_Options]
+    ar1: Other, ar2: Foreign[A], assume_unique: bool = ..., **options: Unpack[SetOptions]
 ) -> A: ...
 @overload
 def setxor1d(
     ar1: Typed[Shape, Same], ar2: Typed[Shape2, Same], assume_unique: bool = ...,
-    **options: Unpack[_Options]
+    **options: Unpack[SetOptions]
 ) -> NDArray[Same]: ...
 @overload
 def setxor1d(
-    ar1: Host, ar2: Host2, assume_unique: bool = ..., **options: Unpack[_Options]
+    ar1: Host, ar2: Host2, assume_unique: bool = ..., **options: Unpack[SetOptions]
 ) -> NDArray[Any]: ...
 @overload
 def setxor1d(
-    ar1: Other, ar2: Other2, assume_unique: bool = ..., **options: Unpack[_Options]
+    ar1: Other, ar2: Other2, assume_unique: bool = ..., **options: Unpack[SetOptions]
 ) -> Any: ...
 # fmt: on
 def setxor1d(
@@ -220,6 +219,8 @@ def setxor1d(
     axis: int | None = None,
     size: int | None = None,
     fill_value: Any = None,
+    assume_sorted: bool = False,
+    sorted: bool = True,
 ) -> Array:
     """Find the sorted distinct values that are in exactly one operand, in their promoted dtype.
 
@@ -231,6 +232,8 @@ def setxor1d(
         axis: Treat each slice along this axis as one element.
         size: Cut or pad the result to this length; needed under a tracer.
         fill_value: What to pad with; by default the smallest value of the result.
+        assume_sorted: Promise that both operands ascend, with NaN last.
+        sorted: If False, give the values in order of first appearance, `ar1` before `ar2`.
 
     Raises:
         ValueError: If the promoted dtype cannot hold a value of the result exactly.
@@ -246,24 +249,31 @@ def setxor1d(
     See also:
         `setdiff1d` for one direction; `intersect1d`, `union1d`.
     """
-    layout = Layout(axis, size, fill_value)
+    layout = Layout(axis, size, fill_value, sorted, assume_sorted)
     return dispatch(_eager.setxor1d, ar1, ar2, layout=layout, equal_nan=equal_nan)
 
 
 @overload
-def union1d(ar1: Foreign[A], ar2: Other, **options: Unpack[_LayoutOptions]) -> A: ...
+def union1d(ar1: Foreign[A], ar2: Other, **options: Unpack[LayoutOptions]) -> A: ...
 @overload
-def union1d(ar1: Other, ar2: Foreign[A], **options: Unpack[_LayoutOptions]) -> A: ...
+def union1d(ar1: Other, ar2: Foreign[A], **options: Unpack[LayoutOptions]) -> A: ...
 @overload
 def union1d(
-    ar1: Typed[Shape, Same], ar2: Typed[Shape2, Same], **options: Unpack[_LayoutOptions]
+    ar1: Typed[Shape, Same], ar2: Typed[Shape2, Same], **options: Unpack[LayoutOptions]
 ) -> NDArray[Same]: ...
 @overload
-def union1d(ar1: Host, ar2: Host2, **options: Unpack[_LayoutOptions]) -> NDArray[Any]: ...
+def union1d(ar1: Host, ar2: Host2, **options: Unpack[LayoutOptions]) -> NDArray[Any]: ...
 @overload
-def union1d(ar1: Other, ar2: Other2, **options: Unpack[_LayoutOptions]) -> Any: ...
+def union1d(ar1: Other, ar2: Other2, **options: Unpack[LayoutOptions]) -> Any: ...
 def union1d(
-    ar1: Any, ar2: Any, *, axis: int | None = None, size: int | None = None, fill_value: Any = None
+    ar1: Any,
+    ar2: Any,
+    *,
+    axis: int | None = None,
+    size: int | None = None,
+    fill_value: Any = None,
+    assume_sorted: bool = False,
+    sorted: bool = True,
 ) -> Array:
     """Find the sorted distinct values that are in either operand, in their promoted dtype.
 
@@ -275,6 +285,8 @@ def union1d(
         axis: Treat each slice along this axis as one element.
         size: Cut or pad the result to this length; needed under a tracer.
         fill_value: What to pad with; by default the smallest value of the result.
+        assume_sorted: Promise that both operands ascend, with NaN last.
+        sorted: If False, give the values in order of first appearance, `ar1` before `ar2`.
 
     Raises:
         ValueError: If the promoted dtype cannot hold a value exactly.
@@ -289,4 +301,6 @@ def union1d(
     See also:
         `unique` for one operand; `intersect1d`, `setxor1d`.
     """
-    return dispatch(_eager.union1d, ar1, ar2, layout=Layout(axis, size, fill_value))
+    return dispatch(
+        _eager.union1d, ar1, ar2, layout=Layout(axis, size, fill_value, sorted, assume_sorted)
+    )

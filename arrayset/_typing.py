@@ -1,4 +1,4 @@
-"""What type checkers are told about operands and results. Nothing here exists at run time.
+"""What type checkers are told about operands and results.
 
 A function has one overload for each place its result can go, in this order:
 
@@ -12,7 +12,20 @@ overloads whose parameter types differ, and a variable takes the argument's type
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypedDict
+
+
+class LayoutOptions(TypedDict, total=False):
+    axis: int | None
+    size: int | None
+    fill_value: Any
+    assume_sorted: bool
+    sorted: bool
+
+
+class SetOptions(LayoutOptions, total=False):
+    equal_nan: bool
+
 
 if TYPE_CHECKING:
     import datetime
@@ -20,7 +33,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence, Set, ValuesView
     from decimal import Decimal
     from enum import Enum
-    from typing import Any, Literal, Protocol, TypeAlias
+    from typing import Literal, Protocol, TypeAlias
 
     import numpy as np
     from numpy.typing import NDArray
@@ -62,6 +75,8 @@ if TYPE_CHECKING:
     Plain = TypeVar("Plain", bound=_Plain)
     Host = TypeVar("Host", bound=np.ndarray[Any, Any] | _Plain)
     Host2 = TypeVar("Host2", bound=np.ndarray[Any, Any] | _Plain)
+    Host3 = TypeVar("Host3", bound=np.ndarray[Any, Any] | _Plain)
+    Other3 = TypeVar("Other3")
     Other = TypeVar("Other")
     Other2 = TypeVar("Other2")
     Held = TypeVar("Held", default=Any)  # a prepared set's array type; None on the host

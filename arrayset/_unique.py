@@ -76,6 +76,7 @@ class _DuplicatedOptions(TypedDict, total=False):
     keep: Literal["first", "last", False]
     equal_nan: bool
     axis: int | None
+    batch_dims: int
 
 
 class _CountOptions(TypedDict, total=False):
@@ -371,6 +372,7 @@ def duplicated(
     keep: Literal["first", "last", False] = "first",
     equal_nan: bool = True,
     axis: int | None = None,
+    batch_dims: int = 0,
 ) -> Array:
     """Mark the elements that repeat another.
 
@@ -379,6 +381,7 @@ def duplicated(
         keep: Which occurrence stays unmarked, in flattened order; False marks them all.
         equal_nan: Let NaN repeat NaN.
         axis: Treat each slice along this axis as one element.
+        batch_dims: Look for repeats within each position of this many leading axes.
 
     Examples:
         >>> aset.duplicated([7, 8, 7])
@@ -392,7 +395,9 @@ def duplicated(
     See also:
         `unique` with `sorted=False` for the first occurrences themselves.
     """
-    return dispatch(_eager.duplicated, x, keep=keep, equal_nan=equal_nan, axis=axis)
+    return dispatch(
+        _eager.duplicated, x, keep=keep, equal_nan=equal_nan, axis=axis, batch_dims=batch_dims
+    )
 
 
 @overload

@@ -26,7 +26,7 @@ def test_a_non_array_is_named(bad):
     [
         lambda s: aset.isin(s, [1]),
         lambda s: aset.index_of([1], s),
-        lambda s: aset.Lookup(s),
+        lambda s: aset.Lookup(s, axis=1),
         lambda s: aset.Lookup([1]).contains(s),
         lambda s: aset.duplicated(s),
         lambda s: aset.unique(s, return_inverse=True),

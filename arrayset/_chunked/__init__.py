@@ -3,7 +3,17 @@
 from .membership import explain, index_of, isin
 from .predicates import all_finite, any_nan, predicate
 from .records import by_records
-from .setops import intersect1d, setdiff1d, setxor1d, union1d
+from .runs import unique_consecutive
+from .setops import (
+    intersect1d,
+    intersect_many,
+    isdisjoint,
+    issubset,
+    setdiff1d,
+    setxor1d,
+    union1d,
+    union_many,
+)
 from .uniqueness import duplicated, nunique, unique
 
 __all__ = [
@@ -14,11 +24,16 @@ __all__ = [
     "explain",
     "index_of",
     "intersect1d",
+    "intersect_many",
+    "isdisjoint",
     "isin",
+    "issubset",
     "nunique",
     "predicate",
     "setdiff1d",
     "setxor1d",
     "union1d",
+    "union_many",
     "unique",
+    "unique_consecutive",
 ]

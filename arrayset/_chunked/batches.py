@@ -16,9 +16,13 @@ from .operands import dask_arrays, whole_along, with_chunks
 
 
 def per_batch(
-    eager: Callable[..., Array], axis: int | None, batch_dims: int, **operands: Any
+    eager: Callable[..., Array],
+    axis: int | None,
+    batch_dims: int,
+    elementwise: bool = True,
+    **operands: Any,
 ) -> da.Array:
-    """One operand gives a result per batch, two per element."""
+    """A result for each element of the first operand, or else for each batch."""
     arrays = dict(zip(operands, dask_arrays(axis, **operands), strict=True))
     # A size that is unknown on either side is checked by the tasks.
     unknown = {i for a in arrays.values() for i, n in enumerate(a.shape) if math.isnan(n)}
@@ -32,10 +36,10 @@ def per_batch(
     others = [with_chunks(other, first.chunks[:batch_dims]) for other in others]
     if any(other.numblocks[:batch_dims] != first.numblocks[:batch_dims] for other in others):
         raise ValueError("the batches' chunks cannot be aligned; call compute_chunk_sizes() first")
-    kept = list(range(first.ndim if others and axis is None else batch_dims))
+    kept = list(range(first.ndim if elementwise and axis is None else batch_dims))
     if axis is not None:
         row_axis = checked_axis(name, axis, first.ndim, batch_dims)
-        kept += [row_axis] if others else []
+        kept += [row_axis] if elementwise else []
     task = partial(eager, axis=axis, batch_dims=batch_dims)
     answers: Stage = each(task, first, *others)
     meta = task(*(array._meta for array in (first, *others)))

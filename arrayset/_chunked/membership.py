@@ -6,7 +6,7 @@ import copy
 import math
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import dask
 import dask.array as da
@@ -21,7 +21,7 @@ from .._operands import own_copy, require_order
 from .._plan import Facts, Kind, Plan, choose, expected_elements, shares_set
 from . import partition, pieces
 from .batches import per_batch
-from .graph import NUMBER, All, each
+from .graph import NUMBER, All, Stage, each
 from .operands import (
     Side,
     as_dask,
@@ -42,6 +42,7 @@ def isin(
     axis: int | None = None,
     batch_dims: int = 0,
     out: Any = None,
+    assume_sorted: bool = False,
 ) -> da.Array:
     refuse_out(out)
     require_order(element=element)
@@ -49,9 +50,7 @@ def isin(
     operands = {"element": element, "test_elements": test_elements}
     if batch_dims != 0:
         return per_batch(eager, axis, batch_dims, **operands)
-    return _match(
-        eager, partial(PreparedSet.contains, invert=invert, kind=kind), operands, equal_nan, axis
-    )
+    return _match(eager, operands, axis)
 
 
 def index_of(
@@ -62,20 +61,21 @@ def index_of(
     equal_nan: bool = False,
     axis: int | None = None,
     batch_dims: int = 0,
+    assume_sorted: bool = False,
 ) -> da.Array:
-    _refuse_raise(missing)
+    refuse_raise(missing)
     require_order(element=element, keys=members)
     eager = partial(_eager.index_of, missing=missing, equal_nan=equal_nan)
     operands = {"element": element, "keys": members}
     if batch_dims != 0:
         return per_batch(eager, axis, batch_dims, **operands)
-    return _match(eager, partial(PreparedSet.index_of, missing=missing), operands, equal_nan, axis)
+    return _match(eager, operands, axis)
 
 
 def explain(element: Any, test_elements: Any, *, kind: Kind | None, **options: Any) -> Plan:
     check_kind(kind)
     isin(element, test_elements, kind=kind, **options)  # for its checks
-    axis = options["axis"]
+    axis, options["assume_sorted"] = options["axis"], False  # every worker builds its table
     elements, members = dask_arrays(axis, element=element, test_elements=test_elements)
     shared = as_dask(test_elements) is None or _fits_a_worker(members)
     strategy = f"the set is {'shared by all chunks' if shared else 'partitioned with the elements'}"
@@ -102,7 +102,7 @@ def _stand_in(elements: da.Array, members: da.Array, axis: int | None) -> Array:
     return xp.broadcast_to(xp.zeros((), dtype=elements._meta.dtype), tuple(shape))
 
 
-def _refuse_raise(missing: Any) -> None:
+def refuse_raise(missing: Any) -> None:
     if isinstance(missing, str) and missing == "raise":
         raise ValueError(
             "missing='raise' would have to compute the Dask array; "
@@ -115,30 +115,41 @@ def _fits_a_worker(members: da.Array) -> bool:
     return members.npartitions == 1 or shares_set(members.nbytes, chunk_bytes)
 
 
-def _match(
-    eager: partial[Array],
-    ask: Callable[[PreparedSet, Array], Array],
-    operands: dict[str, Any],
-    equal_nan: bool,
-    axis: int | None,
-) -> da.Array:
-    (_, element), (name, data) = operands.items()
+class Shared(NamedTuple):
+    """A set that every task gets whole."""
+
+    stage: Stage  # of one task, which prepares it
+    example: Any  # what stands for it while the graph is built
+    axis: int | None  # of its rows
+
+
+def share(
+    operands: dict[str, Any], axis: int | None, in_order: bool = False
+) -> tuple[Side, Shared]:
+    (own_name, element), (name, data) = operands.items()
+    if (lazy := as_dask(element)) is not None and as_dask(data) is None:
+        check_library(name, data, lazy)
+        stage = each(PreparedSet, copy.deepcopy(_picklable(data, axis)), axis)
+        return Side.of(own_name, lazy, axis, in_order=in_order), Shared(stage, data, axis)
+    own, members = sides(axis, (in_order, name != "test_elements"), **operands)
+    return own, Shared(each(_prepare, All(members.array), own.axis), members.empty, own.axis)
+
+
+def ask(eager: Callable[..., Any], axis: int | None, chunk: Array, *others: Any) -> Any:
+    """Call `eager` with a chunk's rows along the axis that those of a shared set lie along."""
+    chunk = array_namespace(chunk).moveaxis(chunk, 0, axis) if axis else chunk
+    return eager(chunk, *others, axis=axis)
+
+
+def _match(eager: partial[Array], operands: dict[str, Any], axis: int | None) -> da.Array:
+    _, (name, data) = operands.items()
     positions = name == "keys"
-    lazy_elements = as_dask(element)
-    if lazy_elements is not None and as_dask(data) is None:
-        check_library(name, data, lazy_elements)
-        own = Side.of("element", lazy_elements, axis)
-        like = (
-            own.empty if axis is None else array_namespace(own.empty).moveaxis(own.empty, 0, axis)
-        )
-        meta = eager(like, data, axis=axis)
-        prepared = each(PreparedSet, copy.deepcopy(_picklable(data, axis)), equal_nan, axis)
-        return own.elementwise(each(_ask, prepared, own.array, ask, axis), meta)
+    if (lazy := as_dask(data)) is None or _fits_a_worker(lazy):
+        own, shared = share(operands, axis)
+        meta = ask(eager, shared.axis, own.empty, shared.example)
+        return own.elementwise(each(ask, eager, shared.axis, own.array, shared.stage), meta)
     own, members = sides(axis, (False, positions), **operands)
     meta = eager(own.empty, members.empty, axis=own.axis)
-    if _fits_a_worker(members.array):
-        prepared = each(_prepare, All(members.array), equal_nan, own.axis)
-        return own.elementwise(each(_ask, prepared, own.array, ask, own.axis), meta)
     reduced, traces = partition.reduced(own, partition.Wanted(inverse=True))
     narrowed = each(partition.reduce_narrowed, members.array, own.empty, own.axis, positions)
     inboxes = partition.partition([reduced, narrowed], own.axis)
@@ -160,17 +171,8 @@ def _picklable(data: Any, axis: int | None) -> Any:
     return own_copy(data, axis) if hasattr(data, "mapping") else data
 
 
-def _prepare(chunks: list[Array], equal_nan: bool, axis: int | None) -> PreparedSet:
-    return PreparedSet(pieces.concat([pieces.flatten(c, axis) for c in chunks]), equal_nan, axis)
-
-
-def _ask(
-    prepared: PreparedSet,
-    chunk: Array,
-    ask: Callable[[PreparedSet, Array], Array],
-    axis: int | None,
-) -> Array:
-    return ask(prepared, array_namespace(chunk).moveaxis(chunk, 0, axis) if axis else chunk)
+def _prepare(chunks: list[Array], axis: int | None) -> PreparedSet:
+    return PreparedSet(pieces.concat([pieces.flatten(c, axis) for c in chunks]), axis)
 
 
 def _answer(

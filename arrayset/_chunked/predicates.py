@@ -26,18 +26,18 @@ def predicate(x: Any, *, name: Name, out: Any = None) -> da.Array:
 
 
 def any_nan(x: Any) -> da.Array:
-    return _reduce(partial(_on_chunk, _eager.any_nan), "any", x)
+    return reduce(partial(_on_chunk, _eager.any_nan), "any", x)
 
 
 def all_finite(x: Any) -> da.Array:
-    return _reduce(partial(_on_chunk, _eager.all_finite), "all", x)
+    return reduce(partial(_on_chunk, _eager.all_finite), "all", x)
 
 
 def _on_chunk(eager: Callable[..., Array], chunk: Array, **options: Any) -> Array:
     return eager(as_columns(chunk), **options)
 
 
-def _reduce(eager: Callable[[Array], Array], reduction: str, x: Any) -> da.Array:
+def reduce(eager: Callable[[Array], Array], reduction: str, x: Any) -> da.Array:
     (array,) = dask_arrays(None, x=x)
     meta = eager(flatten(array._meta, None)[:0])
     return as_array(each(_combine, All(each(eager, array)), reduction), (), meta)

@@ -17,6 +17,8 @@ _FIELD = "column {}"
 
 def by_records(function: Callable[..., Any], *operands: Any, **options: Any) -> Any:
     """Call a lazy function on operands of which some are `Columns`."""
+    keyed = 2 if function.__name__ == "remap" else len(operands)  # its values are no keys
+    operands, others = operands[:keyed], operands[keyed:]
     count = next(len(data.arrays) for data in operands if isinstance(data, Columns))
     names = [f"operand {number}" for number in range(1, len(operands) + 1)]
     parts = [
@@ -32,7 +34,7 @@ def by_records(function: Callable[..., Any], *operands: Any, **options: Any) -> 
     axis = options["layout"].axis if "layout" in options else options.get("axis")
     if axis is not None and any(array.ndim > 1 for array in records):
         raise ValueError("axis= on columns of several axes cannot be lazy; compute() them first")
-    return _unpacked(function(*records, **options))
+    return _unpacked(function(*records, *others, **options))
 
 
 def _packed(name: str, parts: list[Any], models: list[da.Array]) -> da.Array:

@@ -1,4 +1,4 @@
-"""The four two-set operations: both sides are partitioned alike, and answered per partition."""
+"""Operations on sets: both sides are partitioned alike, and answered per partition."""
 
 from __future__ import annotations
 
@@ -16,8 +16,9 @@ from .._operands import require_order
 from . import partition, pieces
 from .graph import Stage, each, field
 from .membership import isin
-from .operands import Side, sides
+from .operands import Side, as_dask, sides
 from .partition import Inbox, Piece, Wanted
+from .predicates import reduce
 
 
 def intersect1d(
@@ -25,7 +26,7 @@ def intersect1d(
 ) -> tuple[da.Array, ...]:
     if indices:
         require_order(ar1=ar1, ar2=ar2)
-    first, second = sides(layout.axis, (indices, indices), ar1=ar1, ar2=ar2)
+    first, second = _sides(layout, (indices, indices), ar1=ar1, ar2=ar2)
     eager = partial(_eager.intersect1d, layout=Layout(first.axis), equal_nan=equal_nan)
     (empty,) = eager(first.empty, second.empty)
     narrowed = [
@@ -58,7 +59,12 @@ def _intersect(
 def setdiff1d(
     ar1: Any, ar2: Any, *, layout: Layout, equal_nan: bool, assume_unique: bool = False
 ) -> da.Array:
-    first, second = sides(layout.axis, (assume_unique, False), ar1=ar1, ar2=ar2)
+    first, second = _sides(
+        layout._replace(sorted=layout.sorted or assume_unique),
+        (assume_unique, False),
+        ar1=ar1,
+        ar2=ar2,
+    )
     eager = partial(_eager.setdiff1d, layout=Layout(first.axis), equal_nan=equal_nan)
     empty = eager(first.empty, second.empty)
     if assume_unique:
@@ -85,7 +91,7 @@ def union1d(ar1: Any, ar2: Any, *, layout: Layout) -> da.Array:
 
 
 def _promoted(eager: partial[Array], ar1: Any, ar2: Any, layout: Layout) -> da.Array:
-    first, second = sides(layout.axis, (False, False), ar1=ar1, ar2=ar2)
+    first, second = _sides(layout, (False, False), ar1=ar1, ar2=ar2)
     eager = partial(eager, layout=Layout(first.axis))
     reductions = [
         each(_union_piece, first.array, second.empty, first.axis),
@@ -110,6 +116,54 @@ def _apply(inbox: Inbox, first_chunks: int, empty: Array, eager: partial[Array])
     return eager(
         *(partition.joined(own, empty) for own in partition.split_inbox(inbox, first_chunks))
     )
+
+
+def intersect_many(*arrays: Any, layout: Layout, equal_nan: bool) -> da.Array:
+    def pair(function: Any, ar1: Any, ar2: Any, own: Layout) -> Any:
+        return function(ar1, ar2, layout=own, equal_nan=equal_nan)[0]
+
+    return _fold(partial(pair, _eager.intersect1d), partial(pair, intersect1d), arrays, layout)
+
+
+def union_many(*arrays: Any, layout: Layout) -> da.Array:
+    def pair(function: Any, ar1: Any, ar2: Any, own: Layout) -> Any:
+        return function(ar1, ar2, layout=own)
+
+    return _fold(partial(pair, _eager.union1d), partial(pair, union1d), arrays, layout)
+
+
+def _fold(eager: partial[Any], lazy: partial[Any], arrays: tuple[Any, ...], layout: Layout) -> Any:
+    result, rest = arrays[0], arrays[1:] or arrays
+    for number, other in enumerate(rest, 1):
+        function = eager if as_dask(result) is None and as_dask(other) is None else lazy
+        result = function(result, other, layout if number == len(rest) else Layout(layout.axis))
+    return result
+
+
+def issubset(a: Any, b: Any, **options: Any) -> da.Array:
+    return _holds_for_none(a, b, True, **options)
+
+
+def isdisjoint(a: Any, b: Any, **options: Any) -> da.Array:
+    return _holds_for_none(*((b, a) if as_dask(a) is None else (a, b)), False, **options)
+
+
+def _holds_for_none(a: Any, b: Any, absent: bool, **options: Any) -> da.Array:
+    a = dict.fromkeys(a).keys() if isinstance(a, (set, frozenset)) else a  # any order serves
+    return reduce(_none_true, "all", isin(a, b, invert=absent, **options))
+
+
+def _none_true(flags: Array) -> Array:
+    return _eager.isdisjoint(flags, [True])
+
+
+def _sides(layout: Layout, in_order: tuple[bool, bool], **arguments: Any) -> list[Side]:
+    if not layout.sorted:
+        raise ValueError(
+            "sorted=False is not available for Dask arrays, whose partitions are ranges of "
+            "values; filter the operands with isin and duplicated instead"
+        )
+    return sides(layout.axis, in_order, **arguments)
 
 
 def _result(parts: Stage, empty: Array, layout: Layout) -> da.Array:

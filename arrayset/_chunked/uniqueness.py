@@ -80,8 +80,13 @@ def _first_entry(indices: Array) -> int:
     return int(indices[0]) if indices.shape[0] else 0
 
 
-def duplicated(x: Any, *, keep: Any, equal_nan: bool, axis: int | None) -> da.Array:
+def duplicated(
+    x: Any, *, keep: Any, equal_nan: bool, axis: int | None, batch_dims: int = 0
+) -> da.Array:
     """An element repeats one in its own chunk, or its value does one in another chunk."""
+    if batch_dims != 0:
+        eager = partial(_eager.duplicated, keep=keep, equal_nan=equal_nan)
+        return per_batch(eager, axis, batch_dims, x=x)
     side = Side.of("x", as_dask(x), axis, in_order=keep is not False)
     eager = partial(_eager.duplicated, keep=keep, equal_nan=equal_nan, axis=side.axis)
     meta = eager(side.empty)
@@ -97,7 +102,7 @@ def _repeats(inbox: Inbox, eager: partial[Array], number: int) -> list[tuple[int
 
 def nunique(x: Any, *, equal_nan: bool, axis: int | None, batch_dims: int = 0) -> da.Array:
     if batch_dims != 0:
-        return per_batch(partial(_eager.nunique, equal_nan=equal_nan), axis, batch_dims, x=x)
+        return per_batch(partial(_eager.nunique, equal_nan=equal_nan), axis, batch_dims, False, x=x)
     side = Side.of("x", as_dask(x), axis)
     eager = partial(_eager.nunique, equal_nan=equal_nan, axis=side.axis)
     reduced, _ = partition.reduced(side, Wanted(equal_nan=equal_nan))

@@ -3,7 +3,18 @@
 from .membership import explain, index_of, isin
 from .predicates import all_finite, any_nan, predicate
 from .prepared import PreparedSet
-from .setops import Layout, intersect1d, resized, setdiff1d, setxor1d, union1d
+from .runs import unique_consecutive
+from .setops import (
+    Layout,
+    intersect1d,
+    intersect_many,
+    resized,
+    setdiff1d,
+    setxor1d,
+    union1d,
+    union_many,
+)
+from .subsets import isdisjoint, issubset
 from .uniqueness import duplicated, numpy_merges_missing, nunique, unique
 
 __all__ = [
@@ -15,7 +26,10 @@ __all__ = [
     "explain",
     "index_of",
     "intersect1d",
+    "intersect_many",
+    "isdisjoint",
     "isin",
+    "issubset",
     "numpy_merges_missing",
     "nunique",
     "predicate",
@@ -23,5 +37,7 @@ __all__ = [
     "setdiff1d",
     "setxor1d",
     "union1d",
+    "union_many",
     "unique",
+    "unique_consecutive",
 ]

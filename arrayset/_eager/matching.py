@@ -6,15 +6,43 @@ import os
 import threading
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
 
 from .._backends import Backend
 from .._blocks import Block, Keys, Stream
-from .._dtypes import Array, DType
-from .._engine import BatchedMatch, Index, IndexedMatch, Match, Question, match, profile_of
-from .._keys import Matcher, has_costly_keys, matcher, meeting_dtype
+from .._dtypes import Array, DType, Number
+from .._engine import (
+    BatchedMatch,
+    Index,
+    IndexedMatch,
+    Match,
+    MergedMatch,
+    Question,
+    match,
+    profile_of,
+    search_in_place,
+)
+from .._keys import (
+    Matcher,
+    ValueMatcher,
+    has_costly_keys,
+    has_exact_equality,
+    matcher,
+    meeting_dtype,
+)
 from .._operands import Coded, Operand
 from .._plan import HANDFUL, KINDS, Kind, compares_values, expected_elements, hashes_rows
+from .._plan.ordered import merges, searches_in_place
+
+
+class Cache(Protocol):
+    """What a set that is asked many times has built."""
+
+    def match(
+        self, b: Backend, elements: Operand, members: Operand, question: Question, equal_nan: bool
+    ) -> Match | None: ...
 
 
 class IndexCache:
@@ -24,19 +52,23 @@ class IndexCache:
         self._built: dict[tuple[Any, ...], tuple[Matcher, Index] | None] = {}
         self._locks: dict[int, threading.Lock] = {}  # by process: a fork may copy a held one
 
-    def get(
-        self, b: Backend, members: Operand, dtype: DType, equal_nan: bool, positions: bool
-    ) -> tuple[Matcher, Index] | None:
+    def match(
+        self, b: Backend, elements: Operand, members: Operand, question: Question, equal_nan: bool
+    ) -> Match | None:
         """None if no index can be kept."""
         if not (b.concrete and members.size):  # what a tracer builds must not outlive the trace
             return None
+        # Converting a query would cost passes on a device that cannot fuse them.
+        pair = (elements, members) if profile_of(b) == "device" else (members, elements)
+        dtype, positions = meeting_dtype(b, *pair), question.positions
         contexts = (o.context for o in members.parts or (members,) if o.dtype.kind == "O")
         name = (b.name, str(b.device), dtype, positions, *contexts)
         if name not in self._built and not b.capturing:  # a graph's work is not done yet
             with self._locks.setdefault(os.getpid(), threading.Lock()):
                 if name not in self._built:
                     self._built[name] = _build(b, members, dtype, equal_nan, positions)
-        return self._built.get(name)
+        built = self._built.get(name)
+        return built and IndexedMatch(built[0].stream(elements), built[1], question)
 
 
 def _build(
@@ -55,7 +87,9 @@ class Options(NamedTuple):
     equal_nan: bool = False
     kind: Kind | None = None
     batch_dims: int = 0
-    cache: IndexCache | None = None
+    cache: Cache | None = None
+    assume_sorted: bool = False  # the members ascend
+    both_sorted: bool = False  # and so do the elements
 
 
 class GatheredMatch(Match):
@@ -77,19 +111,31 @@ class GatheredMatch(Match):
 def set_up(
     b: Backend, elements: Operand, members: Operand, question: Question, options: Options
 ) -> Match:
-    equal_nan, kind, batch_dims, cache = options
+    equal_nan, kind, batch_dims, cache = options[:4]
     if question.positions:
         b.check_index(members.size - 1)
     x = elements.array
     if isinstance(x, Coded) and len(x) > len(x.categories) and b.host and not batch_dims:
         categories = replace(elements, array=x.categories, shape=x.categories.shape, mask=None)
         return GatheredMatch(set_up(b, categories, members, question, options), x.codes)
-    if cache is not None and kind is None and elements.size:
-        # Converting a query would cost passes on a device that cannot fuse them.
-        pair = (elements, members) if profile_of(b) == "device" else (members, elements)
-        dtype = meeting_dtype(b, *pair)
-        if built := cache.get(b, members, dtype, equal_nan, question.positions):
-            return IndexedMatch(built[0].stream(elements), built[1], question)
+    if kind is None and not batch_dims and elements.size:
+        if cache is not None and (kept := cache.match(b, elements, members, question, equal_nan)):
+            return kept
+        if options.assume_sorted and (found := _in_order(b, elements, members, question, options)):
+            return found
+    own, sets, by_value = encoded(b, elements, members, options, by_value=True)
+    if batch_dims and own.size and sets.size:
+        return BatchedMatch(own, sets, question, kind, batch_dims)
+    planned = match(own, sets, question, "compare" if by_value else kind)
+    planned.plan = HANDFUL if by_value else planned.plan
+    return planned
+
+
+def encoded(
+    b: Backend, elements: Operand, members: Operand, options: Options, *, by_value: bool
+) -> tuple[Stream, Stream, bool]:
+    """The keys of both, and whether they are the values themselves, if `by_value` allows that."""
+    equal_nan, kind, batch_dims = options[:3]
     # The smaller operand is converted to the other's dtype, so that the larger is never cast.
     # A device converts the members, which it must go through several times anyway.
     swap = elements.size < members.size and (b.host or not b.scatters)
@@ -102,7 +148,8 @@ def set_up(
         _check_kind_can_run(b, kind, dtype, (elements, members))
     plain_call = not (kind or equal_nan or batch_dims or swap) and small.row_shape is None
     by_value = (
-        plain_call
+        by_value
+        and plain_call
         and b.host
         and "nulls" not in small.context
         and not small.parts
@@ -113,12 +160,32 @@ def set_up(
         b, dtype, small, equal_nan=equal_nan, by_value=by_value, ordered=kind == "table"
     )
     other = encoder.stream(large)
-    own, sets = (encoder.known, other) if swap else (other, encoder.known)
-    if batch_dims and own.size and sets.size:
-        return BatchedMatch(own, sets, question, kind, batch_dims)
-    planned = match(own, sets, question, "compare" if by_value else kind)
-    planned.plan = HANDFUL if by_value else planned.plan
-    return planned
+    return (encoder.known, other, by_value) if swap else (other, encoder.known, by_value)
+
+
+def _in_order(
+    b: Backend, elements: Operand, members: Operand, question: Question, options: Options
+) -> Match | None:
+    """A match that relies on ascending members; None where it cannot, or an index is faster."""
+    dtype, x = members.dtype, members.array
+    if members.backend is not b or members.mask is not None or members.row_shape is not None:
+        return None
+    if dtype.kind not in "biufMmSU" or "nulls" in members.context or not members.size:
+        return None
+    if meeting_dtype(b, members, elements) != dtype:  # times without a unit
+        return None
+    searches = searches_in_place(elements.size, members.size, b.host)
+    # NumPy orders its own values, NaN and NaT last, so no pass need make words of them.
+    by_value = searches and type(x) is np.ndarray and has_exact_equality(x.dtype)
+    by_value = by_value and not (options.equal_nan and dtype.kind in "fMm")
+    merged = options.both_sorted and elements.dtype == dtype and not question.positions
+    one_word = dtype.kind not in "SU" and dtype is not Number.longdouble
+    if not (by_value or (one_word and (searches or (merged and merges(members.size, b.block))))):
+        return None
+    encoder = ValueMatcher(b, dtype, members, equal_nan=True, by_value=by_value, ordered=True)
+    own = encoder.stream(elements, strike_nans=not (options.equal_nan or by_value))
+    words = encoder.known.read().words
+    return search_in_place(own, words, question) if searches else MergedMatch(own, words, question)
 
 
 def check_kind(kind: Any) -> None:

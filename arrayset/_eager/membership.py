@@ -14,6 +14,7 @@ from .._keys import convert
 from .._operands import Call, Operand, require_order
 from .._plan import Kind, Plan
 from .matching import Options, set_up
+from .prepared import read
 from .shortcut import contains_without_keys
 
 _DEFAULTS = Options()
@@ -30,14 +31,18 @@ def isin(
     axis: int | None = None,
     batch_dims: int = 0,
     out: Any = None,
+    assume_sorted: bool = False,
 ) -> Array:
-    options = Options(equal_nan, kind, batch_dims)
+    options = Options(equal_nan, kind, batch_dims, None, assume_sorted)
     defaults = options == _DEFAULTS and axis is None and out is None
     if defaults and (found := contains_without_keys(element, test_elements)) is not None:
         return np.invert(found, out=found) if invert else found
     require_order(element=element)
-    call = Call({"element": element, "test_elements": test_elements}, axis, batch_dims)
-    return flags(call, options, invert, out)
+    call, options = read({"element": element, "test_elements": test_elements}, options, axis)
+    elements, members = call.operands
+    direct = call.check_out(out, elements.shape)
+    match = set_up(call.b, elements, members, Question(invert=bool(invert)), options)
+    return call.deliver(match.run(direct), elements, out)
 
 
 def explain(
@@ -49,12 +54,14 @@ def explain(
     axis: int | None,
     batch_dims: int,
     out: Any,
+    assume_sorted: bool = False,
 ) -> Plan:
     require_order(element=element)
-    call = Call({"element": element, "test_elements": test_elements}, axis, batch_dims)
+    options = Options(equal_nan, kind, batch_dims, None, assume_sorted)
+    call, options = read({"element": element, "test_elements": test_elements}, options, axis)
     elements, members = call.operands
     call.check_out(out, elements.shape)
-    return set_up(call.b, elements, members, Question(), Options(equal_nan, kind, batch_dims)).plan
+    return set_up(call.b, elements, members, Question(), options).plan
 
 
 def index_of(
@@ -65,25 +72,16 @@ def index_of(
     equal_nan: bool = False,
     axis: int | None = None,
     batch_dims: int = 0,
+    assume_sorted: bool = False,
 ) -> Array:
     require_order(batch_dims, element=element, keys=members)
-    call = Call({"element": element, "keys": members}, axis, batch_dims)
-    return positions(call, Options(equal_nan, None, batch_dims), missing)
-
-
-def flags(call: Call, options: Options, invert: bool, out: Any = None) -> Array:
-    elements, members = call.operands
-    direct = call.check_out(out, elements.shape)
-    match = set_up(call.b, elements, members, Question(invert=bool(invert)), options)
-    return call.deliver(match.run(direct), elements, out)
-
-
-def positions(call: Call, options: Options, missing: int | str) -> Array:
+    options = Options(equal_nan, None, batch_dims, None, assume_sorted)
+    call, options = read({"element": element, "keys": members}, options, axis)
     elements, members = call.operands
     question = Question(positions=True, missing=checked_missing(call, missing))
     found = set_up(call.b, elements, members, question, options).run()
     if isinstance(missing, str):
-        _refuse_absent(call, found)
+        refuse_absent(call, found, "are not in keys", "an integer as missing=")
     return call.remask(call.indices(found), elements)
 
 
@@ -105,15 +103,15 @@ def checked_missing(call: Call, missing: Any) -> int:
     return -1
 
 
-def _refuse_absent(call: Call, found: Array) -> None:
+def refuse_absent(call: Call, found: Array, fault: str, remedy: str) -> None:
     b, elements = call.b, call.operands[0]
     absent = found < 0 if elements.mask is None else (found < 0) & ~elements.mask
     absent = b.nonzero(b.reshape(absent, (-1,)))
     if count := absent.shape[0]:
         shown = ", ".join(_show(elements, int(absent[i])) for i in range(min(count, _SHOWN)))
         raise KeyError(
-            f"{count} of {elements.size} values in element are not in keys: "
-            f"{shown}{', ...' * (count > _SHOWN)}; pass an integer as missing= to mark them"
+            f"{count} of {elements.size} values in {elements.name} {fault}: "
+            f"{shown}{', ...' * (count > _SHOWN)}; pass {remedy} to mark them"
         )
 
 

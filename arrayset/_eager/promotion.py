@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from .._backends import NUMPY, Backend
@@ -11,12 +12,39 @@ from .._keys import convert, is_packed
 from .._operands import Call, Operand, pads_too_much
 
 # What a library without 64-bit types uses instead.
-_HALVED = {
+HALVED = {
     Number.int64: Number.int32,
     Number.uint64: Number.uint32,
     Number.float64: Number.float32,
     Number.complex128: Number.complex64,
 }
+
+
+def holds(dtype: DType, other: DType) -> bool:
+    """Whether a dtype holds every value of another."""
+    if not (isinstance(dtype, Number) and isinstance(other, Number)):
+        return bool(dtype == other)
+    if dtype.kind in "biu":
+        return other.kind in "biu" and dtype.min <= other.min and other.max <= dtype.max
+    if other.kind in "biu":
+        return other.max.bit_length() <= dtype.part.mantissa + 1
+    is_wider = dtype.part is other.part or dtype.part.bits > other.part.bits
+    return is_wider and (dtype.kind, other.kind) != ("f", "c")
+
+
+def folded_dtype(call: Call, operands: Sequence[Operand]) -> DType:
+    """`result_dtype`, folded from the left."""
+    so_far, *rest = operands
+    for operand in rest[:-1]:
+        none = so_far.taken(so_far.backend.arange(0))
+        so_far = replace(as_dtype(call, none, result_dtype(call, so_far, operand)), untyped=False)
+    return result_dtype(call, so_far, operands[-1])
+
+
+def joined(call: Call, operands: Sequence[Operand]) -> Operand:
+    """Flat operands end to end, in a dtype that holds them all."""
+    dtype = folded_dtype(call, operands)
+    return concat(call.b, *(as_dtype(call, operand, dtype) for operand in operands))
 
 
 def result_dtype(call: Call, first: Operand, second: Operand, *, of_first: bool = False) -> DType:
@@ -29,7 +57,7 @@ def result_dtype(call: Call, first: Operand, second: Operand, *, of_first: bool 
     # Integers with nulls are shown as floats only while that rounds nothing.
     if call.home is NUMPY and dtype.kind == "f" and any(map(is_packed, pair)):
         return _or_objects(dtype, pair)
-    candidates = (dtype, _HALVED.get(dtype, dtype), first.dtype, second.dtype)
+    candidates = (dtype, HALVED.get(dtype, dtype), first.dtype, second.dtype)
     return next(candidate for candidate in candidates if call.home.has(candidate))
 
 
@@ -114,15 +142,17 @@ def settled(operand: Operand) -> Operand:
     return replace(operand, array=b.cast(array, dtype), dtype=dtype, shown=None)
 
 
-def concat(b: Backend, first: Operand, second: Operand) -> Operand:
-    """Two flat operands of one dtype, end to end."""
-    pair, mask = (first, second), None
-    if first.mask is not None or second.mask is not None:
-        masks = [b.full(o.shape, False, Number.bool) if o.mask is None else o.mask for o in pair]
+def concat(b: Backend, *operands: Operand) -> Operand:
+    """Flat operands of one dtype, end to end."""
+    first, mask = operands[0], None
+    if any(o.mask is not None for o in operands):
+        masks = [
+            b.full(o.shape, False, Number.bool) if o.mask is None else o.mask for o in operands
+        ]
         mask = b.xp.concat(masks)
     if first.parts:
-        parts = tuple(concat(b, *own) for own in zip(first.parts, second.parts, strict=True))
+        parts = tuple(concat(b, *own) for own in zip(*(o.parts for o in operands), strict=True))
         return replace(first, parts=parts, shape=parts[0].shape, mask=mask)
     first = settled(first)
-    array = b.xp.concat([first.array, settled(second).array])
+    array = b.xp.concat([first.array, *(settled(o).array for o in operands[1:])])
     return first.holding(array, array.shape[:1], mask)

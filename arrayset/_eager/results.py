@@ -132,3 +132,9 @@ def _filler(b: Backend, like: Operand, fill_value: Any) -> Array:
     if fill.backend is NUMPY and b is not NUMPY:
         value = b.from_host(np.asarray(value))
     return b.reshape(b.xp.broadcast_to(value, row_shape), (1, *like.array.shape[1:]))
+
+
+def as_result(call: Call, operand: Operand, axis: int | None) -> Any:
+    """A copy of all elements, as a function would return them."""
+    everything = operand.taken(operand.backend.arange(operand.size))
+    return Sizer(call.b, Selection(everything), None).values(call, None, axis)

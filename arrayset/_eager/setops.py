@@ -1,28 +1,35 @@
-"""The four two-set operations: each keeps some elements, then takes the distinct ones."""
+"""The set operations: each keeps some elements, then takes the distinct ones."""
 
 from __future__ import annotations
 
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from .._algorithms.sort import true_positions
-from .._backends import Backend
-from .._dtypes import Array
+from .._backends import Backend, library_of
+from .._blocks import compress
+from .._dtypes import Array, DType
 from .._engine import Fields, Question
 from .._keys import gaps_of
-from .._operands import Call, Operand, require_order
+from .._operands import Call, Operand, has_dtype, require_order
 from .matching import Options, set_up
-from .promotion import as_dtype, concat, result_dtype
+from .prepared import KeptSet, read
+from .promotion import as_dtype, concat, folded_dtype, joined, result_dtype
 from .results import Selection, Sizer, check_size
+from .runs import select_runs
 from .uniqueness import repeats, select_distinct
 
 
 class Layout(NamedTuple):
-    """The options that all four share."""
+    """The options that all share."""
 
     axis: int | None = None
     size: int | None = None
     fill_value: Any = None
+    sorted: bool = True
+    assume_sorted: bool = False
 
 
 def intersect1d(
@@ -30,44 +37,77 @@ def intersect1d(
 ) -> tuple[Array, ...]:
     if indices:
         require_order(ar1=ar1, ar2=ar2)
-    call, first, second = _begin("intersect1d", ar1, ar2, layout)
-    b = call.b
-    keep = _found(b, first, second, equal_nan)
-    # A shared value is of both dtypes, so the result's holds it.
-    held = as_dtype(call, first, result_dtype(call, first, second), keep, check=b.concrete)
-    kept, origin = _kept(b, replace(held, mask=None), keep)
-    found = _distinct_kept(b, kept, equal_nan=True, first=indices)
+    call, first, second = _begin("intersect1d", ar1, ar2, layout, ordered=1)
+    b, options = call.b, _options(layout, equal_nan)
+    found, origin = _shared(
+        call, first, second, result_dtype(call, first, second), layout, options, indices
+    )
     sized = Sizer(b, found, layout.size)
     values = sized.values(call, layout.fill_value, layout.axis)
     if not indices:
         return (values,)
     in_first = found.first if origin is None else b.take(origin, found.first)
     shared = replace(found.chosen, mask=None)
-    in_second = set_up(b, shared, second, Question(positions=True), Options(equal_nan)).run()
+    in_second = set_up(b, shared, second, Question(positions=True), options).run()
     padded = sized.padded_with(in_first, first.size), sized.padded_with(in_second, second.size)
     return values, *map(call.indices, padded)
+
+
+def intersect_many(*arrays: Any, layout: Layout, equal_nan: bool) -> Array:
+    call, operands = _begin_many("intersect_many", arrays, layout, ordered=1)
+    b, options, dtype = call.b, _options(layout, equal_nan), folded_dtype(call, operands)
+    # The smallest of the others is sifted through the rest, and the first meets what is left.
+    members, *others = sorted(operands[1:] or operands, key=lambda operand: operand.size)
+    for other in others:
+        keep = _found(b, members, other, options)
+        if members.backend is not b:
+            members = as_dtype(call, members, dtype, keep, check=False)
+        members = _kept(b, members, keep)[0]
+    found, _ = _shared(call, operands[0], members, dtype, layout, options)
+    return Sizer(b, found, layout.size).values(call, layout.fill_value, layout.axis)
+
+
+def _shared(
+    call: Call,
+    first: Operand,
+    second: Operand,
+    dtype: DType,
+    layout: Layout,
+    options: Options,
+    indices: bool = False,
+) -> tuple[Selection, Array]:
+    """The distinct shared elements, and where in `first` those stood that they are chosen from."""
+    b = call.b
+    swap = layout.assume_sorted and b.concrete and second.size < first.size
+    if swap and not indices:  # in sorted operands, the few are searched among the many
+        first, second = second, first
+    keep = _found(b, first, second, options)
+    # A shared value is of both dtypes, so the result's holds it.
+    held = as_dtype(call, first, dtype, keep, check=b.concrete)
+    kept, origin = _kept(b, replace(held, mask=None), keep, with_origin=indices)
+    return _distinct_kept(b, kept, layout, first=indices), origin
 
 
 def setdiff1d(
     ar1: Any, ar2: Any, *, layout: Layout, equal_nan: bool, assume_unique: bool = False
 ) -> Array:
-    call, first, second = _begin("setdiff1d", ar1, ar2, layout)
+    call, first, second = _begin("setdiff1d", ar1, ar2, layout, ordered=1)
     b = call.b
     call.refuse_mask(first)
-    keep = ~_found(b, first, second, equal_nan)
+    keep = _found(b, first, second, _options(layout, equal_nan), invert=True)
     dtype = result_dtype(call, first, second, of_first=True)
     kept, _ = _kept(b, as_dtype(call, first, dtype, keep), keep)
-    found = _in_own_order(b, kept, layout) if assume_unique else _distinct_kept(b, kept, True)
+    found = _in_own_order(b, kept, layout) if assume_unique else _distinct_kept(b, kept, layout)
     return Sizer(b, found, layout.size).values(call, layout.fill_value, layout.axis)
 
 
 def setxor1d(ar1: Any, ar2: Any, *, layout: Layout, equal_nan: bool) -> Array:
-    call, first, second = _begin("setxor1d", ar1, ar2, layout)
+    call, first, second = _begin("setxor1d", ar1, ar2, layout, ordered=2)
     b, dtype = call.b, result_dtype(call, first, second)
 
     def only_in(own: Operand, other: Operand) -> Operand:
         call.refuse_mask(own)
-        keep = ~_found(b, own, other, equal_nan)
+        keep = _found(b, own, other, _options(layout, equal_nan), invert=True)
         kept, _ = _kept(b, as_dtype(call, own, dtype, keep), keep)
         nans = gaps_of(b, kept)
         if nans is None or (b.host and not b.any(nans)):
@@ -75,18 +115,27 @@ def setxor1d(ar1: Any, ar2: Any, *, layout: Layout, equal_nan: bool) -> Array:
         # Each side gives one NaN, which the last step must not merge with the other's.
         return _kept(b, kept, ~repeats(b, kept, "first", equal_nan=True))[0]
 
-    joined = concat(b, only_in(first, second), only_in(second, first))
-    found = _distinct_kept(b, joined, equal_nan=False)
+    both_sides = concat(b, only_in(first, second), only_in(second, first))
+    found = _distinct_kept(b, both_sides, layout._replace(assume_sorted=False), equal_nan=False)
     return Sizer(b, found, layout.size).values(call, layout.fill_value, layout.axis)
 
 
 def union1d(ar1: Any, ar2: Any, *, layout: Layout) -> Array:
-    call, first, second = _begin("union1d", ar1, ar2, layout)
-    b, dtype = call.b, result_dtype(call, first, second)
-    call.refuse_mask(first)
-    call.refuse_mask(second)
-    joined = concat(b, as_dtype(call, first, dtype), as_dtype(call, second, dtype))
-    found = select_distinct(b, joined, Fields(), equal_nan=True)
+    call, *operands = _begin("union1d", ar1, ar2, layout, ordered=2)
+    return _union(call, operands, layout)
+
+
+def union_many(*arrays: Any, layout: Layout) -> Array:
+    return _union(*_begin_many("union_many", arrays, layout, ordered=len(arrays)), layout)
+
+
+def _union(call: Call, operands: list[Operand], layout: Layout) -> Array:
+    for operand in operands:
+        call.refuse_mask(operand)
+    b, everything = call.b, joined(call, operands)
+    found = select_distinct(
+        b, everything, Fields(), equal_nan=True, by_appearance=not layout.sorted
+    )
     return Sizer(b, found, layout.size).values(call, layout.fill_value, layout.axis)
 
 
@@ -97,30 +146,80 @@ def resized(values: Any, layout: Layout) -> Array:
     return Sizer(call.b, found, layout.size).values(call, layout.fill_value, layout.axis)
 
 
-def _begin(function: str, ar1: Any, ar2: Any, layout: Layout) -> tuple[Call, Operand, Operand]:
-    call = Call({"ar1": ar1, "ar2": ar2}, layout.axis)
+def _begin(
+    function: str, ar1: Any, ar2: Any, layout: Layout, ordered: int
+) -> tuple[Call, Operand, Operand]:
+    """The order of appearance follows the first so many `ordered` operands."""
+    if not layout.sorted:
+        require_order(ar1=ar1, ar2=ar2 if ordered > 1 else ())
+    call, _ = read({"ar1": ar1, "ar2": ar2}, Options(), layout.axis, whole=True)
     check_size(call.b, layout.size, function)
     first, second = call.operands
     return call, first.flattened(), second.flattened()
 
 
-def _found(b: Backend, elements: Operand, members: Operand, equal_nan: bool) -> Array:
-    return set_up(b, elements, members, Question(), Options(equal_nan)).run()
+def _begin_many(
+    function: str, arrays: tuple[Any, ...], layout: Layout, ordered: int
+) -> tuple[Call, list[Operand]]:
+    given = (data.members if isinstance(data, KeptSet) else data for data in arrays)
+    arguments = {f"arrays[{number}]": data for number, data in enumerate(given)}
+    if not layout.sorted:
+        require_order(**dict(list(arguments.items())[:ordered]))
+    call = Call(arguments, layout.axis)
+    check_size(call.b, layout.size, function)
+    operands = [operand.flattened() for operand in call.operands]
+    # Python's floats are rounded to the precision that they would meet in a fold.
+    typed = [has_dtype(data) or library_of(data) is not None for data in arguments.values()]
+    for number, (name, data) in enumerate(arguments.items() if len(arrays) > 2 else ()):
+        operand = operands[number]
+        if typed[number] or operand.dtype.kind not in "fcO" or operand.context:
+            continue
+        met = folded_dtype(call, operands[:number]) if number > 1 else operands[1 - number].dtype
+        rounds = (number > 1 or typed[1 - number]) and met.kind in "fc"
+        if operand.size:
+            operands[number] = call.read_alone(
+                name, data, met.part if rounds else None, layout.axis
+            ).flattened()
+    return call, operands
 
 
-def _kept(b: Backend, operand: Operand, keep: Array) -> tuple[Operand, Array]:
+def _options(layout: Layout, equal_nan: bool) -> Options:
+    return Options(equal_nan, None, 0, None, layout.assume_sorted, layout.assume_sorted)
+
+
+def _found(
+    b: Backend, elements: Operand, members: Operand, options: Options, invert: bool = False
+) -> Array:
+    return set_up(b, elements, members, Question(invert=invert), options).run()
+
+
+def _kept(
+    b: Backend, operand: Operand, keep: Array, with_origin: bool = False
+) -> tuple[Operand, Array]:
     """Drop elements, and say where the rest stood. Where shapes are fixed, mask them instead."""
     if not b.concrete:
         return replace(operand, mask=~keep if operand.mask is None else ~keep | operand.mask), None
+    x = operand.array
+    if type(x) is np.ndarray and x.ndim == 1 and operand.mask is None and not with_origin:
+        values = compress(b, x, keep)
+        return operand.holding(values, values.shape), None
     origin = b.nonzero(keep)
     return operand.taken(origin), origin
 
 
-def _distinct_kept(b: Backend, kept: Operand, equal_nan: bool, first: bool = False) -> Selection:
-    found = select_distinct(b, kept, Fields(first), equal_nan=equal_nan)
-    if found.live is not None:  # what `_kept` masked is one group, the last
-        found.live = found.live - b.cast(b.any(kept.mask), b.index)
-    return found
+def _distinct_kept(
+    b: Backend, kept: Operand, layout: Layout, equal_nan: bool = True, first: bool = False
+) -> Selection:
+    if layout.assume_sorted and b.concrete and kept.mask is None and kept.dtype.kind != "c":
+        return select_runs(b, kept, Fields(first), equal_nan=equal_nan)
+    return select_distinct(
+        b,
+        kept,
+        Fields(first),
+        equal_nan=equal_nan,
+        by_appearance=not layout.sorted,
+        drop_masked=True,
+    )
 
 
 def _in_own_order(b: Backend, kept: Operand, layout: Layout) -> Selection:

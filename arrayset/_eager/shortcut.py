@@ -14,12 +14,11 @@ from .._backends import NUMPY
 from .._blocks import Keys
 from .._dtypes import Array
 from .._engine import Index
+from .._keys.encoding import LIKE_WORDS, has_exact_equality
 from .._keys.text import compares_exactly
 from .._plan import compares_in_one_block, compares_values, indexes_elements
 
 _WORDS = frozenset(map(np.dtype, np.typecodes["Integer"]))
-# The dtypes whose own `==` is exact, and as fast as that of words.
-_LIKE_WORDS = frozenset(map(np.dtype, "?" + np.typecodes["AllInteger"] + "fd"))
 
 
 def contains_without_keys(elements: Any, members: Any) -> Array | None:
@@ -41,17 +40,10 @@ def contains_without_keys(elements: Any, members: Any) -> Array | None:
 
 def _compares(members: np.ndarray, elements: int) -> bool:
     dtype, count = members.dtype, members.size
-    if dtype in _LIKE_WORDS:
+    if dtype in LIKE_WORDS:
         return compares_in_one_block(elements, count, dtype.itemsize, NUMPY.block)
     return (
         count <= elements <= NUMPY.block // (dtype.itemsize // 32 or 1)
         and compares_values(elements, count, dtype.kind)
-        and (compares_exactly(dtype, members) if dtype.kind == "T" else _has_exact_equality(dtype))
+        and (compares_exactly(dtype, members) if dtype.kind == "T" else has_exact_equality(dtype))
     )
-
-
-def _has_exact_equality(dtype: np.dtype[Any]) -> bool:
-    """Stricter than `has_costly_keys`: this dtype is unchecked, and may be another package's."""
-    if dtype.names:
-        return all(_has_exact_equality(dtype[name]) for name in dtype.names)
-    return dtype.kind in "cmMSU" or dtype in _LIKE_WORDS or dtype == np.longdouble

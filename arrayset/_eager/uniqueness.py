@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
 
 from .._backends import Backend
+from .._blocks import Keys, Stream
 from .._dtypes import Array, Number
 from .._engine import Fields, Groups, count_per_batch, group
-from .._keys import least_complex_nan, missing_has_no_order, nan_mask, ordering
+from .._keys import join, least_complex_nan, missing_has_no_order, nan_mask, ordering
 from .._operands import Call, Operand, require_order
 from .results import Selection, Sizer, check_size
 
@@ -45,14 +47,23 @@ def unique(
 
 
 def select_distinct(
-    b: Backend, operand: Operand, wanted: Fields, *, equal_nan: bool, by_appearance: bool = False
+    b: Backend,
+    operand: Operand,
+    wanted: Fields,
+    *,
+    equal_nan: bool,
+    by_appearance: bool = False,
+    drop_masked: bool = False,
 ) -> Selection:
+    """With `drop_masked`, what a fixed shape kept under a mask is no value."""
     floats = operand.dtype.kind == "f" and operand.row_shape is None and operand.mask is None
     if floats and not (equal_nan or b.host):  # numbering the NaNs would take six passes
         wanted = wanted._replace(lone=operand.dtype.nan_bits)
     stream, decode = ordering(b, operand, equal_nan=equal_nan or wanted.lone is not None)
     by_position = wanted.first or by_appearance or decode is None
     groups = group(stream, wanted._replace(first=by_position))
+    if drop_masked and groups.live is not None and operand.mask is not None:  # it is the last group
+        groups = groups._replace(live=groups.live - b.cast(b.any(operand.mask), b.index))
     positions, live = groups.first, groups.live
     if decode is not None and not by_position:
         values = decode(groups.words)
@@ -123,21 +134,26 @@ def check_keep(keep: Any) -> None:
         raise ValueError(f"keep must be 'first', 'last' or False, got {keep!r}")
 
 
-def duplicated(x: Any, *, keep: Any, equal_nan: bool, axis: int | None) -> Array:
+def duplicated(
+    x: Any, *, keep: Any, equal_nan: bool, axis: int | None, batch_dims: int = 0
+) -> Array:
     check_keep(keep)
     require_order(x=x)
-    call = Call({"x": x}, axis)
+    call = Call({"x": x}, axis, batch_dims)
     b, (operand,) = call.b, call.operands
-    flags = repeats(b, operand, keep, equal_nan)
+    flags = repeats(b, operand, keep, equal_nan, math.prod(operand.shape[:batch_dims]))
     return call.deliver(b.reshape(flags, operand.shape), operand, None)
 
 
-def repeats(b: Backend, operand: Operand, keep: Any, equal_nan: bool) -> Array:
+def repeats(b: Backend, operand: Operand, keep: Any, equal_nan: bool, batches: int = 1) -> Array:
     """Flat flags for the occurrences that `keep` does not keep."""
     if keep == "last":
         backwards = operand.size - 1 - b.arange(operand.size)
-        return b.take(repeats(b, operand.taken(backwards), "first", equal_nan), backwards)
+        return b.take(repeats(b, operand.taken(backwards), "first", equal_nan, batches), backwards)
     stream = ordering(b, operand, equal_nan=equal_nan, sorts=False).stream
+    if batches > 1 and operand.size:
+        batch = b.arange(operand.size) // (operand.size // batches)
+        stream = Stream.of(b, Keys(join(b, batch, stream.read().words)))
     groups = group(stream, Fields(bool(keep), inverse=not (keep and b.scatters), counts=not keep))
     if not keep:
         return b.take(groups.counts > 1, groups.inverse)

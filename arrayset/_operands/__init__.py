@@ -6,11 +6,12 @@ from .composite import split as split_columns
 from .containers import has_dtype
 from .copies import own_copy, to_numpy
 from .frames import is_frame
-from .operand import Operand, Traits, check_batch_dims, check_same, checked_axis
+from .operand import NO_TRAITS, Operand, Traits, check_batch_dims, check_same, checked_axis
 from .packed import Coded, Nullable, Packed, Text, pads_too_much
 from .reading import Reusable
 
 __all__ = [
+    "NO_TRAITS",
     "Call",
     "Coded",
     "Columns",

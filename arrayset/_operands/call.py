@@ -29,13 +29,22 @@ class Call:
         axis: int | None = None,
         batch_dims: int = 0,
         precision: Number | None = None,
+        others: dict[str, Any] | None = None,
     ) -> None:
-        foreign = _foreign(arguments)
+        """`others` are compared with nothing, but have a say in the library and the device."""
+        foreign = _foreign(arguments | others if others else arguments)
         self.home: Backend = backend_of(foreign) if foreign else NUMPY
         self.b: Backend = self.home.worker
         self._meeting = Meeting(self.home, foreign, precision)
         self.operands = self._meeting.operands(arguments, axis, batch_dims)
         self.masked = self._meeting.masked  # the arguments that are masked arrays
+
+    def read_alone(
+        self, name: str, data: Any, precision: Number | None, axis: int | None = None
+    ) -> Operand:
+        """An argument by itself, with its Python floats rounded to `precision`."""
+        meeting = Meeting(self.home, _foreign({name: data}), precision)
+        return meeting.operands({name: data}, axis, 0)[0]
 
     @property
     def readings(self) -> tuple[Any, ...]:
@@ -78,8 +87,10 @@ class Call:
         if self.home is not NUMPY:
             self.refuse_mask(operand)
             return result
-        mask = np.ma.nomask if operand.mask is None else operand.mask.copy()
-        return np.ma.MaskedArray(result, mask=mask)
+        if operand.mask is None:
+            return np.ma.MaskedArray(result)
+        mask = operand.mask.reshape(operand.shape + (1,) * (result.ndim - len(operand.shape)))
+        return np.ma.MaskedArray(result, mask=np.broadcast_to(mask, result.shape).copy())
 
     def refuse_mask(self, operand: Operand) -> None:
         """Masked elements give masked results, which only NumPy has."""
@@ -89,8 +100,14 @@ class Call:
                 f"show; pass {operand.name}.filled(...) or {operand.name}.compressed()"
             )
 
-    def check_out(self, out: Any, shape: tuple[int, ...]) -> Array:
-        """Refuse an unsuitable `out`. Return it if blocks can be written straight into it."""
+    def check_out(
+        self, out: Any, shape: tuple[int, ...], *alike: Operand, any_dtype: bool = False
+    ) -> Array:
+        """Refuse an unsuitable `out`. Return it if blocks can be written straight into it.
+
+        It may be the very array of the elements or of an `alike` operand, since each block of
+        those is read before it is written.
+        """
         if out is None:
             return None
         if library_of(out) != self.home.name or isinstance(out, np.generic):
@@ -98,21 +115,21 @@ class Call:
                 f"out must be a {self.home.name} array, as the result is, got {type(out).__name__}"
             )
         if self.home is not NUMPY:
-            first = next(o.name for o in self.operands)
+            name = self.operands[0].name
             device = backend_of({"out": out}).device
             if None not in (device, self.home.device) and str(device) != str(self.home.device):
                 raise RuntimeError(
-                    f"out is on {device} and {first} is on {self.home.device}; "
+                    f"out is on {device} and {name} is on {self.home.device}; "
                     "move them to the same device"
                 )
-        if self.b.dtype_of(self.home.unwrap(out)) is not Number.bool:
+        if not any_dtype and self.b.dtype_of(self.home.unwrap(out)) is not Number.bool:
             raise TypeError(f"out must have dtype bool, got {out.dtype}")
         if tuple(out.shape) != tuple(shape):
             raise ValueError(f"out must have shape {tuple(shape)}, got {tuple(out.shape)}")
+        first, *rest = self.operands
+        read = [o for o in (first, *alike) if not _is_same_array(out, o.array)] + rest
+        arrays = [part.array for o in read for part in o.parts or (o,) if part.backend is self.b]
         if isinstance(self.b, FusingBackend):
-            arrays = (
-                p.array for o in self.operands for p in o.parts or (o,) if p.backend is self.b
-            )
             return None if any(self.b.may_overlap(out, array) for array in arrays) else out
         if self.home is not NUMPY:
             return None
@@ -120,21 +137,19 @@ class Call:
             raise TypeError("out is read-only; pass a writeable array")
         # Comparing objects may raise half way, and `out` must then be unchanged. Those of a
         # smaller operand are converted before anything is written.
-        unsafe = any(
-            (part.dtype.kind in "OV" and o.size >= self.operands[0].size)
-            or _may_overlap(out, part.array)
-            for o in self.operands
-            for part in o.parts or (o,)
-        )
-        plain_out = type(out) in (np.ndarray, np.memmap)
-        return np.asarray(out) if plain_out and not unsafe and not self.masked else None
+        larger = (part for o in self.operands if o.size >= first.size for part in o.parts or (o,))
+        if any(part.dtype.kind in "OV" for part in larger) or self.masked:
+            return None
+        overlaps = any(np.may_share_memory(out, x) for x in arrays if not isinstance(x, Packed))
+        is_plain = type(out) in (np.ndarray, np.memmap) and not overlaps
+        return NUMPY.unwrap(np.asarray(out)) if is_plain else None
 
-    def deliver(self, flags: Array, operand: Operand, out: Any) -> Array:
-        """Return a bool per element of `operand`, in `out` if there is one."""
-        result = self.remask(self.home.wrap(flags), operand)
+    def deliver(self, answers: Array, operand: Operand, out: Any) -> Array:
+        """Return an answer per element of `operand`, in `out` if there is one."""
+        result = self.remask(self.home.wrap(answers), operand)
         if out is None:
             return result
-        if not (self.home is NUMPY and np.may_share_memory(flags, out)):
+        if not (self.home is NUMPY and np.may_share_memory(answers, out)):
             self.home.write(out, result)
         return out
 
@@ -172,5 +187,7 @@ def _foreign(arguments: dict[str, Any]) -> dict[str, Array]:
     return found
 
 
-def _may_overlap(out: np.ndarray, array: Array) -> bool:
-    return not isinstance(array, Packed) and np.may_share_memory(out, array)
+def _is_same_array(out: Array, array: Array) -> bool:
+    if isinstance(out, np.ndarray) and isinstance(array, np.ndarray):  # one may be a plain view
+        return out.__array_interface__ == array.__array_interface__
+    return out is array
