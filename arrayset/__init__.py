@@ -8,6 +8,7 @@ from ._membership import explain, index_of, isin
 from ._operands import columns
 from ._plan import Kind, Plan
 from ._predicates import all_finite, any_nan, is_array, isfinite, isinf, isnan, isneginf, isposinf
+from ._relations import join, nearest, remap
 from ._setops import intersect1d, setdiff1d, setxor1d, union1d
 from ._subsets import isdisjoint, issubset
 from ._threads import get_num_threads, set_num_threads
@@ -53,7 +54,10 @@ __all__ = [
     "isneginf",
     "isposinf",
     "issubset",
+    "join",
+    "nearest",
     "nunique",
+    "remap",
     "set_num_threads",
     "setdiff1d",
     "setxor1d",

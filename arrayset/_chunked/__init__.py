@@ -3,6 +3,7 @@
 from .membership import explain, index_of, isin
 from .predicates import all_finite, any_nan, predicate
 from .records import by_records
+from .relations import join, nearest, remap
 from .runs import unique_consecutive
 from .setops import (
     intersect1d,
@@ -28,8 +29,11 @@ __all__ = [
     "isdisjoint",
     "isin",
     "issubset",
+    "join",
+    "nearest",
     "nunique",
     "predicate",
+    "remap",
     "setdiff1d",
     "setxor1d",
     "union1d",

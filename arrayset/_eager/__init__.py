@@ -1,8 +1,11 @@
 """Every operation on arrays in memory: operands become keys, and the engine's answers results."""
 
 from .membership import explain, index_of, isin
+from .neighbours import nearest
+from .pairs import join
 from .predicates import all_finite, any_nan, predicate
 from .prepared import PreparedSet
+from .remapping import remap
 from .runs import unique_consecutive
 from .setops import (
     Layout,
@@ -30,9 +33,12 @@ __all__ = [
     "isdisjoint",
     "isin",
     "issubset",
+    "join",
+    "nearest",
     "numpy_merges_missing",
     "nunique",
     "predicate",
+    "remap",
     "resized",
     "setdiff1d",
     "setxor1d",
