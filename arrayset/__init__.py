@@ -2,6 +2,7 @@
 
 from . import compat
 from ._consecutive import unique_consecutive
+from ._growing import GrowingLookup
 from ._lookup import Lookup
 from ._many import intersect_many, union_many
 from ._membership import explain, index_of, isin
@@ -28,6 +29,7 @@ from ._unique import (
 __version__ = "0.1.0"
 
 __all__ = [
+    "GrowingLookup",
     "Kind",
     "Lookup",
     "Plan",

@@ -71,6 +71,14 @@ def calls(axis):
         "setdiff1d in order": lambda x, y: aset.setdiff1d(x, y, True, axis=axis),
         "setxor1d": lambda x, y: aset.setxor1d(x, y, axis=axis),
         "union1d": lambda x, y: aset.union1d(x, y, axis=axis, size=60, fill_value=None),
+        "join": lambda x, y: aset.join(x, y, how="outer", equal_nan=True, axis=axis),
+        "join sized": lambda x, y: aset.join(x, y, axis=axis, size=70),
+        "issubset": lambda x, y: (aset.issubset(x, y, axis=axis), aset.isdisjoint(x, y, axis=axis)),
+        "intersect_many": lambda x, y: aset.intersect_many([x, y, x], axis=axis),
+        "union_many": lambda x, y: aset.union_many([y, x, y], axis=axis, size=50),
+        "runs": lambda x, y: aset.unique_consecutive(
+            x, return_inverse=True, return_counts=True, axis=axis
+        ),
     }
 
 
@@ -109,7 +117,7 @@ def test_unknown_chunk_sizes_and_plain_data(strategy, call):
     lazy_x, lazy_y, x, y = lazy_x[~(lazy_x > 30)], lazy_y[lazy_y != 12], x[~(x > 30)], y[y != 12]
     agree(calls(None)[call], (lazy_x, lazy_y), (x, y))
     agree(calls(None)[call], (lazy_x, y.tolist()), (x, y))
-    if call.startswith(("i", "set", "union", "Lookup")):
+    if call.startswith(("i", "j", "set", "union", "Lookup")):
         agree(calls(None)[call], (x, lazy_y), (x, y))
 
 
@@ -266,9 +274,67 @@ def test_the_first_complex_nan_is_the_match(strategy):
     agree(lambda a, b: aset.intersect1d(a, b, False, True, equal_nan=True), (x, x), (host, host))
 
 
-def test_explain_reads_a_set_that_is_in_memory(strategy):
-    x = da.arange(10**6)
+def test_explain_reads_a_set_that_is_in_memory():
+    x = da.arange(10**6, chunks=250_000)
     kinds = [aset.explain(x, y).kind for y in (np.arange(1000), np.arange(1000) << 40, [1])]
     assert kinds == ["table", "hash", "compare"]
     assert aset.explain(x.reshape(-1, 2), [[1, 2**40], [3, 4]], axis=0).kind == "hash"
     assert aset.explain(x.astype("int8"), x.astype("int8")).kind == "table"
+
+
+@pytest.mark.parametrize("equal_nan", [False, True])
+def test_runs_that_span_chunks(strategy, equal_nan):
+    host = np.array([1, 1, 1, 1, 1, 1, 1, 9, 9, NAN, NAN, NAN, 2, 9, 9, 2, 2, 3])
+    x = da.from_array(host, 2)
+    options = {"return_inverse": True, "return_counts": True, "equal_nan": equal_nan}
+    agree(lambda x: aset.unique_consecutive(x, **options), [x], [host])
+    agree(lambda x: aset.unique_consecutive(x[x != 9], size=9, **options), [x], [host])
+
+
+@pytest.mark.parametrize("lazy", ["x", "keys", "values", "x keys", "x values", "x keys values"])
+def test_remap_and_nearest_with_any_part_lazy(strategy, lazy):
+    host = {"x": np.arange(24).reshape(4, 6) % 9, "keys": np.array([7, 2, 4, 2])}
+    host["values"] = np.arange(8, dtype="uint8").reshape(4, 2)
+    given = [da.from_array(a, 3) if name in lazy.split() else a for name, a in host.items()]
+    for call in (
+        lambda x, keys, values: aset.remap(x, keys, values, default=-1),
+        lambda x, keys, values: aset.remap(x, keys, values[:, 0], default=x),
+        lambda x, keys, values: aset.remap(x, keys, values[:, 0], default=host["x"] / 2),
+        lambda x, keys, values: aset.remap(x[:, :1], keys[:, None], values, default=[0, 9], axis=0),
+    ):
+        agree(call, given, host.values())
+    if lazy != "values":
+        agree(lambda x, keys, _: aset.nearest(x, keys, atol=1), given, host.values())
+
+
+def test_the_other_jobs_on_dask(strategy):
+    host = np.array([[1, 2, 1], [3, 3, 3]])
+    x, growing = da.from_array(host, (1, 2)), aset.GrowingLookup([3, 2])
+    for call in (
+        lambda x: aset.duplicated(x, keep="last", batch_dims=1),
+        lambda x: aset.remap(x, {1: "a", 3: "bb"}, default=""),
+        lambda x: aset.remap(
+            x.astype("uint64") << 62, {2**62: 5}, default=x.astype("uint64") << 62
+        ),
+        lambda x: aset.remap(aset.columns(x, x + 1), {(3, 4): 7}, default=0),
+        lambda x: aset.join(aset.columns(x, x), [(3, 3), (1, 2)], how="left"),
+        lambda x: aset.issubset({1, 3}, x),
+        lambda x: aset.intersect_many([[1, 2, 3], [3, 1], x]),
+        lambda x: aset.isin(x, [1, 3], assume_sorted=True),
+        growing.index_of,
+    ):
+        agree(call, [x], [host])
+    for error, message, call in [
+        (ValueError, "pass default=", lambda: aset.remap(x, {1: 2})),
+        (ValueError, "sorted=False", lambda: aset.union1d(x, x, sorted=False)),
+        (TypeError, "Dask array", lambda: growing.add(x)),
+    ]:
+        with pytest.raises(error, match=message):
+            call()
+
+
+def test_a_function_without_a_dask_form():
+    from arrayset._dispatch import dispatch
+
+    with pytest.raises(TypeError, match="abs cannot be lazy"):
+        dispatch(abs, da.arange(3))
