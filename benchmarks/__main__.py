@@ -18,6 +18,7 @@ SUITES = {
     "unique": ("family", "unique"),
     "family": ("family", "family"),
     "containers": ("containers", "rows"),
+    "jobs": ("jobs", "rows"),
     "jax": ("traced", "rows"),
     "workloads": ("workloads", "rows"),
     "curves": ("membership", "curves"),

@@ -15,8 +15,7 @@ def load() -> tuple[np.ndarray, ...]:
 
 
 def with_arrayset(labels: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-    # An absent label gives -1, so it becomes the background, 0.
-    return aset.index_of(labels, aset.unique(wanted)) + 1
+    return aset.remap(labels, wanted, range(1, len(wanted) + 1), default=0)
 
 
 def by_hand(labels: np.ndarray, wanted: np.ndarray) -> np.ndarray:
