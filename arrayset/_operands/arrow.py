@@ -18,7 +18,7 @@ import numpy as np
 
 from .._dtypes import OBJECT
 from . import times
-from .packed import Nullable, Text, coded, objects, with_nulls
+from .packed import Coded, Nullable, Text, coded, objects, with_nulls
 
 # Types go by their format strings in Arrow's C data interface.
 _NUMBERS = dict(zip("cCsSiIlLefg", (np.dtype(np.dtype(c).str) for c in "bBhHiIqQefd"), strict=True))
@@ -207,7 +207,7 @@ def _inner(schema: Any, chunks: list[_Chunk]) -> np.ndarray:
     nulls = _nulls(chunks)
     if isinstance(values, Nullable):
         values.dtype, values.null = OBJECT, None
-    elif schema.dictionary is not None and isinstance(values.categories, Nullable):
+    elif isinstance(values, Coded) and isinstance(values.categories, Nullable):
         values.categories.dtype, values.categories.null = OBJECT, None
     values = np.asarray(values)
     if nulls is None or values.dtype == OBJECT:

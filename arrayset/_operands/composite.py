@@ -78,7 +78,7 @@ def split(name: str, data: Any, count: int, fields: tuple[str, ...] | None) -> l
         from_codes = sys.modules["pandas"].Categorical.from_codes
         parts = list(map(from_codes, data.codes, data.levels))
     elif library_of(data) is not None and getattr(data.dtype, "names", None):
-        parts = [data[field] for field in data.dtype.names]
+        parts = [data[field] for field in _in_order(name, data.dtype.names, fields)]
     elif library_of(data) is not None and data.ndim > 1:
         _check_count(name, data.shape[-1], count)
         parts = [data[..., number] for number in range(count)]

@@ -184,7 +184,11 @@ def coded(codes: np.ndarray, categories: Any, has_nulls: bool, null: Any) -> Any
     if not has_nulls:
         return Coded(codes, categories)
     if not count:
-        return np.full(len(codes), null, object if categories.dtype == OBJECT else float)
+        return (
+            np.full(len(codes), null, object)
+            if categories.dtype == OBJECT
+            else np.full(len(codes), np.nan)
+        )
     places = np.arange(count + 1)
     return Coded(codes, with_nulls(categories[places % count], places == count, null))
 

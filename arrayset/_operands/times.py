@@ -27,6 +27,12 @@ def as_aware(values: np.ndarray, zone: str) -> np.ndarray:
         local = datetime.UTC if zone == "UTC" else ZoneInfo(zone)
     if values.dtype == "M8[ns]" and (values.view(np.int64) % 1000).any():
         return as_timestamps(values, local)
+    years = values.astype("M8[Y]").view(np.int64) + 1970
+    if ((years < datetime.MINYEAR) | (years > datetime.MAXYEAR)).any():
+        raise TypeError(
+            "a column holds times with a zone outside the years 1 to 9999, which no Python time "
+            "can; cast it to naive times or integers"
+        )
     times = values.astype("M8[us]").tolist()
     return objects(time.replace(tzinfo=datetime.UTC).astimezone(local) for time in times)
 
