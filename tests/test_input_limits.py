@@ -11,21 +11,27 @@ import pytest
 import arrayset as aset
 
 CAPPED = """
-import resource
+import os, resource, signal, threading
 import numpy as np, arrayset as aset
 aset.set_num_threads(1)
 with open("/proc/self/statm") as usage:
     cap = int(usage.read().split()[0]) * resource.getpagesize() + 2**30
 resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
 resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
+signal.alarm(120)  # a deadlock takes no CPU time
 
-def refused(error, words, data, element=(1,)):
+def raises(error, words, function, *operands, **options):
     try:
-        aset.isin(element, data)
+        function(*operands, **options)
     except error as found:
         assert words in str(found), found
     else:
-        raise AssertionError("not refused")
+        raise AssertionError(f"not refused: {function.__name__} {options}")
+"""
+
+LISTS = """
+def refused(error, words, data, element=(1,)):
+    raises(error, words, aset.isin, element, data)
 
 loop = []
 loop += [loop, loop]
@@ -48,11 +54,71 @@ assert aset.Lookup(words).contains(words[-2:]).all()
 assert len(aset.union1d(short, words[-1:])) == aset.nunique(words) == len(words)
 """
 
+SIZES = """
+for size, words in ((2**63 - 1, "9,223,372,036,854,775,807"), (10**13, "10000000000000")):
+    for function in (aset.unique, aset.unique_consecutive):
+        raises(MemoryError, words, function, [1], size=size)
+    for function in (aset.intersect1d, aset.union1d, aset.setdiff1d, aset.setxor1d):
+        raises(MemoryError, words, function, [1], [1], size=size)
+    raises(MemoryError, f"{size:,}", aset.join, [1], [1], size=size)
+
+endless = np.broadcast_to(1.0, 10**13)
+for function in (aset.isin, aset.index_of, aset.nearest):
+    raises(MemoryError, "000", function, endless, [1])
+for function in (aset.isnan, aset.duplicated):
+    raises(MemoryError, "000", function, endless)
+"""
+
+FORK = """
+parent, building, forked = os.getpid(), threading.Event(), threading.Event()
+
+class Key:
+    def __hash__(self):
+        if threading.current_thread().name == "builder" and os.getpid() == parent:
+            building.set()
+            forked.wait()
+        return 0
+
+keys = np.array([Key(), Key()])
+lookup = aset.Lookup(keys)
+threading.Thread(target=lookup.index_of, args=[keys], name="builder", daemon=True).start()
+building.wait()
+if not os.fork():
+    signal.alarm(20)
+    os._exit(lookup.index_of(keys).tolist() != [0, 1])
+assert os.wait()[1] == 0
+"""
+
+# These reserve more address space than the cap would leave, so they come first.
+WITH_JAX = """
+import jax, numpy as np
+jax.config.update("jax_enable_x64", False)
+seven = jax.numpy.array([7], "int8", device=jax.devices("cpu")[0])
+keys = np.zeros(2**31 + 1000, "int8")  # pages that are never written take no memory
+keys[2**31 + 995] = 7
+"""
+
+OVERFLOW = """
+raises(OverflowError, "2,147,484,643", aset.index_of, seven, keys)
+assert aset.index_of(seven, keys[-1000:]).tolist() == [995]
+"""
+
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a cap on address space")
-def test_limits_under_a_cap_on_memory_and_time():
+@pytest.mark.parametrize("code", [LISTS, SIZES, FORK], ids=["lists", "sizes", "fork"])
+def test_limits_under_a_cap_on_memory_and_time(code):
+    run(CAPPED + code)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a cap on address space")
+def test_a_position_beyond_the_index_dtype():
+    pytest.importorskip("jax")
+    run(WITH_JAX + CAPPED + OVERFLOW)
+
+
+def run(code):
     root = Path(__file__).parents[1]
-    done = subprocess.run([sys.executable, "-c", CAPPED], cwd=root, capture_output=True, text=True)
+    done = subprocess.run([sys.executable, "-c", code], cwd=root, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
 
 
