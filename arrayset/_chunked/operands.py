@@ -14,7 +14,18 @@ from dask.base import tokenize
 
 from .._backends import library_of
 from .._dtypes import OBJECT, Array
-from .._operands import Call, check_same, checked_axis, has_dtype, to_numpy
+from .._operands import (
+    NO_TRAITS,
+    Call,
+    Marked,
+    Traits,
+    check_same,
+    checked_axis,
+    has_dtype,
+    marked,
+    to_numpy,
+    traits_in,
+)
 from .graph import All, Stage, as_array, each, exact_token
 from .pieces import flatten
 
@@ -30,13 +41,25 @@ def as_dask(data: Any) -> da.Array | None:
 
 
 def _of_frame(data: Any) -> da.Array:
-    """Dask's own conversion drops zones, and rounds the columns of a frame to one dtype."""
+    """Dask's own conversion drops zones, forgets what is null, and rounds a frame to one dtype."""
     dtypes = set(data.dtypes) if data.ndim == 2 else {data.dtype}
     meta = to_numpy("a Dask frame", data._meta, OBJECT, rows=False)
     is_zoned = any(getattr(dtype, "tz", None) for dtype in dtypes)
     if not is_zoned and (len(dtypes) == 1 or meta.dtype == OBJECT):
-        return data.to_dask_array()
+        array = data.to_dask_array()
+        may_be_null = array.dtype.kind not in "biu" and dtypes != {OBJECT}
+        return _marked(array, frozenset({"nulls"})) if may_be_null else array
     return data.map_partitions(_exact_partition, meta.dtype, meta=meta, enforce_metadata=False)
+
+
+def _marked(array: da.Array, traits: Traits) -> da.Array:
+    if not traits:
+        return array
+    return array.map_blocks(_mark_chunk, sorted(traits), meta=marked(array._meta, traits))
+
+
+def _mark_chunk(chunk: Array, traits: list[Any]) -> Array:
+    return marked(chunk, frozenset(traits))
 
 
 def _exact_partition(partition: Any, dtype: np.dtype[Any]) -> np.ndarray:
@@ -53,10 +76,13 @@ def dask_arrays(axis: int | None, **arguments: Any) -> list[da.Array]:
     """Every argument as a Dask array; at least one is one already."""
     lazy = {name: as_dask(data) for name, data in arguments.items()}
     model = next(array for array in lazy.values() if array is not None)
-    return [
+    arrays = [
         from_plain(name, arguments[name], model, axis) if array is None else array
         for name, array in lazy.items()
     ]
+    # Objects are reduced and sorted before they meet the other operand, but in the light of it.
+    context = frozenset().union(*(traits_in(array._meta) for array in arrays)) - {"nulls"}
+    return [_marked(a, context - traits_in(a._meta)) if a.dtype == OBJECT else a for a in arrays]
 
 
 def check_library(name: str, data: Any, model: da.Array) -> None:
@@ -81,9 +107,11 @@ def from_plain(name: str, data: Any, model: da.Array, axis: int | None) -> da.Ar
             data = np.empty(shape[:1] if axis is None else shape, model.dtype)
     chunks = -1 if data.dtype.hasobject or not data.size else "auto"
     data = np.asanyarray(data) if np.isscalar(data) else data
-    return da.from_array(
-        data, chunks, f"plain-{tokenize(exact_token(data), chunks)}", asarray=False
+    traits, data = (
+        (data.traits, np.asarray(data)) if isinstance(data, Marked) else (NO_TRAITS, data)
     )
+    key = f"plain-{tokenize(exact_token(data), chunks)}"
+    return _marked(da.from_array(data, chunks, key, asarray=False), traits)
 
 
 def whole_along(name: str, array: da.Array, axes: range, first: Any = None) -> da.Array:

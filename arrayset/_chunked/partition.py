@@ -20,6 +20,7 @@ from .._backends import NUMPY
 from .._dtypes import Array
 from .._eager.results import check_size
 from .._keys.objects import has_fixed_place
+from .._operands import Marked
 from . import pieces
 from .graph import NUMBER, All, Stage, as_array, chained, deliver, each, field
 from .operands import Side
@@ -190,6 +191,8 @@ def gathered(
         check_size(NUMPY, size, "this function")
         heads = All(each(_head, parts, size))
         parts, lengths = each(_fit, heads, None if axis is None else 0, size, fill_value), (size,)
+    if isinstance(empty, Marked):  # `unique` keeps a subclass
+        parts, empty = each(np.asarray, parts), np.asarray(empty)
     result = as_array(parts, (lengths, *((length,) for length in empty.shape[1:])), empty)
     return result if axis is None else da.moveaxis(result, 0, axis)
 

@@ -12,10 +12,16 @@ import numpy as np
 from array_api_compat import array_namespace
 
 from .._blocks import both
-from .._dtypes import Array
+from .._dtypes import OBJECT, Array
 from .._engine import fold
 from .._keys import convert, ordering
-from .._operands import Call, Operand
+from .._keys.meaning import as_read, none_mask
+from .._operands import Call, Operand, marked, traits_in
+
+
+def alike(values: Array, *sources: Array) -> Array:
+    """Values made from pieces, with the meaning that those had and their own dtype lacks."""
+    return marked(values, frozenset().union(*map(traits_in, sources)) - traits_in(values))
 
 
 def concat(pieces: Sequence[Array], empty: Array = None) -> Array:
@@ -25,7 +31,8 @@ def concat(pieces: Sequence[Array], empty: Array = None) -> Array:
     if any(isinstance(piece, np.ma.MaskedArray) for piece in pieces):
         return np.ma.concatenate(pieces)
     call = Call({str(number): piece for number, piece in enumerate(pieces)})
-    return call.result(call.b.xp.concat([_held_by(call, piece) for piece in call.operands]))
+    joined = call.b.xp.concat([_held_by(call, piece) for piece in call.operands])
+    return alike(call.result(joined), *pieces)
 
 
 def _held_by(call: Call, operand: Operand) -> Array:
@@ -38,7 +45,8 @@ def take(piece: Array, positions: Array) -> Array:
     b, (values, places) = call.b, call.operands
     if call.masked:
         return piece[positions]
-    return call.result(b.take(_held_by(call, values), b.cast(_held_by(call, places), b.index)))
+    taken = b.take(_held_by(call, values), b.cast(_held_by(call, places), b.index))
+    return alike(call.result(taken), piece)
 
 
 def flatten(chunk: Array, axis: int | None) -> Array:
@@ -62,18 +70,33 @@ def masked_elements(chunk: np.ma.MaskedArray, axis: int | None) -> Array:
     return np.zeros(operand.shape, bool) if operand.mask is None else operand.mask
 
 
+def finds_nulls(objects: Array, column: Array) -> bool:
+    """Whether None would find a column's nulls, though its dtype has no value for None."""
+    if "nulls" not in traits_in(column) - traits_in(objects):
+        return False
+    return bool(objects.dtype == OBJECT and column.dtype != OBJECT)
+
+
 def narrow(piece: Array, like: Array, axis: int | None) -> tuple[Array, Array]:
     """The unmasked elements that the dtype of `like` holds, in that dtype, and their positions."""
     call = Call({"piece": piece}, axis)
     b, (operand,) = call.b, call.operands
     dtype = Call({"like": like}).operands[0].dtype
-    values, exact = convert(b, operand.array, operand.dtype, dtype)
+    values = operand.array
+    if operand.dtype.kind == "O" and dtype.kind != "O":
+        if finds_nulls(piece, like) and none_mask(values.reshape(-1)) is not None:
+            raise TypeError(
+                "None in a partitioned set of objects cannot find the nulls of a Dask column; "
+                "compute() the set first, or use isnan for the nulls"
+            )
+        values = as_read(values, operand.traits)
+    values, exact = convert(b, values, operand.dtype, dtype)
     if exact is not None and axis is not None:
         exact = b.xp.all(exact, axis=-1)
     keep = both(exact, None if operand.mask is None else ~operand.mask)
     kept = b.arange(operand.size) if keep is None else b.nonzero(keep)
     values = b.reshape(b.take(values, kept), (kept.shape[0], *piece.shape[1:]))
-    return call.result(values), call.indices(kept)
+    return alike(call.result(values), piece), call.indices(kept)
 
 
 def cut_points(ordered: Array, splitters: Array, axis: int | None) -> list[int]:

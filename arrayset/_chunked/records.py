@@ -9,7 +9,9 @@ import dask.array as da
 import numpy as np
 
 from .._backends import library_of
-from .._operands import Columns, check_same, split_columns
+from .._dtypes import OBJECT
+from .._keys.meaning import as_read
+from .._operands import Columns, check_same, split_columns, traits_in
 from .operands import as_dask, from_plain
 
 _FIELD = "column {}"
@@ -61,7 +63,9 @@ def _as_records(*chunks: np.ndarray) -> np.ndarray:
     ]
     records = np.empty(chunks[0].shape, fields)
     for (field, _), chunk in zip(fields, chunks, strict=True):
-        records[field] = chunk
+        # Records carry no marks, so nulls travel as NaN.
+        is_column = chunk.dtype == OBJECT and "nulls" in traits_in(chunk)
+        records[field] = as_read(chunk, frozenset({"nulls"})) if is_column else chunk
     if not any(map(np.ma.isMA, chunks)):
         return records
     return np.ma.MaskedArray(records, np.any(list(map(np.ma.getmaskarray, chunks)), axis=0))

@@ -7,12 +7,13 @@ from operator import itemgetter
 from typing import Any
 
 import dask.array as da
+import numpy as np
 from array_api_compat import array_namespace
 
 from .. import _eager
 from .._dtypes import Array
 from .._eager import Layout
-from .._operands import require_order
+from .._operands import Marked, require_order
 from . import partition, pieces
 from .graph import Stage, each, field
 from .membership import isin
@@ -67,9 +68,13 @@ def setdiff1d(
     )
     eager = partial(_eager.setdiff1d, layout=Layout(first.axis), equal_nan=equal_nan)
     empty = eager(first.empty, second.empty)
-    if assume_unique:
+    if assume_unique or pieces.finds_nulls(second.empty, first.empty):
         absent = isin(first.array, second.array, invert=True, equal_nan=equal_nan, axis=first.axis)
-        return _result(each(_compress, first.array, absent, empty, first.axis), empty, layout)
+        kept = each(_compress, first.array, absent, empty, first.axis)
+        if assume_unique:
+            return _result(kept, empty, layout)
+        distinct = each(_union_piece, kept, empty, 0, first.axis)
+        return _by_partition(eager, [distinct], first, empty, layout)
     narrowed = each(partition.reduce_narrowed, second.array, empty, second.axis, False)
     reductions = [partition.reduced(first, Wanted())[0], narrowed]
     return _by_partition(eager, reductions, first, empty, layout)
@@ -79,6 +84,7 @@ def _compress(chunk: Array, keep: Array, empty: Array, axis: int | None) -> Arra
     keep = keep.filled(True) if hasattr(keep, "filled") else keep  # masked elements survive
     positions = array_namespace(keep).nonzero(pieces.flatten(keep, None))[0]
     kept = pieces.take(pieces.flatten(chunk, axis), positions)
+    kept = np.asarray(kept) if isinstance(kept, Marked) else kept
     return array_namespace(kept).astype(kept, empty.dtype, copy=False)  # to native byte order
 
 
@@ -94,15 +100,15 @@ def _promoted(eager: partial[Array], ar1: Any, ar2: Any, layout: Layout) -> da.A
     first, second = _sides(layout, (False, False), ar1=ar1, ar2=ar2)
     eager = partial(eager, layout=Layout(first.axis))
     reductions = [
-        each(_union_piece, first.array, second.empty, first.axis),
-        each(_union_piece, first.empty, second.array, first.axis),
+        each(_union_piece, first.array, second.empty, 0, first.axis),
+        each(_union_piece, first.empty, second.array, 1, first.axis),
     ]
     return _by_partition(eager, reductions, first, eager(first.empty, second.empty), layout)
 
 
-def _union_piece(ar1: Array, ar2: Array, axis: int | None) -> Piece:
-    """With one side empty: the other's distinct elements, in the result's dtype."""
-    return Piece(_eager.union1d(ar1, ar2, layout=Layout(axis)))
+def _union_piece(ar1: Array, ar2: Array, own: int, axis: int | None) -> Piece:
+    """With the other side empty: the `own` side's distinct elements, in the result's dtype."""
+    return Piece(pieces.alike(_eager.union1d(ar1, ar2, layout=Layout(axis)), (ar1, ar2)[own]))
 
 
 def _by_partition(

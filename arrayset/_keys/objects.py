@@ -96,7 +96,8 @@ def _mixed_order(value: Any, by_text: bool = False) -> tuple[Any, ...]:
 
 def has_fixed_place(value: Any) -> bool:
     """Whether every object sorts on one side of `value`, whatever else is sorted with them."""
-    return isinstance(value, (int, float, str, bytes))
+    # Beside a column, None and pandas' NA sort with NaN.
+    return isinstance(value, (int, float, str, bytes)) and not is_nan(value)
 
 
 def _distinct(values: list[Any]) -> tuple[list[Any], bool]:

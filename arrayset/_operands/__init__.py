@@ -3,9 +3,10 @@
 from .call import Call, require_order
 from .composite import Columns, arrays_in, columns
 from .composite import split as split_columns
-from .containers import has_dtype
+from .containers import has_dtype, traits_in
 from .copies import own_copy, to_numpy
 from .frames import is_frame
+from .marked import Marked, marked
 from .operand import NO_TRAITS, Operand, Traits, check_batch_dims, check_same, checked_axis
 from .packed import Coded, Nullable, Packed, Text, pads_too_much
 from .reading import Reusable
@@ -15,6 +16,7 @@ __all__ = [
     "Call",
     "Coded",
     "Columns",
+    "Marked",
     "Nullable",
     "Operand",
     "Packed",
@@ -28,9 +30,11 @@ __all__ = [
     "columns",
     "has_dtype",
     "is_frame",
+    "marked",
     "own_copy",
     "pads_too_much",
     "require_order",
     "split_columns",
     "to_numpy",
+    "traits_in",
 ]

@@ -12,6 +12,7 @@ import numpy as np
 from .._backends import NUMPY
 from .._dtypes import OBJECT
 from . import times
+from .marked import Marked
 from .operand import NO_TRAITS, Operand, Trait, Traits
 from .packed import Coded, Nullable, Text, coded, with_nulls
 from .stored import Stored, is_stored
@@ -33,6 +34,12 @@ def has_dtype(data: Any) -> bool:
 def traits_of(dtype: Any) -> Traits:
     """Those of an array that has this dtype by its owner's choice."""
     return _BY_KIND.get(dtype.kind, NO_TRAITS)
+
+
+def traits_in(array: Any) -> Traits:
+    """Those of an array of any library, with any that it was marked with."""
+    own = traits_of(array.dtype) if isinstance(array, np.ndarray) else NO_TRAITS
+    return own | array.traits if isinstance(array, Marked) else own
 
 
 def is_pandas(data: Any, *classes: str) -> bool:
@@ -92,7 +99,8 @@ def read(name: str, data: Any) -> tuple[Operand, bool]:
         else:
             refuse_foreign_mask(name, data)
         values = NUMPY.unwrap(np.asarray(values))
-    operand = Operand.of(name, NUMPY, values, traits_of(values.dtype))
+    traits = traits_in(data) if isinstance(data, Marked) else traits_of(values.dtype)
+    operand = Operand.of(name, NUMPY, values, traits)
     if hidden is not None:
         # A record is masked if any of its fields is.
         flags = hidden.reshape(-1, 1).copy().view(bool)

@@ -14,6 +14,7 @@ from . import containers, frames, reading
 from .call import Call
 from .composite import Columns
 from .containers import has_dtype
+from .marked import marked
 from .operand import Operand
 
 
@@ -75,7 +76,9 @@ def to_numpy(name: str, data: Any, beside: Any, *, rows: bool) -> np.ndarray:
     """Plain data as the NumPy array that it stands for beside arrays of a dtype."""
     if reading.is_typed(data):
         operand = reading.typed(name, data, rows, 0).operand
-        return _as_numpy(operand).astype(NUMPY.native_dtype(operand.result_dtype), copy=False)
+        values = _as_numpy(operand).astype(NUMPY.native_dtype(operand.result_dtype), copy=False)
+        # Integers and NumPy's text have no nulls to remember.
+        return values if values.dtype.kind in "biuSU" else marked(values, operand.traits)
     precision: Number | None = beside.part if beside.kind in "fc" else None
     array = reading.untyped(name, data, reading.Beside(precision, beside.kind == "V"), rows, 0)
     values = _as_numpy(array.operand)
