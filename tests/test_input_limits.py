@@ -46,6 +46,10 @@ refused(MemoryError, "10,000,000,000,000 values", range(10**13))
 refused(MemoryError, "bytes", range(2**70))
 refused(MemoryError, "bytes", [range(10**13)])
 refused(MemoryError, "bytes", [[[0] * 10**4] * 10**4] * 10**4)
+refused(MemoryError, "bytes", [np.broadcast_to(1, 10**13)])
+refused(MemoryError, "bytes", range(10**13), aset.columns([1], [2]))
+for sets, depth in (([range(10**13), {1}], 1), ([range(2**70), {1}], 1), ([range(10**13)], 2)):
+    raises(MemoryError, "bytes", aset.isin, [[1], [2]], sets, batch_dims=depth)
 
 short = [str(i) for i in range(100_000)]
 words = [*short, "x" * 10_000]

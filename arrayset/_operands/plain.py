@@ -51,6 +51,8 @@ def check_collection(name: str, data: Any) -> None:
             f"{name} must be an array, a scalar or a collection of values, "
             f"got {type(data).__name__}; pass {advice}"
         )
+    if isinstance(data, range):
+        reserve(name, length_of(data))
 
 
 def to_numpy(
@@ -76,7 +78,7 @@ def to_numpy(
             _check_nesting(name, leaves)
         if not types <= set(_NESTING):
             leaves = [_unpack(name, leaf, units) for leaf in leaves]
-        lengths = {_length(leaf) if isinstance(leaf, _NESTING) else None for leaf in leaves}
+        lengths = {length_of(leaf) if isinstance(leaf, _NESTING) else None for leaf in leaves}
         if len(lengths) > 1:
             raise ValueError(
                 f"{name} is a ragged list: its items at depth {len(shape)} differ in length; "
@@ -104,22 +106,22 @@ def _check_nesting(name: str, items: Any) -> None:
     """The first items show the shape before anything is made; others that differ are ragged."""
     shape: list[int] = []
     while isinstance(items, _NESTING):
-        shape.append(_length(items))
+        shape.append(length_of(items))
         if len(shape) > _MAX_DEPTH:
             raise ValueError(
                 f"{name} is nested more than {_MAX_DEPTH} deep, or holds itself; flatten it"
             )
         items = items[0] if shape[-1] else None
-    _reserve(name, math.prod(shape))
+    reserve(name, math.prod(shape))
 
 
-def _length(items: Any) -> int:
+def length_of(items: Any) -> int:
     if isinstance(items, range):  # `len` overflows
         return max(0, -((items.start - items.stop) // items.step))
     return len(items)
 
 
-def _reserve(name: str, count: int) -> None:
+def reserve(name: str, count: int) -> None:
     """Fail at once, where growing a list would go on until the process is killed."""
     if count > _SURELY_FITS:
         try:
@@ -159,11 +161,12 @@ def _unpack(name: str, leaf: Any, units: list[Unit]) -> Any:
                 "masked array, as numpy.ma.stack gives"
             )
         leaf = operand.backend.wrap(np.asarray(operand.array))
+    reserve(name, leaf.size)
     return list(leaf) if leaf.ndim else leaf[()]
 
 
 def _from_range(name: str, values: range) -> np.ndarray:
-    _reserve(name, _length(values))
+    reserve(name, length_of(values))
     if max(abs(values.start), abs(values.stop), abs(values.step)) >= 2**62:
         return from_leaves(list(values), {int}, None)
     result = np.arange(len(values), dtype=np.int64)

@@ -12,6 +12,7 @@ import numpy as np
 from .containers import has_dtype
 from .operand import Operand
 from .packed import objects
+from .plain import length_of, reserve
 
 _SETS = (Set, list, tuple, range)
 
@@ -24,13 +25,14 @@ def batches_of(data: Any, batch_dims: int) -> tuple[list[Any], tuple[int, ...]] 
     for _ in range(min(batch_dims, 64)):
         if not all(_is_set(item) and not isinstance(item, Set) for item in items):
             return None
-        if len(lengths := set(map(len, items))) != 1:
+        if len(lengths := set(map(length_of, items))) != 1:
             return None
+        reserve("a list of batches", len(items) * max(lengths))
         items = list(chain.from_iterable(items))
         shape.append(lengths.pop())
     if not all(map(_is_set, items)):
         return None
-    regular = len(set(map(len, items))) <= 1 and not any(isinstance(i, Set) for i in items)
+    regular = len(set(map(length_of, items))) <= 1 and not any(isinstance(i, Set) for i in items)
     return None if regular else (items, tuple(shape))
 
 
@@ -49,8 +51,9 @@ def _is_set(item: Any) -> bool:
     return isinstance(item, _SETS) or (has_dtype(item) and np.ndim(item) > 0)
 
 
-def members_of(sets: list[Any], rows: bool) -> Any:
+def members_of(name: str, sets: list[Any], rows: bool) -> Any:
     """The members of all sets, as one list or array."""
+    reserve(name, sum(map(length_of, sets)))
     filled = [members for members in sets if len(members)]
     if set(map(type, filled)) == {np.ndarray} and len({m.dtype for m in filled}) == 1:
         return np.concatenate(filled)

@@ -127,7 +127,7 @@ def _holds_tuples(data: Any) -> bool:
 
 
 def _members(name: str, sets: list[Any], beside: Beside, rows: bool) -> Reading:
-    members = ragged.members_of(sets, rows)
+    members = ragged.members_of(name, sets, rows)
     if has_dtype(members):
         return typed(name, members, rows, 0)
     return untyped(name, members, beside, rows, 0)
