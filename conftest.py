@@ -1,5 +1,6 @@
 """The test matrix: `lib` runs a test on every backend, `kind` and `dtype` on all it offers."""
 
+import os
 from itertools import product
 
 import numpy as np
@@ -12,6 +13,8 @@ from tests.support import SUPPORT
 
 # Importing these for doctests would import the libraries that they adapt.
 collect_ignore = ["arrayset/_backends", "arrayset/_chunked", "tests/cupy_on_cpu"]
+
+os.environ.setdefault("JAX_NUM_CPU_DEVICES", "4")  # for sharded arrays
 
 settings.register_profile(
     "seeded",

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple, TypeVar
 
-from ._backends import Backend, Coding
+from ._backends import Backend, Coding, upper_bound
 from ._dtypes import Array, DType
 from ._threads import parallel_map
 
@@ -25,7 +25,8 @@ class Block(NamedTuple):
 def split(shape: tuple[int, ...], limit: int) -> Sequence[Block]:
     """Cover `shape` in row-major order with blocks of at most `limit` elements."""
     size = math.prod(shape)
-    return [Block((...,), 0, size)] if size <= limit else _Blocks(shape, limit)
+    whole = upper_bound(size) is not size or size <= limit  # a symbol cannot be divided
+    return [Block((...,), 0, size)] if whole else _Blocks(shape, limit)
 
 
 class _Blocks(Sequence[Block]):
@@ -129,9 +130,11 @@ class Stream:
     def read(self, block: Block | None = None) -> Keys:
         """The keys of one block, or of all elements, flattened."""
         array, valid, size = self.array, self.valid, self.size
-        if block is not None and block.stop - block.start < size:
+        if block is not None and block.where[0] is not ...:
             array, size = array[block.where], block.stop - block.start
             valid = None if valid is None else valid[block.where]
+        if self.b.sharded:
+            array = self.b.gathered(array)
         if len(self.shape) != 1:
             array = self.b.reshape(array, (size, *self.array.shape[len(self.shape) :]))
         keys = self.encode(array)
@@ -148,6 +151,10 @@ class Stream:
         shape = (self.size, *self.array.shape[len(self.shape) :])
         valid = None if self.valid is None else self.b.reshape(self.valid, (self.size,))
         return self._over(self.b.reshape(self.array, shape), (self.size,), valid)
+
+    def over_shard(self, array: Array, valid: Array) -> Stream:
+        """The stream of a part of `array` and of `valid`."""
+        return self._over(array, array.shape[: len(self.shape)], valid)
 
     def _over(self, array: Array, shape: tuple[int, ...], valid: Array) -> Stream:
         stream = Stream(self.b, array, shape, self.encode, valid)

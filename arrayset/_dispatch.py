@@ -8,7 +8,7 @@ from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 
-from ._backends import device_scope, tracing
+from ._backends import check_version, device_scope, tracing
 from ._eager.prepared import KeptSet
 from ._operands import Columns, arrays_in
 
@@ -26,6 +26,7 @@ class Keeper:
         raise NotImplementedError
 
 
+@tracing.not_to_static
 def dispatch(eager: Callable[P, R], /, *operands: P.args, **options: P.kwargs) -> R:
     """Operands go by position and options by keyword. Here a call enters its device's scope."""
     compiling = tracing.is_compiling()
@@ -77,6 +78,7 @@ def _agreed(function: str, options: dict[str, Any], lookup: Keeper) -> dict[str,
 
 
 def _lazy_form(eager: Callable[P, R], operands: tuple[Any, ...]) -> Callable[P, R]:
+    check_version("dask")
     from . import _chunked  # imports Dask
 
     if eager.__name__ not in _chunked.__all__:

@@ -104,7 +104,8 @@ class Jax(Library):
         self.jax = need("jax")
 
     def mode(self):
-        return self.jax.enable_x64(self.name == "jax64")
+        home = self.jax if hasattr(self.jax, "enable_x64") else need("jax.experimental")
+        return home.enable_x64(self.name == "jax64")
 
     def send(self, host):
         return self.jax.device_put(host)
@@ -129,6 +130,39 @@ class Paddle(Library):
 
     def device_of(self, array):
         return str(array.place)
+
+
+class Mlx(Library):
+    def __init__(self, name):
+        super().__init__(name)
+        self.mx = need("mlx.core")
+
+    def send(self, host):
+        return self.mx.array(host, dtype=self.mx.float64 if host.dtype == "float64" else None)
+
+    def fetch(self, array):
+        return np.array(array.astype(self.mx.float32) if array.dtype == self.mx.bfloat16 else array)
+
+    def to_bfloat16(self, array):
+        halves = np.asarray(np.array(array).view("int32") >> 16, "int16")  # a cast would flush
+        return self.send(halves).view(self.mx.bfloat16)
+
+    def device_of(self, array):
+        return "unified memory"
+
+
+class Dpnp(Library):
+    def __init__(self, name):
+        super().__init__(name)
+        self.xp = need("dpnp")
+        if not need("dpctl").get_num_devices():
+            raise UnavailableError("dpnp finds no SYCL device")
+
+    def send(self, host):
+        return self.xp.asarray(host)
+
+    def fetch(self, array):
+        return array.asnumpy()
 
 
 class Strict(Library):
@@ -210,6 +244,8 @@ _CLASSES = {
     "torch": Torch,
     "jax": Jax,
     "paddle": Paddle,
+    "mlx": Mlx,
+    "dpnp": Dpnp,
     "strict": Strict,
     "ndonnx": Ndonnx,
     "cupy-on-cpu": CupyOnCpu,

@@ -33,6 +33,7 @@ class Support:
 
 _HALF = ("float16", "bfloat16")
 _WIDE = ("int64", "uint64", "float64", "complex128")
+_BY_HAND = "tried by hand"
 _NOT_RUN = "**not yet run on hardware**"
 
 SUPPORT = {
@@ -43,6 +44,8 @@ SUPPORT = {
         Support("jax32", "JAX, CPU, 32-bit mode", lacks=_WIDE, mutable=False, index="int32"),
         Support("jax64", "JAX, CPU, 64-bit mode", mutable=False),
         Support("paddle", "Paddle, CPU", lacks=UNSIGNED[1:]),
+        Support("mlx", "MLX, CPU", lacks=("complex128",)),
+        Support("dpnp", "dpnp, on a CPU device", lacks=("bfloat16",)),
         Support("strict", "array-api-strict, second device", lacks=_HALF, scatter=False),
         Support(
             "strict-fixed",
@@ -67,6 +70,28 @@ SUPPORT = {
 CUDA = ("cupy", "torch-cuda")
 
 
+@dataclass(frozen=True)
+class Outside:
+    """A library that the matrix does not run on; tests/test_other_libraries.py does."""
+
+    title: str
+    treatment: str
+    status: str = "tested in CI"
+    refuses: bool = False  # whatever sorts or gathers
+
+
+_REFUSED = "refused, as tested in CI"
+_ELEMENTWISE = "only the predicates, and `isin` against up to 16 values, in its own type"
+OUTSIDE = {
+    "blosc2": Outside("blosc2", "decompressed and computed through NumPy; results are its own"),
+    "ragged": Outside("ragged", "through NumPy if it is rectangular, else refused"),
+    "tensorflow": Outside("TensorFlow, eager", "through NumPy; results are NumPy's", _BY_HAND),
+    "cubed": Outside("cubed", _ELEMENTWISE, _REFUSED, refuses=True),
+    "sparse": Outside("sparse", _ELEMENTWISE, _REFUSED, refuses=True),
+    "subclasses": Outside("torch's `DTensor`, `MaskedTensor`, nested tensors", "nothing", _REFUSED),
+}
+
+
 def markdown_table():
     rows = ["| Library | Status | Numeric dtypes | `kind=` | `out=` |", "|---|---|---|---|---|"]
     for record in SUPPORT.values():
@@ -75,4 +100,8 @@ def markdown_table():
         kinds = "all" if record.scatter else ", ".join(record.kinds)
         out = "yes" if record.mutable else "no"
         rows.append(f"| {record.title} | {record.status} | {dtypes} | {kinds} | {out} |")
+    rows += ["", "| Library | Status | What runs |", "|---|---|---|"]
+    rows += [
+        f"| {other.title} | {other.status} | {other.treatment} |" for other in OUTSIDE.values()
+    ]
     return "\n".join(rows)

@@ -140,18 +140,6 @@ def test_bad_options(error, message, call):
         call()
 
 
-@pytest.mark.backends("paddle")
-def test_a_paddle_static_graph_value(lib):
-    lib.paddle.enable_static()
-    try:
-        with lib.paddle.static.program_guard(lib.paddle.static.Program()):
-            value = lib.paddle.static.data("x", [2], "int64")
-            with pytest.raises(TypeError, match="static-graph value, which holds no data"):
-                aset.isin(value, [1])
-    finally:
-        lib.paddle.disable_static()
-
-
 def test_an_axis_that_is_no_integer():
     with pytest.raises(TypeError, match="integer argument expected for axis"):
         aset.unique([[1]], axis=(0,))

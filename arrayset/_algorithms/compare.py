@@ -4,25 +4,28 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from typing import Any
 
-from .._backends import Backend, FusingBackend, Query
+from .._backends import Backend, FusingBackend, Query, upper_bound
 from .._dtypes import Array
 from .._plan import members_at_once
 from .common import Probe, position_dtype
 
 
 class Comparison(Probe):
-    def __init__(self, b: Backend, members: Array, positions: bool, valid: Array = None) -> None:
-        """Members that are not `valid` are passed over, for positions only."""
-        self.b, self.members, self.positions, self.valid = b, members, positions, valid
+    def __init__(
+        self, b: Backend, members: Array, positions: bool, valid: Array = None, rows: bool = False
+    ) -> None:
+        """Members that are not `valid` are passed over. With `rows`, the last axis is a key's."""
+        self.b, self.members, self.positions = b, members, positions
+        self.valid, self.rows = valid, rows
 
     def find(self, words: Array) -> Array:
         if self.positions:
             return self._locate(words)
         found: Array = None
-        for part in self._parts(words):
-            equal = words == self.members[part]
-            equal = self.b.any(equal, 0) if equal.ndim > words.ndim else equal
+        for part, equal in self._pairs(words):
+            equal = self.b.any(equal, 0) if type(part[0]) is slice else equal
             if found is None:
                 found = equal
             else:
@@ -33,20 +36,29 @@ class Comparison(Probe):
         return b.probe_members(query, self.members)
 
     def _locate(self, words: Array) -> Array:
-        b, members, count = self.b, self.members, self.members.shape[0]
-        dtype, best = position_dtype(count, least_bits=8), None
+        b, count, best = self.b, self.members.shape[0], None
+        dtype = position_dtype(upper_bound(count), least_bits=8)
         # Earlier members weigh more, so that a maximum finds the first; no match weighs 0.
-        weights = b.reshape(b.cast(count - b.arange(count), dtype), (-1, *[1] * (members.ndim - 1)))
-        if self.valid is not None:
-            weights = weights * b.cast(self.valid, dtype)
-        for part in self._parts(words):
-            weight = b.cast(words == members[part], dtype) * weights[part]
-            weight = b.xp.max(weight, axis=0) if weight.ndim > words.ndim else weight
+        shape = (-1, *[1] * (self.members.ndim - 1 - self.rows))
+        weights = b.reshape(b.cast(count - b.arange(count), dtype), shape)
+        for part, equal in self._pairs(words):
+            weight = b.cast(equal, dtype) * weights[part]
+            weight = b.xp.max(weight, axis=0) if type(part[0]) is slice else weight
             best = weight if best is None else b.xp.maximum(best, weight)
         return (count - best) | -b.cast(best == 0, dtype)
 
-    def _parts(self, words: Array) -> Iterator[tuple[object, ...]]:
-        count = self.members.shape[0]
-        step = members_at_once(math.prod(words.shape), self.b.block, self.b.host)
-        for start in range(0, count, step):
-            yield (start, ...) if step == 1 else (slice(start, min(start + step, count)), None, ...)
+    def _pairs(self, words: Array) -> Iterator[tuple[tuple[Any, ...], Array]]:
+        """An index of one member or of several, and where the words equal them."""
+        b, count = self.b, self.members.shape[0]
+        if b.traced and upper_bound(count) is not count:
+            parts: Any = [(slice(None), None, ...)]
+        elif (step := members_at_once(upper_bound(math.prod(words.shape)), b.block, b.host)) > 1:
+            parts = ((slice(at, min(at + step, count)), None, ...) for at in range(0, count, step))
+        else:  # a lone word needs no axis for the elements
+            parts = ((at, None, ...) if self.members.ndim > 1 else (at, ...) for at in range(count))
+        for part in parts:
+            # JAX may be set to refuse operands of different ranks.
+            own = words[None, ...] if not b.host and type(part[0]) is slice else words
+            equal = own == self.members[part]
+            equal = b.xp.all(equal, axis=-1) if self.rows else equal
+            yield part, equal if self.valid is None else equal & self.valid[part]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager, nullcontext
+from functools import cache
 from importlib import import_module
 from typing import Any
 
@@ -14,7 +15,9 @@ import numpy as np
 from .._dtypes import Array
 from .base import Backend
 from .fused import Coding, FusingBackend, Query
+from .lengths import upper_bound
 from .numpy import NUMPY, NumpyBackend
+from .versions import check_version
 
 __all__ = [
     "NUMPY",
@@ -24,12 +27,14 @@ __all__ = [
     "NumpyBackend",
     "Query",
     "backend_of",
+    "check_version",
     "device_scope",
     "library_of",
+    "upper_bound",
 ]
 
 # Library name -> module with `device_of(array)` and `backend_for(arrays, device)`.
-ADAPTERS = {name: f"{__name__}.{name}" for name in ("torch", "jax", "cupy", "paddle")}
+ADAPTERS = {name: name for name in ("torch", "jax", "cupy", "paddle", "dpnp")} | {"mlx.core": "mlx"}
 _NO_SCOPE = nullcontext()
 
 
@@ -60,8 +65,7 @@ def backend_of(arrays: Mapping[str, Array]) -> Backend:
     if others:
         got = " and ".join(f"{name} is a {found} array" for name, found in libraries.items())
         raise TypeError(f"{got}; convert one so that both are of the same library")
-    path = ADAPTERS.get(library, f"{__name__}.standard")
-    adapter = import_module(path)
+    adapter = _adapter(library)
     devices = {name: adapter.device_of(array) for name, array in arrays.items()}
     device, *rest = [found for found in devices.values() if found is not None] or [None]
     if any(str(other) != str(device) for other in rest):
@@ -71,14 +75,23 @@ def backend_of(arrays: Mapping[str, Array]) -> Backend:
     return backend
 
 
+@cache
+def _adapter(library: str) -> Any:
+    check_version(library)
+    return import_module(f".{ADAPTERS.get(library, 'standard')}", __name__)
+
+
 def device_scope(arguments: Iterable[Any]) -> AbstractContextManager[Any]:
     """The context in which new arrays land on the arguments' device.
 
-    CuPy needs one: it ignores `device=`, and copies to whichever device is current.
+    CuPy needs one: it ignores `device=`, and copies to whichever device is current. JAX needs
+    one for the scalars that its operations upload, which its transfer guard would forbid.
     """
-    if cupy := sys.modules.get("cupy"):
-        for argument in arguments:
+    for argument in arguments:
+        if type(argument) is not np.ndarray:
             array = getattr(argument, "_meta", argument)  # Dask's stand-in for its chunks
-            if isinstance(array, cupy.ndarray):
-                return import_module(ADAPTERS["cupy"]).scope(array.device)
+            if (cupy := sys.modules.get("cupy")) and isinstance(array, cupy.ndarray):
+                return _adapter("cupy").scope(array.device)
+            if (jax := sys.modules.get("jax")) and isinstance(array, jax.Array):
+                return jax.transfer_guard_host_to_device("allow")
     return _NO_SCOPE

@@ -3,11 +3,23 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from .._dtypes import Array, DType, Number
+from .lengths import UNBOUNDED, upper_bound
+
+
+class Recipe:
+    """Pickles as the call that makes an array, for arrays that do not survive pickling."""
+
+    def __init__(self, function: Callable[..., Any], *arguments: Any) -> None:
+        self.call = function, arguments
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.call
 
 
 class Backend:
@@ -17,6 +29,7 @@ class Backend:
     concrete = True  # shapes may depend on values
     scatters = False  # concrete arrays that take integer-array assignment
     host = False  # reading a value is free, and blocks spread over threads
+    sharded = False  # arrays may be split over devices
     fuses = False  # a `FusingBackend`
     flushes_subnormals = False  # float32 arithmetic takes them for zero
     block = 1 << 24  # elements handled at once
@@ -57,16 +70,38 @@ class Backend:
         if values is not out:
             out[...] = values
 
+    def is_split(self, x: Array) -> bool:
+        return False
+
+    def gathered(self, x: Array) -> Array:
+        """All of `x` on each of its devices."""
+        return x
+
+    def by_shard(
+        self, function: Callable[..., Array], dims: int, own: Any, shared: int, others: Any
+    ) -> Array:
+        """`function(own, others)` on each shard of `own[0]`, whose first `dims` axes it returns.
+
+        The rest of `own` is split alike, and so are the first `shared` axes of `others`.
+        """
+        return function(own, others)
+
     def storable(self, array: Array) -> Any:
         """What to pickle so that a user's array comes back."""
         return array
 
     def check_index(self, largest: int) -> None:
-        if largest > self.index.max:
+        if self.index.max < upper_bound(largest) != UNBOUNDED:
             raise OverflowError(
                 f"a position or count of {largest:,} does not fit {self.name}'s index dtype "
                 f"{self.index}; turn on its 64-bit types, or pass NumPy arrays only"
             )
+
+    def check_concrete(self, what: str, remedy: str) -> None:
+        """Refuse `what`, which depends on values, where shapes are fixed."""
+        if not self.concrete:
+            cause = "a tracer" if self.traced else f"{self.name}, with its fixed shapes,"
+            raise ValueError(f"{what}, which {cause} does not allow; {remedy}")
 
     # Dtypes
 
@@ -93,11 +128,9 @@ class Backend:
 
     def to_bits(self, x: Array, dtype: Number) -> Array:
         """The bit patterns of floats, as signed integers. NaN and -0.0 may lose their sign."""
-        xp, powers = self.xp, self._powers_of_two(dtype)
-        finite = xp.isfinite(x)
-        magnitude = self.where(finite, xp.abs(x), 0.0)
-        exponent = xp.searchsorted(powers[1:], magnitude, side="right")
-        significand = magnitude / self.take(powers, exponent) * 2.0**dtype.mantissa
+        xp, finite = self.xp, self.xp.isfinite(x)
+        exponent, fraction = self._binade(self.where(finite, xp.abs(x), 0.0), dtype)
+        significand = fraction * 2.0**dtype.mantissa
         bits = self.cast(exponent, dtype.signed) << dtype.mantissa
         bits = self.where(finite, bits + self.cast(significand, dtype.signed), dtype.inf_bits)
         bits = self.replace(bits, xp.isnan(x), dtype.nan_bits)
@@ -113,6 +146,12 @@ class Backend:
         x = self.replace(x, magnitude > dtype.inf_bits, math.nan)
         return self.xp.where(bits < 0, -x, x)
 
+    def _binade(self, magnitude: Array, dtype: Number) -> tuple[Array, Array]:
+        """The power of two, counted from the least normal one, and the rest, which is below 2."""
+        powers = self._powers_of_two(dtype)
+        exponent = self.xp.searchsorted(powers[1:], magnitude, side="right")
+        return exponent, magnitude / self.take(powers, exponent)
+
     def _powers_of_two(self, dtype: Number) -> Array:
         largest = dtype.inf_bits >> (dtype.mantissa + 1)
         powers = np.ldexp(1.0, np.arange(1 - largest, largest + 1))
@@ -126,6 +165,9 @@ class Backend:
 
     def full(self, shape: Any, value: Any, dtype: DType) -> Array:
         return self.xp.full(shape, value, dtype=self.native_dtype(dtype), device=self.device)
+
+    def scalar(self, value: Any, like: Array) -> Array:
+        return self.xp.full((), value, dtype=like.dtype, device=self.device)
 
     def arange(self, stop: int) -> Array:
         return self.xp.arange(stop, dtype=self.native_dtype(self.index), device=self.device)
@@ -175,14 +217,11 @@ class Backend:
         return int(both[0]), int(both[1])
 
     def where(self, mask: Array, x: Array, otherwise: Any) -> Array:
-        return self.xp.where(
-            mask, x, self.xp.full((), otherwise, dtype=x.dtype, device=self.device)
-        )
+        return self.xp.where(mask, x, self.scalar(otherwise, x))
 
     def replace(self, x: Array, mask: Array, value: Any) -> Array:
         """`x` with the scalar `value` under `mask`, which is expected to be mostly False."""
-        scalar = self.xp.full((), value, dtype=x.dtype, device=self.device)
-        return self.xp.where(mask, scalar, x)
+        return self.xp.where(mask, self.scalar(value, x), x)
 
     def sort(self, words: Array) -> Array:
         return self.xp.sort(words, stable=False)
@@ -227,7 +266,12 @@ class Backend:
 
     def scatter_min(self, target: Array, indices: Array, values: Array) -> None:
         """Keep the least of the writers and the old value; none is negative."""
-        raise NotImplementedError
+        # Where any writer may win, all writers of a slot must bring the same value.
+        order = self.argsort(values)
+        order = self.take(order, self.argsort(self.take(indices, order)))
+        indices = self.take(indices, order)
+        least = self.take(values, self.take(order, self.searchsorted(indices, indices)))
+        self.scatter(target, indices, self.xp.minimum(least, self.take(target, indices)))
 
     def top_bits(self, hashes: Array, count: int) -> Array:
         """A logical right shift of int64, in place."""

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from importlib import import_module
 from typing import Any
 
 import numpy as np
 
 from .._dtypes import Array, DType, Number
-from .base import ScatterBackend
+from .base import Backend, ScatterBackend
 
 # NumPy has no bfloat16. This dtype carries its bits, which is all that the key layer reads.
 BFLOAT16 = np.dtype([("bfloat16", np.int16)])
@@ -140,4 +141,24 @@ class NumpyBackend(ScatterBackend):
         words.partition(position)
 
 
-NUMPY = NumpyBackend(np, "cpu", "numpy")
+# NumPy 2.0 lacks part of the standard. Later ones are used bare, which makes calls cheaper.
+_XP = np if hasattr(np, "cumulative_sum") else import_module("array_api_compat.numpy")
+NUMPY = NumpyBackend(_XP, "cpu", "numpy")
+NUMPY.cast(np.empty(0), Number.int8)  # its first cast imports a module, which fails at exit
+
+
+class HostViewBackend(Backend):
+    """A library whose arrays lie in host memory, where NumPy computes on them."""
+
+    @property
+    def worker(self) -> Backend:
+        return NUMPY
+
+    def unwrap(self, array: Array) -> Array:
+        return np.from_dlpack(array) if hasattr(array, "__dlpack__") else np.asarray(array)
+
+    def wrap(self, array: Array) -> Array:
+        return self.xp.asarray(np.asarray(array))
+
+    def has(self, dtype: DType) -> bool:
+        return dtype is not Number.bfloat16

@@ -1,14 +1,22 @@
-"""Any other library that follows the standard."""
+"""Any other library, by what its namespace and its arrays can do."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 from array_api_compat import array_namespace
 
 from .._dtypes import Array, Number
 from .base import Backend
+from .numpy import HostViewBackend
+from .partial import PartialBackend, refusal
+
+_INSPECTION = "__array_namespace_info__"
+# What partial implementations of the standard leave out.
+_NEEDED = ("sort", "argsort", "searchsorted", "take", "cumulative_sum", "arange", _INSPECTION)
+_DLPACK_CPU = 1
 
 
 def device_of(array: Array) -> Any:
@@ -17,9 +25,31 @@ def device_of(array: Array) -> Any:
 
 def backend_for(arrays: Sequence[Array], device: Any) -> Backend:
     xp = array_namespace(*arrays)
-    backend = Backend(xp, device, xp.__name__)
+    lacks = _lacks(xp)
+    if lacks and all(map(_is_in_host_memory, arrays)):
+        return HostViewBackend(xp, device, xp.__name__)
+    if _INSPECTION in lacks:
+        raise refusal(arrays[0], xp.__name__, lacks)
     info = xp.__array_namespace_info__()
-    backend.concrete = info.capabilities()["data-dependent shapes"]
+    backend = (
+        PartialBackend(xp, device, arrays[0], lacks) if lacks else Backend(xp, device, xp.__name__)
+    )
+    backend.concrete = not lacks and info.capabilities()["data-dependent shapes"]
     if info.default_dtypes(device=device)["indexing"] == xp.int32:
         backend.index = Number.int32
     return backend
+
+
+@cache
+def _lacks(xp: Any) -> tuple[str, ...]:
+    return tuple(name for name in _NEEDED if not hasattr(xp, name))
+
+
+def _is_in_host_memory(array: Array) -> bool:
+    """Asked of the type, since even the interface of a lazy array may compute it."""
+    kind = type(array)
+    if hasattr(kind, "compute") or None in array.shape:
+        return False
+    if hasattr(kind, "__dlpack_device__"):
+        return bool(array.__dlpack_device__()[0] == _DLPACK_CPU)
+    return hasattr(kind, "__array_interface__")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Sequence
 from operator import methodcaller
 from typing import Any
@@ -10,25 +9,18 @@ from typing import Any
 import array_api_compat.torch as xp
 import numpy as np
 import torch
-from torch._subclasses.fake_tensor import is_fake
+from torch._subclasses.fake_tensor import FakeTensor, is_fake
+from torch._subclasses.functional_tensor import FunctionalTensor
 
 from .._dtypes import Array, DType, Number
-from .base import Backend, ScatterBackend
-from .numpy import BFLOAT16, NUMPY
+from .base import Backend, Recipe, ScatterBackend
+from .lengths import UNBOUNDED
+from .numpy import BFLOAT16, HostViewBackend
 
 _NUMBERS = {getattr(torch, n.name): n for n in Number if hasattr(torch, n.name)}
 _WIDE_UNSIGNED = {torch.uint16: torch.int16, torch.uint32: torch.int32, torch.uint64: torch.int64}
-
-
-class _PickledAsSigned:
-    """torch pickles wide unsigned tensors, but cannot load them."""
-
-    def __init__(self, tensor: Array) -> None:
-        self.tensor = tensor
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        dtype = self.tensor.dtype
-        return methodcaller("view", dtype), (self.tensor.view(_WIDE_UNSIGNED[dtype]),)
+_PROXY, _FAKE = torch._C._TorchDispatchModeKey.PROXY, torch._C._TorchDispatchModeKey.FAKE
+_WAYS_OUT = {"full_tensor": ".full_tensor()", "get_mask": ".get_data()[x.get_mask()]"}
 
 
 class TorchBackend(ScatterBackend):
@@ -46,6 +38,8 @@ class TorchBackend(ScatterBackend):
         return bool(self.device.type == "cuda")
 
     def unwrap(self, array: Array) -> Array:
+        if type(array) is not torch.Tensor or array.is_nested:
+            _check_dense(array)
         if array.layout is not torch.strided:
             raise TypeError(f"got a tensor of layout {array.layout}; call .to_dense() first")
         return array.detach().resolve_conj().resolve_neg()
@@ -64,7 +58,9 @@ class TorchBackend(ScatterBackend):
         return filled.view(getattr(torch, array.dtype.name)).reshape(array.shape)
 
     def storable(self, array: Array) -> Any:
-        return _PickledAsSigned(array) if array.dtype in _WIDE_UNSIGNED else array
+        if array.dtype not in _WIDE_UNSIGNED:  # those torch pickles, but cannot load
+            return array
+        return Recipe(methodcaller("view", array.dtype), array.view(_WIDE_UNSIGNED[array.dtype]))
 
     def has(self, dtype: DType) -> bool:
         if self.device.type == "mps" and dtype in (Number.float64, Number.complex128):
@@ -99,7 +95,7 @@ class TorchBackend(ScatterBackend):
 class TracedTorchBackend(TorchBackend):
     traced = True
     concrete = scatters = False
-    block = sys.maxsize
+    block = UNBOUNDED
 
     def searchsorted(self, ordered: Array, words: Array) -> Array:
         # torch warns unless vmap's hidden batch is contiguous too, so both are copied into one.
@@ -107,12 +103,17 @@ class TracedTorchBackend(TorchBackend):
         return super().searchsorted(ordered + zero, words + zero)
 
 
-class HostTorchBackend(TorchBackend):
-    """NumPy sorts int64 ten times as fast as torch, and calls cost a third."""
+class ViewlessTorchBackend(TracedTorchBackend):
+    """Before torch 2.13, vmap cannot view a tensor as another dtype."""
 
-    @property
-    def worker(self) -> Backend:
-        return NUMPY
+    to_bits, from_bits, as_signed = Backend.to_bits, Backend.from_bits, Backend.as_signed
+
+    def take(self, x: Array, indices: Array, axis: int = 0) -> Array:
+        return super().take(x.to(_WIDE_UNSIGNED.get(x.dtype, x.dtype)), indices, axis).to(x.dtype)
+
+
+class HostTorchBackend(TorchBackend, HostViewBackend):
+    """NumPy sorts int64 ten times as fast as torch, and calls cost a third."""
 
     def unwrap(self, array: Array) -> Array:
         array = super().unwrap(array)
@@ -126,16 +127,44 @@ class HostTorchBackend(TorchBackend):
         return torch.from_numpy(np.asarray(array))
 
 
+def _check_dense(array: Array) -> None:
+    """A subclass that redefines the operations is not the block of memory that it seems to be."""
+    kind = type(array)
+    if array.is_nested:
+        raise TypeError("got a nested torch tensor, which has no one shape; pass its .values()")
+    redefines = kind.__torch_dispatch__ is not torch.Tensor.__torch_dispatch__
+    readable = kind.numpy is not torch.Tensor.numpy or issubclass(
+        kind, (FakeTensor, FunctionalTensor)
+    )
+    if redefines and not readable:
+        ways = (f"x{way}" for method, way in _WAYS_OUT.items() if hasattr(kind, method))
+        raise TypeError(
+            f"got a {kind.__name__}, a torch subclass that lacks memory of its own to read; "
+            f"pass {next(ways, 'a plain tensor')}"
+        )
+
+
+def _is_recording() -> bool:
+    """make_fx runs on real tensors, whose values must not reach the graph."""
+    modes = (
+        torch._C._get_dispatch_mode(_PROXY)
+        or torch._C._get_dispatch_mode(_FAKE)
+        or torch._ops._get_dispatch_mode_pre_dispatch(_PROXY)
+    )
+    return modes is not None or torch.compiler.is_compiling() or torch.jit.is_tracing()
+
+
 def device_of(array: Array) -> Any:
     return array.device
 
 
 def backend_for(arrays: Sequence[Array], device: Any) -> Backend:
+    if torch._C._functorch.peek_interpreter_stack() is not None:  # vmap, grad
+        old = torch.__version__ < (2, 13)
+        return (ViewlessTorchBackend if old else TracedTorchBackend)(xp, device, "torch")
     traced = (
         device.type == "meta"
-        or torch.compiler.is_compiling()
-        or torch.jit.is_tracing()
-        or torch._C._functorch.peek_interpreter_stack() is not None  # vmap, grad
+        or _is_recording()
         or any(type(array) is not torch.Tensor and is_fake(array) for array in arrays)
     )
     if traced:

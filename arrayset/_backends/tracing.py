@@ -1,4 +1,4 @@
-"""The bridge to torch.compile, whose bytecode tracer cannot follow NumPy or threads."""
+"""Bridges to the tracers that read Python code, which cannot follow NumPy or threads."""
 
 from __future__ import annotations
 
@@ -8,19 +8,45 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+F = TypeVar("F")
 R = TypeVar("R")
 _NONE = "\0None"  # None cannot cross into the graph
 
 
+class _PaddleMark:
+    """What `paddle.jit.not_to_static` attaches, made without importing Paddle."""
+
+    def need_transform(self, mode: Any) -> bool:
+        return False
+
+    def need_capture_control_flow(self) -> bool:
+        return False
+
+
+def not_to_static(function: F) -> F:
+    """Keep `paddle.jit.to_static` from rewriting a function, and so all that it calls."""
+    setattr(function, "___jit_transform_options___", _PaddleMark())  # noqa: B010
+    return function
+
+
 def is_compiling() -> bool:
     torch = sys.modules.get("torch")
-    return torch is not None and torch.compiler.is_dynamo_compiling()
+    try:
+        return torch is not None and torch.compiler.is_dynamo_compiling()
+    except AttributeError:  # a torch too old to be used must not stop calls on other libraries
+        return False
 
 
 def call_in_graph(function: Callable[..., R], *operands: Any, **options: Any) -> R:
     """Run `function` as plain Python on placeholder tensors, and record what it does to them."""
     torch = sys.modules["torch"]
-    return torch._dynamo.nonstrict_trace(_call)(
+    if not hasattr(torch._dynamo, "nonstrict_trace"):  # before 2.7, the graph breaks here
+        return torch.compiler.disable(function)(*operands, **options)
+    if torch.compiler.is_exporting():
+        from .exporting import call
+    else:
+        call = torch._dynamo.nonstrict_trace(call_by_name)
+    return call(
         function.__module__,
         function.__name__,
         [_encode(operand) for operand in operands],
@@ -41,7 +67,7 @@ def _encode(value: Any) -> Any:
     return value
 
 
-def _call(module: str, name: str, operands: list[Any], options: dict[str, Any]) -> Any:
+def call_by_name(module: str, name: str, operands: list[Any], options: dict[str, Any]) -> Any:
     torch = sys.modules["torch"]
 
     def decode(leaf: Any) -> Any:

@@ -181,5 +181,6 @@ def _fitted(call: Call, batch: Operand, model: Operand) -> Operand:
 def _refuse_tracer(call: Call) -> None:
     if not call.b.concrete or call.b.capturing:
         raise TypeError(
-            "a GrowingLookup changes, so it cannot be traced or recorded; pass Lookup(growing.keys)"
+            "a GrowingLookup changes, so it cannot be traced or recorded, nor hold lazy arrays or "
+            "those of fixed shapes; pass Lookup(growing.keys)"
         )

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from .._backends import Backend
+from .._backends import Backend, upper_bound
 from .._blocks import Block, Keys, Stream
 from .._dtypes import Array, DType, Number
 from .._engine import (
@@ -56,7 +56,8 @@ class IndexCache:
         self, b: Backend, elements: Operand, members: Operand, question: Question, equal_nan: bool
     ) -> Match | None:
         """None if no index can be kept."""
-        if not (b.concrete and members.size):  # what a tracer builds must not outlive the trace
+        # What a tracer builds must not outlive the trace, and each shard is matched under one.
+        if not (b.concrete and members.size) or b.sharded:
             return None
         # Converting a query would cost passes on a device that cannot fuse them.
         pair = (elements, members) if profile_of(b) == "device" else (members, elements)
@@ -138,7 +139,7 @@ def encoded(
     equal_nan, kind, batch_dims = options[:3]
     # The smaller operand is converted to the other's dtype, so that the larger is never cast.
     # A device converts the members, which it must go through several times anyway.
-    swap = elements.size < members.size and (b.host or not b.scatters)
+    swap = upper_bound(elements.size) < upper_bound(members.size) and (b.host or not b.scatters)
     small, large = (elements, members) if swap else (members, elements)
     dtype = meeting_dtype(b, large, small)
     if kind is not None:

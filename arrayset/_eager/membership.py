@@ -95,11 +95,9 @@ def checked_missing(call: Call, missing: Any) -> int:
         return operator.index(missing)
     if missing != "raise":
         raise ValueError(f"missing must be an integer or 'raise', got {missing!r}")
-    if not call.b.concrete:
-        raise ValueError(
-            "missing='raise' must read the result, which a tracer does not allow; "
-            "pass an integer such as -1 and test for it"
-        )
+    call.b.check_concrete(
+        "missing='raise' must read the result", "pass an integer such as -1 and test for it"
+    )
     return -1
 
 

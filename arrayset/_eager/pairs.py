@@ -26,7 +26,8 @@ def join(
     call, options = read({"left": left, "right": right}, Options(equal_nan), axis, whole=True)
     b, (elements, members) = call.b, call.operands
     check_size(b, size, "join")
-    b.check_index(max(elements.size, 2 * members.size))
+    b.check_index(elements.size)
+    b.check_index(2 * members.size)
     own, sets, _ = encoded(b, elements.flattened(), members.flattened(), options, by_value=False)
     in_left, in_right = pairs(b, stretches(own, sets, how), size)
     return call.indices(in_left), call.indices(in_right)

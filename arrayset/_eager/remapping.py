@@ -36,10 +36,9 @@ def remap(
     others = dict(zip(("values", "default"), (values, *default), strict=False))
     call, options = read({"x": x, "keys": members}, Options(equal_nan), axis, True, others)
     b, (elements, members) = call.b, call.operands
-    if not default and not b.concrete:
-        raise ValueError(
-            "remap must read its result to raise for an absent element, which a tracer does not "
-            "allow; pass default="
+    if not default:
+        b.check_concrete(
+            "remap must read its result to raise for an absent element", "pass default="
         )
     entries = read_values(call, values, members)
     shape = elements.shape + entries.shape[1:]

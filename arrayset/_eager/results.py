@@ -28,11 +28,9 @@ class Selection:
 
 def check_size(b: Backend, size: Any, function: str) -> None:
     if size is None:
-        if not b.concrete:
-            raise ValueError(
-                f"the length of the result of {function} depends on the values, which a tracer "
-                "does not allow; pass size= to fix it"
-            )
+        b.check_concrete(
+            f"the length of the result of {function} depends on the values", "pass size= to fix it"
+        )
     elif isinstance(size, bool) or not hasattr(type(size), "__index__"):
         raise TypeError(f"size must be None or an integer known before tracing, got {size!r}")
     elif size < 0:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import Any
 
-from .._backends import Backend
+from .._backends import Backend, upper_bound
 from .._blocks import Block, both, each
 from .._dtypes import Array, Number
 from .._engine import Question
@@ -31,7 +31,8 @@ def isdisjoint(
 ) -> Array:
     call, options = read({"a": a, "b": b}, Options(equal_nan, assume_sorted=assume_sorted), axis)
     elements, members = call.operands
-    if elements.size < members.size and options.cache is None and not assume_sorted:
+    fewer = upper_bound(elements.size) < upper_bound(members.size)
+    if fewer and options.cache is None and not assume_sorted:
         elements, members = members, elements  # only the side that streams can stop early
     return call.result(holds_for_none(call.b, elements, members, options, absent=False))
 

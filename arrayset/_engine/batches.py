@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from functools import partial
 
+from .._algorithms.batch_search import SortedBatches
 from .._algorithms.common import or_missing
 from .._algorithms.compare import Comparison
-from .._backends import Backend
+from .._backends import Backend, upper_bound
 from .._blocks import Block, Keys, Stream, split
 from .._dtypes import Array
 from .._keys import join
-from .._plan import BATCH_COMPARE, Kind, compares_batches
+from .._plan import BATCH_COMPARE, Kind, Plan, matches_each_batch, plan_batches
 from .grouping import fold
-from .match import Match, Question, match
+from .index import profile_of
+from .match import Match, Question, ShardedMatch, is_split, match
 
 
 class BatchedMatch(Match):
@@ -26,20 +29,33 @@ class BatchedMatch(Match):
         self, elements: Stream, members: Stream, question: Question, kind: Kind | None, dims: int
     ) -> None:
         super().__init__(elements, question, BATCH_COMPARE)
-        self.members, self.kind = members, kind
+        self.members, self.kind, self.dims = members, kind, dims
         self.own, self.other = math.prod(elements.shape[dims:]), math.prod(members.shape[dims:])
-        limit = min(elements.limit, members.limit) * 2 // (self.own + self.other)
-        self.blocks = split(elements.shape[:dims], limit or 1)
-        self.first = self._match(self.blocks[0])
-        self.plan = self.first.plan
+        values = upper_bound(self.own + self.other)
+        self.singly = matches_each_batch(profile_of(self.b), values, kind)
+        limit = 1 if self.singly else min(elements.limit, members.limit) * 2 // values
+        self.blocks = split(elements.shape[:dims], self.b.block if self.b.traced else limit or 1)
+        self.by_shard = self.b.sharded and is_split(elements, members)
+        if not self.by_shard:
+            self.first = self._match(self.blocks[0])
+            self.plan = self.first.plan
+
+    def run(self, out: Array = None) -> Array:
+        if not self.by_shard:
+            return super().run(out)
+        question = Question(self.question.positions)
+        on_shard = partial(BatchedMatch, question=question, kind=self.kind, dims=self.dims)
+        return ShardedMatch(
+            self.elements, self.members, self.question, self.plan, self.dims, on_shard
+        ).run()
 
     def start(self) -> Sequence[Block]:
         return self.blocks
 
     def find(self, block: Block) -> Array:
-        inner = self.first if block.start == 0 else self._match(block)
+        inner = self.first if block.start == 0 and not self.by_shard else self._match(block)
         found = inner.run()
-        if self.question.positions and not isinstance(inner, _ComparedBatches):
+        if self.question.positions and not (self.singly or isinstance(inner, _SideBySide)):
             return or_missing(self.b, found >= 0, found % self.other)
         return found
 
@@ -47,29 +63,47 @@ class BatchedMatch(Match):
         b, own, other, question = self.b, self.own, self.other, Question(self.question.positions)
         keys = self.elements.read(Block(block.where, block.start * own, block.stop * own))
         sets = self.members.read(Block(block.where, block.start * other, block.stop * other))
-        if sets.words.ndim == 1 and compares_batches(other, self.kind):
-            return _ComparedBatches(Stream.of(b, keys), sets, question, block.stop - block.start)
+        if self.singly:
+            return match(Stream.of(b, keys), Stream.of(b, sets), question, self.kind)
+        if plan := plan_batches(profile_of(b), upper_bound(other), self.kind, sets.words.ndim == 2):
+            shapes = [(block.stop - block.start, count) for count in (own, other)]
+            return _SideBySide(Stream.of(b, keys), sets, question, plan, *shapes)
         return match(_tagged(b, keys, own), _tagged(b, sets, other), question, self.kind)
 
 
-class _ComparedBatches(Match):
-    def __init__(self, elements: Stream, members: Keys, question: Question, batches: int) -> None:
-        super().__init__(elements, question, BATCH_COMPARE)
-        self.members, self.batches = members, batches
+class _SideBySide(Match):
+    """All batches are compared, or searched, along an axis of their own."""
+
+    def __init__(
+        self,
+        elements: Stream,
+        members: Keys,
+        question: Question,
+        plan: Plan,
+        *shapes: tuple[int, int],
+    ) -> None:
+        super().__init__(elements, question, plan)
+        self.members, (self.own, self.other) = members, shapes
 
     def find(self, block: Block) -> Array:
         b, (words, valid), positions = self.b, self.elements.read(), self.question.positions
-        members, usable = (None if x is None else self._batches_last(x) for x in self.members)
-        probe = Comparison(b, members, positions or usable is not None, usable)
-        found = b.reshape(probe.find(self._batches_last(words)).T, (-1,))
-        found = found >= 0 if probe.positions and not positions else found
+        members, usable = (None if x is None else self._laid(x, self.other) for x in self.members)
+        words = self._laid(words, self.own)
+        if self.plan.kind == "compare":
+            found = Comparison(b, members, positions, usable, words.ndim == 3).find(words).T
+        else:
+            found = SortedBatches(b, members, positions, usable).find(words)
+        found = b.reshape(found, (-1,))
         if valid is None:
             return found
         return or_missing(b, valid, found) if positions else found & valid
 
-    def _batches_last(self, flat: Array) -> Array:
-        """This makes the inner loops long."""
-        return self.b.transposed(self.b.reshape(flat, (self.batches, -1)))
+    def _laid(self, flat: Array, shape: tuple[int, int]) -> Array:
+        """For comparing, the batches come last, which makes the inner loops long."""
+        b, x = self.b, self.b.reshape(flat, (*shape, *flat.shape[1:]))
+        if self.plan.kind != "compare":
+            return x
+        return b.transposed(x) if x.ndim == 2 else b.xp.permute_dims(x, (1, 0, 2))
 
 
 def _tagged(b: Backend, keys: Keys, per_batch: int) -> Stream:

@@ -10,16 +10,34 @@ from .._algorithms.packed_rows import Digits
 from .._algorithms.search import Intervals, SortedMembers
 from .._algorithms.sort import JointSort
 from .._algorithms.table import Table
-from .._backends import Backend
+from .._backends import Backend, upper_bound
 from .._blocks import Keys, Stream, both
 from .._dtypes import Array, Number
-from .._plan import HASHED_ROWS, Facts, Kind, Profile, choose, spans_whole_dtype
+from .._plan import (
+    HANDFUL,
+    HASHED_ROWS,
+    Facts,
+    Kind,
+    Plan,
+    Profile,
+    choose,
+    compares_rows,
+    spans_whole_dtype,
+)
 
-_STANDARD_ONLY = {"compare": Comparison, "search": SortedMembers, "sort": JointSort}
+_STANDARD_ONLY = {"search": SortedMembers, "sort": JointSort}
 
 
 def profile_of(b: Backend) -> Profile:
     return "host" if b.host else "fused" if b.fuses else "device" if b.scatters else "fixed"
+
+
+def _comparing(ndim: int, members: int, kind: Kind | None) -> Plan | None:
+    """The plan, if fixed shapes are to be compared. They then need no gather at all."""
+    if ndim == 2:
+        return HANDFUL if compares_rows("fixed", members, kind) else None
+    plan = choose(Facts("fixed", 0, members, 0, False), kind, int)
+    return plan if plan.kind == "compare" else None
 
 
 class Index:
@@ -41,8 +59,14 @@ class Index:
         self.b, self.elements, self.positions = b, elements, positions
         self.probe: Probe | None = None
         self.labels: Array = None  # where each usable member stood among all; -1 if there is none
+        self.digits: Digits | None = None
         self._bounds: tuple[int, int] | None = None
+        self.usable: Array = None  # which members count, where a comparison tests that itself
         words, valid = members
+        profile, count = profile_of(b), upper_bound(words.shape[0])
+        if profile == "fixed" and (plan := _comparing(words.ndim, count, kind)):
+            self.words, self.usable, self.plan = words, valid, plan
+            return
         if valid is not None and words.shape[0] and not (b.host and valid.all()):
             if b.host:
                 self.labels = origin = b.nonzero(valid)
@@ -58,9 +82,8 @@ class Index:
             self.plan = HASHED_ROWS
         else:
             bits = 0 if kind else b.dtype_of(words).bits
-            facts = Facts(
-                profile_of(b), elements, words.shape[0], bits, positions, swapped, b.capturing
-            )
+            count = words.shape[0] if b.host else count
+            facts = Facts(profile, elements, count, bits, positions, swapped, b.capturing)
             self.plan = choose(facts, kind, self._span)
 
     def __repr__(self) -> str:
@@ -86,6 +109,8 @@ class Index:
 
     def _probe(self, all_present: bool) -> Probe:
         b, words, kind, positions = self.b, self.words, self.plan.kind, self.positions
+        if kind == "compare":
+            return Comparison(b, words, positions, self.usable, words.ndim == 2)
         if words.ndim == 2:
             return HashedRows(b, words, positions, self._probe_of_hashes)
         if kind == "table" and positions:

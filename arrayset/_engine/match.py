@@ -3,15 +3,25 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from .._algorithms.common import or_missing
 from .._algorithms.table import Table
-from .._backends import Backend, Coding, FusingBackend, Query
+from .._backends import Backend, Coding, FusingBackend, Query, upper_bound
 from .._blocks import Block, Keys, Stream, assemble, both, each, split
 from .._dtypes import Array, Number
-from .._plan import Kind, Plan, compare_block_factor, hashes_rows, indexes_elements
+from .._plan import (
+    Facts,
+    Kind,
+    Plan,
+    choose,
+    compare_block_factor,
+    compares_rows,
+    hashes_rows,
+    indexes_elements,
+)
 from .grouping import fold, ranks
 from .index import Index, profile_of
 
@@ -70,12 +80,19 @@ class Match:
 
 def match(elements: Stream, members: Stream, question: Question, kind: Kind | None) -> Match:
     b, profile = elements.b, profile_of(elements.b)
+    if b.sharded and is_split(elements, members):
+        on_shard = partial(match, question=Question(question.positions), kind=kind)
+        plan = choose(Facts(profile, 0, upper_bound(members.size), 0, False), kind, int)
+        return ShardedMatch(elements, members, question, plan, 0, on_shard)
     if indexes_elements(profile, elements.size, members.size, kind):
         return SwappedMatch(elements, members, question, kind)
     keys = members.read()
     # Narrow rows come packed in one word, whose range says nothing of the values'.
     rows = keys.words.ndim == 2 or (kind == "table" and members.array.ndim > len(members.shape))
-    if rows and not hashes_rows(profile, elements.size, kind, b.capturing):
+    if rows and not (
+        hashes_rows(profile, upper_bound(elements.size), kind, b.capturing)
+        or compares_rows(profile, upper_bound(members.size), kind)
+    ):
         elements, keys = _rank_together(b, elements, keys, dense=kind == "table")
     index = Index(b, keys, elements.size, kind, positions=question.positions)
     return IndexedMatch(elements, index, question)
@@ -103,7 +120,7 @@ class IndexedMatch(Match):
         """Where the backend fuses the probe, one kernel does all, so there are no blocks."""
         b, elements, index = self.b, self.elements, self.index
         if not isinstance(b, FusingBackend) or not self.is_one_kernel():
-            return super().run(out)
+            return Match.run(self, out)  # Paddle's bytecode tracer fails on `super()`
         values, coding = elements.array, elements.coding
         if coding is None:  # they are words already
             coding = Coding(b.dtype_of(values), b.dtype_of(values))
@@ -116,26 +133,67 @@ class IndexedMatch(Match):
         return probe.launch(b, query)
 
     def is_one_kernel(self) -> bool:
+        if not self.b.fuses:
+            return False
         elements, words = self.elements, self.index.words
         plain = elements.valid is None and (elements.coding is not None or elements.encode is Keys)
         probed = words.ndim == 1 and words.shape[0] > 0 and self.plan.kind != "sort"
-        return self.b.fuses and plain and probed
+        return plain and probed
 
     def start(self) -> Sequence[Block]:
         elements, index = self.elements, self.index
         size, limit = elements.size, elements.limit
         if size:
             index.build()
-        if index.plan.kind == "sort":  # sorts the members again for every block
+        if index.plan.kind == "sort" or self.b.traced:  # each block would sort the members again
             limit = size
         elif index.plan.kind == "compare" and self.b.host and size > limit:
             limit *= compare_block_factor(size / limit, len(index.words), index.words.itemsize)
-        if size > limit and (transposed := elements.in_memory_order()) is not elements:
+        if (
+            limit is not size
+            and size > limit
+            and (transposed := elements.in_memory_order()) is not elements
+        ):
             self.elements, self.flipped = transposed, True
         return split(self.elements.shape, limit)
 
     def find(self, block: Block) -> Array:
         return self.index.find(self.elements.read(block))
+
+
+def is_split(elements: Stream, members: Stream) -> bool:
+    """Whether the elements lie on several devices, and each side is one array."""
+    return type(elements) is type(members) is Stream and elements.b.is_split(elements.array)
+
+
+class ShardedMatch(Match):
+    """Each device matches the elements that it holds, with all members or those of its batches."""
+
+    def __init__(
+        self,
+        elements: Stream,
+        members: Stream,
+        question: Question,
+        plan: Plan,
+        dims: int,
+        on_shard: Callable[[Stream, Stream], Match],
+    ) -> None:
+        super().__init__(elements, question, plan)
+        self.members, self.dims, self.on_shard = members, dims, on_shard
+
+    def run(self, out: Array = None) -> Array:
+        return self.question.finish(self.b, self._found())
+
+    def find(self, block: Block) -> Array:
+        return self.b.gathered(self.b.reshape(self._found(), (-1,)))
+
+    def _found(self) -> Array:
+        def answer(own: tuple[Array, Array], others: tuple[Array, Array]) -> Array:
+            return self.on_shard(elements.over_shard(*own), members.over_shard(*others)).run()
+
+        elements, members = self.elements, self.members
+        own, others = (elements.array, elements.valid), (members.array, members.valid)
+        return self.b.by_shard(answer, len(elements.shape), own, self.dims, others)
 
 
 class SwappedMatch(Match):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._backends import Backend, FusingBackend
+from .._backends import Backend, FusingBackend, upper_bound
 from .._blocks import Block, Keys, Stream, each
 from .._dtypes import OBJECT, Array, Number
 from .._operands import Coded, Nullable, Operand, Packed, Text
@@ -51,7 +51,7 @@ def ordering(b: Backend, operand: Operand, *, equal_nan: bool, sorts: bool = Tru
         serial = b.where(nans, b.running_count(nans), 0)
         # NaN payloads leave room above the NaN key, which saves a second word.
         in_one_word = dtype.kind == "f" and words.ndim == 1 and not is_packed(operand)
-        if in_one_word and operand.size <= dtype.magnitude_bits - dtype.nan_bits:
+        if in_one_word and upper_bound(operand.size) <= dtype.magnitude_bits - dtype.nan_bits:
             words = words + b.cast(serial, dtype.signed)
         else:
             words, decode = join(b, words, serial), None

@@ -180,8 +180,9 @@ def _foreign(arguments: dict[str, Any]) -> dict[str, Array]:
         if isinstance(data, Columns):
             found |= _foreign({part_name(name, i): part for i, part in enumerate(data.arrays)})
         elif type(data) not in _NEVER_FOREIGN:
-            containers.refuse_sparse(name, data)
-            if library_of(data) not in (None, "numpy"):
+            if library_of(data) in (None, "numpy"):
+                containers.refuse_sparse(name, data)
+            else:  # its adapter knows what can be done with a sparse one
                 containers.refuse_foreign_mask(name, data)
                 found[name] = data
     return found

@@ -65,9 +65,12 @@ class Operand:
 
     def flat(self) -> Array:
         """The elements along one axis."""
+        b, array = self.backend, self.array
+        if b.sharded:
+            array = b.gathered(array)
         if len(self.shape) == 1:
-            return self.array
-        return self.backend.reshape(self.array, (self.size, *self.array.shape[len(self.shape) :]))
+            return array
+        return b.reshape(array, (self.size, *array.shape[len(self.shape) :]))
 
     def holding(self, array: Array, shape: tuple[int, ...], mask: Array = None) -> Operand:
         """Other elements of the same kind; small calls would notice the cost of `replace`."""
@@ -75,7 +78,7 @@ class Operand:
         return Operand(self.name, self.backend, array, self.dtype, shape, mask, *kind)
 
     def flattened(self) -> Operand:
-        if len(self.shape) == 1:
+        if len(self.shape) == 1 and not self.backend.sharded:
             return self
         mask = None if self.mask is None else self.backend.reshape(self.mask, (-1,))
         if self.parts:

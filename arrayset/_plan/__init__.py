@@ -57,6 +57,10 @@ _SEARCH_VALUES = 2_000
 _FIXED_COMPARE_MEMBERS = 16
 # Per batch, comparing beats building a table up to this many test values.
 _BATCH_COMPARE_MEMBERS = 128
+# Where shapes are fixed, the alternative for rows and batches is to sort, which costs far more.
+_FIXED_COMPARE_INSTEAD_OF_SORTING = 256
+# On the host, a batch with this many values repays a match of its own.
+_LARGE_BATCH = 1 << 14
 
 _TINY = Plan("compare", "so few pairs that comparing them all beats any set-up")
 HANDFUL = Plan("compare", "a handful of test values")
@@ -68,6 +72,7 @@ _GENERAL = Plan("hash", "many test values, over a wide range")
 _RARE_MATCHES = Plan("hash", "matches will be too rare to repay marking a table")
 HASHED_ROWS = Plan("hash", "values of several words are hashed, and matches verified")
 BATCH_COMPARE = Plan("compare", "few test values in each batch")
+BATCH_SEARCH = Plan("search", "all batches are searched at once, with fixed shapes")
 
 
 def choose(facts: Facts, kind: Kind | None, span: Callable[[], int]) -> Plan:
@@ -165,8 +170,7 @@ def _table_limit(facts: Facts) -> int:
 
 def indexes_elements(profile: Profile, elements: int, members: int, kind: Kind | None) -> bool:
     """Whether to build on the elements and stream the test values past them."""
-    much_larger = members > 2 * elements + (1 << 14)
-    return profile == "host" and much_larger and kind in (None, "hash")
+    return profile == "host" and members > 2 * elements + (1 << 14) and kind in (None, "hash")
 
 
 def compares_values(elements: int, members: int, dtype_kind: str) -> bool:
@@ -182,8 +186,25 @@ def hashes_rows(profile: Profile, elements: int, kind: Kind | None, capturing: b
     return profile == "host" or (profile != "fixed" and may_read)
 
 
-def compares_batches(members_per_batch: int, kind: Kind | None) -> bool:
-    return kind == "compare" or (kind is None and members_per_batch <= _BATCH_COMPARE_MEMBERS)
+def compares_rows(profile: Profile, members: int, kind: Kind | None) -> bool:
+    """Whether rows are compared with each member as they are."""
+    few = kind is None and members <= _FIXED_COMPARE_INSTEAD_OF_SORTING
+    return profile == "fixed" and (few or kind == "compare")
+
+
+def matches_each_batch(profile: Profile, values_per_batch: int, kind: Kind | None) -> bool:
+    return profile == "host" and kind is None and values_per_batch >= _LARGE_BATCH
+
+
+def plan_batches(profile: Profile, members: int, kind: Kind | None, rows: bool) -> Plan | None:
+    """For so many members in each batch. None if one match of tagged keys is to serve them all."""
+    if rows:
+        return BATCH_COMPARE if compares_rows(profile, members, kind) else None
+    limit = _FIXED_COMPARE_INSTEAD_OF_SORTING if profile == "fixed" else _BATCH_COMPARE_MEMBERS
+    if kind == "compare" or (kind is None and members <= limit):
+        return BATCH_COMPARE
+    countable = members <= MAX_TABLE_SPAN  # not a symbol: the steps of the search are unrolled
+    return BATCH_SEARCH if profile == "fixed" and kind is None and countable else None
 
 
 def shares_set(set_bytes: float, chunk_bytes: int) -> bool:

@@ -85,4 +85,4 @@ def _rank_pairs(b: Backend, words: Array) -> Array:
     order = b.argsort(minor)
     order = b.take(order, b.argsort(b.take(major, order)))
     starts = run_starts(b, b.take(major, order), b.take(minor, order))
-    return b.reshape(b.unpermute(b.running_count(starts), order), (count, -1))
+    return b.reshape(b.unpermute(b.running_count(starts), order), (count, -(-width // 2)))

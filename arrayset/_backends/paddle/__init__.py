@@ -7,20 +7,20 @@ from typing import Any
 
 import numpy as np
 import paddle
+from paddle.jit.sot import psdb
 
-from .._dtypes import Array, DType, Number
-from .base import Backend
-from .numpy import BFLOAT16, NUMPY
+from ..._dtypes import Array
+from ..base import Backend
+from ..numpy import BFLOAT16, HostViewBackend
+from .static import StaticBackend
 
-_MISSING = {Number.uint16, Number.uint32, Number.uint64, Number.longdouble, Number.clongdouble}
 
-
-class PaddleBackend(Backend):
-    @property
-    def worker(self) -> Backend:
-        return NUMPY
+class PaddleBackend(StaticBackend, HostViewBackend):
+    traced, concrete = False, True
 
     def unwrap(self, array: Array) -> Array:
+        if array.is_sparse():
+            raise TypeError("got a sparse Paddle tensor; call .to_dense() first")
         array = array.detach().cpu()
         if array.dtype == paddle.bfloat16:  # does not cross DLPack, so it is widened first
             wide = np.from_dlpack(array.astype("float32")).view(np.int32)
@@ -28,26 +28,17 @@ class PaddleBackend(Backend):
         return np.from_dlpack(array)
 
     def wrap(self, array: Array) -> Array:
+        psdb.fallback(recursive=True)  # a bytecode tracer that has got this far must not go on
         if array.dtype == BFLOAT16:
             return self.wrap(array.view(np.int16)).view("bfloat16")
         tensor = paddle.from_dlpack(np.require(array, requirements=["C", "W"]))
         return tensor if self.device.is_cpu_place() else tensor.to(self.device)
 
-    def write(self, out: Array, values: Array) -> None:
-        paddle.assign(values, out)
-
-    def has(self, dtype: DType) -> bool:
-        return isinstance(dtype, Number) and dtype not in _MISSING
-
 
 def device_of(array: Array) -> Any:
-    if isinstance(array, paddle.pir.Value):
-        raise TypeError(
-            "got a Paddle static-graph value, which holds no data; "
-            "call arrayset in dynamic mode, outside paddle.jit.to_static"
-        )
-    return array.place
+    return None if isinstance(array, paddle.pir.Value) else array.place
 
 
 def backend_for(arrays: Sequence[Array], device: Any) -> Backend:
-    return PaddleBackend(None, device, "paddle")
+    eager = paddle.in_dynamic_mode() and all(device_of(array) is not None for array in arrays)
+    return (PaddleBackend if eager else StaticBackend)(device)
