@@ -1,4 +1,4 @@
-"""JAX on the CPU: 1 million elements against 10,000."""
+"""JAX on the CPU: 1 million elements against 10,000, then rows and batches against a few."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from typing import Any
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 
 import arrayset as aset
 
@@ -35,3 +36,35 @@ def rows() -> Iterator[Row]:
     yield Row("not jitted", finished(aset.isin), peers, 3)
     first = {"jnp.isin, binary_search": on_new_shapes(methods["binary_search"])}
     yield Row("first call on a new shape, 1,000 elements", on_new_shapes(aset.isin), first, 0.5)
+    yield from _against_small_sets()
+
+
+def _against_small_sets() -> Iterator[Row]:
+    rng = np.random.default_rng(0)
+
+    def draw(high: int, *shape: int) -> Any:
+        return jnp.asarray(rng.integers(0, high, shape, "int32"))
+
+    def broadcast(x: Any, y: Any) -> Any:
+        return (x[:, None] == y[None]).all(-1).any(-1)
+
+    for width in (2, 8):
+        arrays = draw(4, MILLION, width), draw(4, 10, width)
+        ours = _jitted(partial(aset.isin, axis=0), *arrays)
+        peers = {"broadcast ==": _jitted(broadcast, *arrays)}
+        yield Row(f"jitted, rows of {width} against 10 rows", ours, peers, 0.5)
+    for batches, own, other in ((5_000, 200, 200), (100, 10_000, 200), (100, 10_000, 2_000)):
+        arrays = draw(10_000, batches, own), draw(10_000, batches, other)
+        ours = _jitted(partial(aset.isin, batch_dims=1), *arrays)
+        methods = ("binary_search", "compare_all")[: 2 if other <= 200 else 1]
+        peers = {
+            f"vmap of jnp.isin, {name}": _jitted(jax.vmap(partial(jnp.isin, method=name)), *arrays)
+            for name in methods
+        }
+        yield Row(f"jitted, {batches:,} batches of {own:,} against {other:,}", ours, peers, 0.5)
+
+
+def _jitted(function: Callable[..., Any], *arrays: Any) -> Callable[[], Any]:
+    compiled = jax.jit(function)
+    compiled(*arrays)
+    return lambda: compiled(*arrays).block_until_ready()
