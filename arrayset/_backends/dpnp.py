@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-import dpnp  # type: ignore[import-not-found, unused-ignore]
+import dpnp
+from dpctl.memory import USMAllocationError
 
 from .._dtypes import Array, DType, Number
 from .base import Backend, Recipe, ScatterBackend
@@ -22,6 +23,12 @@ class DpnpBackend(ScatterBackend):
         if dtype is Number.float16:
             return bool(self.device.sycl_device.has_aspect_fp16)
         return super().has(dtype)
+
+    def empty(self, shape: Any, dtype: DType) -> Array:
+        try:
+            return super().empty(shape, dtype)
+        except USMAllocationError as error:
+            raise MemoryError(f"an array of shape {shape} does not fit on {self.device}") from error
 
     def cast(self, x: Array, dtype: DType) -> Array:
         if x.dtype.kind != "f" or dtype.kind != "u":
