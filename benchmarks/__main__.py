@@ -11,9 +11,11 @@ from . import harness
 # Suite -> the module and the function that yields its rows. Modules load only when asked for.
 SUITES = {
     "isin": ("membership", "isin"),
+    "keys": ("membership", "kinds_of_key"),
     "tensors": ("membership", "tensors"),
     "edges": ("membership", "edges"),
-    "dtypes": ("membership", "dtypes"),
+    "small": ("everyday", "small"),
+    "awkward": ("everyday", "awkward"),
     "index_of": ("family", "index_of"),
     "unique": ("family", "unique"),
     "family": ("family", "family"),
@@ -21,11 +23,11 @@ SUITES = {
     "jobs": ("jobs", "rows"),
     "jax": ("traced", "rows"),
     "workloads": ("workloads", "rows"),
-    "curves": ("membership", "curves"),
+    "dtypes": ("dtypes", "run"),
     "dask": ("cluster", "rows"),
     "sweep": ("sweep", "run"),
 }
-SLOW = ("curves", "dask", "sweep")
+SLOW = ("dtypes", "dask", "sweep")
 
 
 def main() -> None:
@@ -41,8 +43,9 @@ def main() -> None:
     for suite in arguments.suites or [name for name in SUITES if name not in SLOW]:
         module = import_module(f"benchmarks.{SUITES[suite][0]}")
         produced = getattr(module, SUITES[suite][1])()
-        results[suite] = produced if suite == "sweep" else harness.run(suite, produced)
-        render = module.summary if suite == "sweep" else harness.table
+        is_grid = hasattr(module, "summary")
+        results[suite] = produced if is_grid else harness.run(suite, produced)
+        render = module.summary if is_grid else harness.table
         print(f"\n## {suite}\n\n{render(results[suite])}\n", flush=True)
         if arguments.json:
             harness.save(arguments.json, results)

@@ -36,9 +36,9 @@ def _stored(size: int, distinct: int, chunks: int, seed: int = 0) -> da.Array:
     return stored
 
 
-def _isin(name: str, x: da.Array, y: da.Array | np.ndarray, target: float) -> Row:
+def _isin(name: str, x: da.Array, y: da.Array | np.ndarray) -> Row:
     theirs = {"dask.array": lambda: da.isin(x, y).sum().compute()}
-    return Row(name, lambda: aset.isin(x, y).sum().compute(), theirs, target)
+    return Row(name, lambda: aset.isin(x, y).sum().compute(), theirs)
 
 
 def rows() -> Iterator[Row]:

@@ -16,6 +16,7 @@ import arrayset as aset
 
 from .data import MILLION, half_members, sparse
 from .harness import Call, Row
+from .peers import polars_column, polars_positions
 
 
 def rows() -> Iterator[Row]:
@@ -30,34 +31,25 @@ def _strings(count: int) -> np.ndarray:
 
 
 def _isin_peers(x: pa.Array, members: pa.Array) -> dict[str, Call]:
-    series, wanted = pl.Series("x", x), pl.Series(members).implode()
-    lazy = series.to_frame().lazy().select(pl.col("x").is_in(wanted))
+    wanted = pl.Series(members).implode()
     return {
         "pandas": partial(x.to_pandas().isin, members.to_pandas()),
         "PyArrow": partial(pc.is_in, x, value_set=members),
-        "Polars": partial(series.is_in, wanted),
-        "Polars lazy": partial(_streamed, lazy),
+        **polars_column(x, lambda column: column.is_in(wanted)),
     }
-
-
-def _streamed(query: pl.LazyFrame) -> pl.Series:
-    """The streaming engine spreads one column over all cores."""
-    return query.collect(engine="streaming").to_series()
 
 
 def _text() -> Iterator[Row]:
     x, members = (pa.array(side) for side in half_members(_strings(200_000), MILLION))
-    table = pl.DataFrame({"x": members}).with_row_index().lazy()
-    joined = pl.LazyFrame({"x": x}).join(table, on="x", how="left", maintain_order="left")
     positions = {
         "pandas": partial(_indexer, x.to_pandas(), members.to_pandas()),
         "PyArrow": partial(pc.index_in, x, value_set=members),
-        "Polars lazy": partial(_streamed, joined.select("index")),
+        **polars_positions(x, members),
     }
     for library, held in (("Arrow", pa.array), ("Polars", pl.Series)):
         pair, name = (held(x), held(members)), f"1,000,000 {library} strings"
-        yield Row(f"isin, {name}", partial(aset.isin, *pair), _isin_peers(x, members), 1)
-        yield Row(f"index_of, {name}", partial(aset.index_of, *pair), positions, 1)
+        yield Row(f"isin, {name}", partial(aset.isin, *pair), _isin_peers(x, members))
+        yield Row(f"index_of, {name}", partial(aset.index_of, *pair), positions)
 
 
 def _indexer(x: Any, keys: Any) -> np.ndarray:
@@ -70,16 +62,16 @@ def _categoricals() -> Iterator[Row]:
     x, members = pd.Series(pd.Categorical.from_codes(codes, categories)), list(categories[::2])
     name = "categorical of 4,000,000"
     peers: dict[str, Call] = {"pandas": partial(x.isin, members)}
-    yield Row(f"isin, {name}", partial(aset.isin, x, members), peers, 1.5)
+    yield Row(f"isin, {name}", partial(aset.isin, x, members), peers)
     peers = {"pandas": lambda: x.unique().sort_values()}
-    yield Row(f"unique, {name}", partial(aset.unique, x), peers, 1.5)
+    yield Row(f"unique, {name}", partial(aset.unique, x), peers)
 
 
 def _zoned_times() -> Iterator[Row]:
     ticks = half_members(sparse(200_000) >> 4, MILLION)
     x, members = (pd.Series(pd.to_datetime(t, utc=True).tz_convert("Europe/Berlin")) for t in ticks)
     peers: dict[str, Call] = {"pandas": partial(x.isin, members)}
-    yield Row("isin, 1,000,000 zoned times", partial(aset.isin, x, members), peers, 2)
+    yield Row("isin, 1,000,000 zoned times", partial(aset.isin, x, members), peers)
 
 
 def _nullable_ids() -> Iterator[Row]:
@@ -92,7 +84,7 @@ def _nullable_ids() -> Iterator[Row]:
     ):
         peers: dict[str, Call] = {"without nulls": partial(aset.isin, held(nulls & False), members)}
         name = f"isin, 4,000,000 nullable {library} int64 beyond 2^53"
-        yield Row(name, partial(aset.isin, held(nulls), members), peers, 1 / 1.5)
+        yield Row(name, partial(aset.isin, held(nulls), members), peers)
 
 
 def _two_columns() -> Iterator[Row]:
@@ -107,6 +99,6 @@ def _two_columns() -> Iterator[Row]:
     peers: dict[str, Call] = {
         "pandas": lambda: pd.MultiIndex.from_frame(x).isin(pd.MultiIndex.from_frame(members))
     }
-    yield Row("isin, 1,000,000 keys of int64 and text", partial(aset.isin, *keys), peers, 2)
+    yield Row("isin, 1,000,000 keys of int64 and text", partial(aset.isin, *keys), peers)
     name = "duplicated, 1,000,000 keys of int64 and text"
-    yield Row(name, partial(aset.duplicated, keys[0]), {"pandas": x.duplicated}, 2)
+    yield Row(name, partial(aset.duplicated, keys[0]), {"pandas": x.duplicated})

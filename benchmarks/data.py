@@ -33,6 +33,9 @@ def half_members(pool: np.ndarray, elements: int) -> tuple[np.ndarray, np.ndarra
     return pool[picks], pool[: len(pool) // 2].copy()
 
 
-def with_distinct(elements: int, distinct: int) -> np.ndarray:
-    pool = sparse(distinct)
-    return pool if distinct == elements else half_members(pool, elements)[0]
+def with_hits(elements: int, members: int, hits: float) -> tuple[np.ndarray, np.ndarray]:
+    """Elements, of which so great a share are in the set, and the set."""
+    rng, others = np.random.default_rng(0), max(members, 1_000)
+    pool = sparse(members + others)
+    inside, outside = rng.integers(0, members, elements), rng.integers(0, others, elements) + members
+    return pool[np.where(rng.random(elements) < hits, inside, outside)], pool[:members].copy()

@@ -137,7 +137,7 @@ def main() -> int:
             save()
     worker.stop()
     if results:
-        print(harness.table(results), flush=True)
+        print(harness.table(results, ("target", "passes")), flush=True)
     tests = "not run"
     if not arguments.only:
         seconds = start + _TOTAL_SECONDS - time.monotonic()

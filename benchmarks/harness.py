@@ -8,6 +8,7 @@ import os
 import platform
 import sys
 import time
+import timeit
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -25,7 +26,9 @@ Result = dict[str, Any]
 class Row:
     name: str
     ours: Call
-    peers: dict[str, Call]  # the first one's answer is checked against ours
+    # The first one's answer is checked against ours. Of "Polars" and "Polars, lazy", which are
+    # forms of one peer, the faster counts.
+    peers: dict[str, Call]
     target: float | None = None  # the least acceptable ratio to the fastest peer
     floor: Call | None = None  # one pass over the input
     to_host: Callable[[Any], Any] = field(default=np.asarray)
@@ -34,6 +37,8 @@ class Row:
 def seconds(call: Call, budget: float = 0.4, spent: float | None = None) -> float:
     """The best of as many runs as fit the budget; `spent` is a run already made."""
     times = [] if spent is None else [spent]
+    if spent is not None and spent < 1e-4:  # the clock's own cost would show
+        return min(timeit.repeat(call, number=200, repeat=20)) / 200
     while sum(times) < budget or (len(times) < 3 and sum(times) < 5 * budget):
         times.append(once(call)[1])
     return min(times)
@@ -55,9 +60,11 @@ def measure(row: Row, budget: float = 0.4) -> Result:
             for found, wanted in pairs:
                 np.testing.assert_array_equal(row.to_host(found), row.to_host(wanted), row.name)
         del expected
-        peers[name] = seconds(call, budget, spent)
+        spent = spent if spent > 0.01 else once(call)[1]  # a short call's first run is not typical
+        peer, took = name.split(",")[0], seconds(call, budget, spent)
+        peers[peer] = min(took, peers.get(peer, took))
     time.sleep(0.05)  # lets the peers' spinning threads fall asleep
-    ours = seconds(row.ours, budget)
+    ours = seconds(row.ours, budget, once(row.ours)[1])
     return {
         "name": row.name,
         "arrayset": ours,
@@ -92,23 +99,29 @@ def figure(value: float | None) -> str:
     return f"{value:,.0f}" if value >= 100 else f"{value:.3g}" if value >= 1 else f"{value:.2g}"
 
 
-def table(results: list[Result]) -> str:
+def table(results: list[Result], extras: tuple[str, ...] = ()) -> str:
     """Markdown: milliseconds, and the ratio of the fastest peer's time to ours."""
     peers = list(dict.fromkeys(name for result in results for name in result["peers"]))
-    extras = [key for key in ("target", "passes") if any(result[key] for result in results)]
-    lines = [
-        ["", "arrayset", *peers, "ratio", *extras],
-        ["---"] + ["--:"] * (len(peers) + len(extras) + 2),
-    ]
-    for result in results:
-        times = [result["arrayset"], *(result["peers"].get(name) for name in peers)]
-        short = result["ratio"] < (result["target"] or 0)
-        ratio = f"**{figure(result['ratio'])}x**" + " (short)" * short
-        cells = [figure(None if t is None else t * 1e3) for t in times]
-        lines.append([result["name"], *cells, ratio, *(figure(result[key]) for key in extras)])
-    mean = geometric_mean(result["ratio"] for result in results)
+    beside_numpy = len(peers) > 1 and all("NumPy" in result["peers"] for result in results)
+    wide = len(peers) <= 5  # else the rows have their own peers, and only the fastest is shown
+    ratios = ["ratio", *["to NumPy"] * beside_numpy]
+    lines = [["", "arrayset", *(peers if wide else ["fastest peer", ""]), *ratios, *extras]]
+    lines.append(["---"] + ["--:"] * (len(lines[0]) - 1))
+    to_numpy = [r["peers"]["NumPy"] / r["arrayset"] for r in results if beside_numpy]
+    for number, result in enumerate(results):
+        times, fastest = result["peers"], min(result["peers"], key=result["peers"].get)
+        shown = [result["arrayset"], *(map(times.get, peers) if wide else [times[fastest]])]
+        cells = [figure(None if t is None else t * 1e3) for t in shown] + [fastest] * (not wide)
+        cells.append(f"**{figure(result['ratio'])}x**")
+        lines.append(
+            [result["name"], *cells, *([f"{figure(to_numpy[number])}x"] if to_numpy else [])]
+        )
+    for line, result in zip(lines[2:], results, strict=True):
+        line += [figure(result[key]) for key in extras]
+    mean = f"**{figure(geometric_mean(result['ratio'] for result in results))}x**"
+    mean += f", and {figure(geometric_mean(to_numpy))}x to NumPy" if to_numpy else ""
     body = "\n".join(f"| {' | '.join(line)} |" for line in lines)
-    return f"{body}\n\nGeometric mean of the ratios: **{figure(mean)}x**."
+    return f"{body}\n\nGeometric mean of the ratios: {mean}."
 
 
 def save(path: Path, suites: dict[str, Any], **notes: Any) -> None:

@@ -17,6 +17,7 @@ import arrayset as aset
 
 from .data import MILLION, half_members, sparse
 from .harness import Row
+from .peers import polars
 
 
 def rows() -> Iterator[Row]:
@@ -46,8 +47,7 @@ def _join() -> Iterator[Row]:
         return merged["row_x"], merged["row_y"]
 
     peers = {
-        "Polars": lambda: tuple(query.collect()),
-        "Polars streaming": lambda: tuple(query.collect(engine="streaming")),
+        **polars(query),
         "pandas": pandas,
     }
     yield Row("join, 2,000,000 with 1,000,000", partial(aset.join, left, right), peers)

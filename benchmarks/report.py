@@ -9,33 +9,33 @@ from pathlib import Path
 
 import matplotlib.pyplot as plt
 
-from . import harness, sweep
+from . import dtypes, harness, sweep
 
 DOCS = Path(__file__).parents[1] / "docs"
 
 
-def plot(results: list[harness.Result], keys: str) -> None:
-    rows = [result for result in results if result["name"].startswith(keys)]
-    sizes = [int(row["name"].split()[1]) for row in rows]
+def plot(results: list[harness.Result]) -> None:
+    rows = [result for result in results if "50%" in result["name"]]
+    sizes = [int(row["name"].split()[0].replace(",", "")) for row in rows]
     figure, axes = plt.subplots(figsize=(7.5, 4), layout="constrained")
     axes.loglog(sizes, [row["arrayset"] * 1e3 for row in rows], "o-k", lw=2.5, label="arrayset")
     for peer in rows[0]["peers"]:
         axes.loglog(sizes, [row["peers"][peer] * 1e3 for row in rows], ".-", label=peer)
     axes.set(xlabel="test values", ylabel="milliseconds (lower is better)")
-    axes.set_title(f"isin of 4 million {keys} int64 elements, 2 cores")
+    axes.set_title("isin of 4 million int64 elements, half of them members, on 2 cores")
     axes.grid(alpha=0.3)
     figure.legend(loc="outside right center", frameon=False)
-    figure.savefig(DOCS / f"isin_{keys}.png", dpi=110)
+    figure.savefig(DOCS / "isin.png", dpi=110)
 
 
 def main() -> None:
     for path in sys.argv[1:]:
         for suite, results in json.loads(Path(path).read_text())["suites"].items():
-            if suite == "curves":
-                plot(results, "sparse")
-                plot(results, "dense")
-                continue
-            text = (sweep.summary if suite == "sweep" else harness.table)(results)
+            if suite == "isin":
+                plot(results)
+            text = {"sweep": sweep.summary, "dtypes": dtypes.summary}.get(suite, harness.table)(
+                results
+            )
             start, end = f"<!-- {suite} -->", "<!-- end -->"
             for page in DOCS.glob("*.md"):
                 marked = re.compile(f"{start}.*?{end}", re.DOTALL)
