@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+import operator
 from typing import TYPE_CHECKING, Any, overload
 
-from ._backends import device_scope, tracing
+from ._backends import tracing
 from ._dispatch import is_chunked
 from ._eager.growing import GrowingSet
-from ._eager.prepared import in_order
-from ._operands import arrays_in
+from ._eager.prepared import in_order, storable
 from ._queries import Held, Queries
 
 if TYPE_CHECKING:
@@ -44,11 +44,10 @@ class GrowingLookup(Queries[Held]):
     """
 
     __module__ = "arrayset"  # pickles name the class, and must not depend on a private module
-    _FORMAT_VERSION = 1
     _kept: GrowingSet
 
     def __init__(self, keys: Any = (), *, equal_nan: bool = False, axis: int | None = None) -> None:
-        self._kept = GrowingSet(bool(equal_nan), axis)
+        self._kept = GrowingSet(bool(equal_nan), axis if axis is None else operator.index(axis))
         self._options = {"equal_nan": bool(equal_nan), "axis": axis}
         self.add(in_order(keys, axis))
 
@@ -75,7 +74,9 @@ class GrowingLookup(Queries[Held]):
                 "a GrowingLookup changes at once, so it cannot be traced or take a Dask array; "
                 "add the values themselves, or use duplicated"
             )
-        with device_scope(arrays_in((x, self._kept.example))):
+        if isinstance(x, Queries):
+            raise TypeError("x is a lookup; pass its .keys")
+        with self._scope(x):
             return self._kept.add(x)
 
     def __len__(self) -> int:
@@ -88,4 +89,11 @@ class GrowingLookup(Queries[Held]):
             return self._kept.members
 
     def __getstate__(self) -> dict[str, Any]:
-        return super().__getstate__() | {"axis": self._kept.axis}
+        return super().__getstate__() | {"example": storable(self._kept.example)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        GrowingLookup.__init__(self, **self._stored_options(state))
+        keys = state["keys"]
+        if not isinstance(keys, list) or keys:
+            with self._scope(keys):
+                self._kept.add(keys, state["example"])

@@ -43,7 +43,6 @@ class Lookup(Queries[Held]):
     """
 
     __module__ = "arrayset"  # pickles name the class, and must not depend on a private module
-    _FORMAT_VERSION = 1
 
     # fmt: off
     @overload
@@ -84,3 +83,7 @@ class Lookup(Queries[Held]):
 
     def __copy__(self) -> Lookup[Held]:
         return self  # it never changes
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        options = self._stored_options(state)
+        Lookup.__init__(self, state["keys"], **options)

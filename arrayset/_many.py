@@ -113,6 +113,8 @@ def union_many(
 
 
 def _operands(arrays: Iterable[Any]) -> list[Any]:
+    if isinstance(arrays, (str, bytes)):
+        raise TypeError(f"arrays must hold the operands, got the text {arrays!r}; pass a list")
     if not (operands := list(arrays)):
         raise ValueError("arrays is empty; pass at least one operand")
-    return operands
+    return operands * 2 if len(operands) == 1 else operands  # one set meets itself

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar, overload
 
 from . import _eager
 from ._backends import device_scope
@@ -18,12 +19,18 @@ else:
     Held = TypeVar("Held")
 
 __all__ = ["Held", "Queries"]
+_FORMAT_VERSION = 1  # of the pickles of both classes
 Missing = int | Literal["raise"]
 
 
-class Queries(Keeper, Generic[Held]):
-    _FORMAT_VERSION: ClassVar[int]
+class _Computed(functools.cached_property[Any]):
+    """A property that keeps nothing, and that a subclass may still assign to."""
 
+    def __get__(self, instance: Any, owner: Any = None) -> Any:
+        return self if instance is None else self.func(instance)
+
+
+class Queries(Keeper, Generic[Held]):
     @overload
     def contains(self, element: Foreign[A], *, invert: bool = ...) -> A: ...
     @overload
@@ -69,19 +76,19 @@ class Queries(Keeper, Generic[Held]):
         """
         return dispatch(_eager.index_of, element, self, missing=missing, **self._options)
 
-    @property
+    @_Computed
     def keys(self) -> Any:
-        """A copy of the keys, in the order in which `index_of` counts them."""
-        members = self._members_for(tracer=False)
-        if self._kept is None:
-            return members
+        """A copy of the keys, in the order in which `index_of` counts them.
+
+        It is a plain array, as other results are: it has no unit, and text has a fixed width.
+        """
         with self._scope():
-            return prepared.as_array(members, self._kept.axis)
+            return self._members_for(tracer=False) if self._kept is None else self._kept.as_array()
 
     def __contains__(self, value: Any) -> bool:
         kept = self._in_memory("in")
         with self._scope(value):
-            found = self.contains(prepared.as_one_element(value, kept))
+            found = Queries.contains(self, prepared.as_one_element(value, kept))
         if math.prod(found.shape) != 1:
             raise ValueError(
                 f"`in` tests one value, got shape {tuple(found.shape)}; use contains() for many"
@@ -110,15 +117,12 @@ class Queries(Keeper, Generic[Held]):
     def __getstate__(self) -> dict[str, Any]:
         members = self._members_for(tracer=False)
         keys = members if self._kept is None else prepared.storable(members)
-        return {"version": self._FORMAT_VERSION, "keys": keys, **self._options}
+        return {"version": _FORMAT_VERSION, "keys": keys, **self._options}
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        # The public class's own, since a subclass may take other arguments.
-        public = next(cls for cls in type(self).__mro__ if "_FORMAT_VERSION" in vars(cls))
-        if (version := state.get("version")) != self._FORMAT_VERSION:
+    def _stored_options(self, state: dict[str, Any]) -> dict[str, Any]:
+        if (version := state.get("version")) != _FORMAT_VERSION:
             raise ValueError(
-                f"this {public.__name__} was pickled in format version {version!r}, but this "
-                f"arrayset reads version {self._FORMAT_VERSION}; upgrade arrayset to open it"
+                f"this {type(self).__name__} was pickled in format version {version!r}, but this "
+                f"arrayset reads version {_FORMAT_VERSION}; upgrade arrayset to open it"
             )
-        initialise = vars(public)["__init__"]
-        initialise(self, state["keys"], equal_nan=state["equal_nan"], axis=state["axis"])
+        return {name: state[name] for name in ("equal_nan", "axis")}

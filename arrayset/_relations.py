@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from enum import Enum
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack, overload
 
+import numpy as np
+
 from . import _eager
 from ._dispatch import dispatch
 from ._dtypes import Array
@@ -118,6 +120,8 @@ def remap(
     if values is None:
         # A view keeps each tuple as one key; other lists pass through every tracer.
         has_tuples = any(isinstance(key, tuple) for key in keys)
+        if has_tuples and axis is None and isinstance(x, list) and all(type(v) is tuple for v in x):
+            x = np.fromiter(x, dtype=object)
         keys, values = keys.keys() if has_tuples else list(keys), list(keys.values())
     given = () if default is RAISE else (default,)
     return dispatch(_eager.remap, x, keys, values, *given, equal_nan=equal_nan, axis=axis, out=out)

@@ -37,5 +37,8 @@ def with_hits(elements: int, members: int, hits: float) -> tuple[np.ndarray, np.
     """Elements, of which so great a share are in the set, and the set."""
     rng, others = np.random.default_rng(0), max(members, 1_000)
     pool = sparse(members + others)
-    inside, outside = rng.integers(0, members, elements), rng.integers(0, others, elements) + members
+    inside, outside = (
+        rng.integers(0, members, elements),
+        rng.integers(0, others, elements) + members,
+    )
     return pool[np.where(rng.random(elements) < hits, inside, outside)], pool[:members].copy()

@@ -318,6 +318,8 @@ def test_the_other_jobs_on_dask(strategy):
         ),
         lambda x: aset.remap(aset.columns(x, x + 1), {(3, 4): 7}, default=0),
         lambda x: aset.join(aset.columns(x, x), [(3, 3), (1, 2)], how="left"),
+        lambda x: aset.remap(x, [[0, 1], [2, 3]], x[:, :2], default=host.tolist()),
+        lambda x: aset.remap(x, [1], [[4, 5, 6]], default=x[0]),
         lambda x: aset.issubset({1, 3}, x),
         lambda x: aset.intersect_many([[1, 2, 3], [3, 1], x]),
         lambda x: aset.isin(x, [1, 3], assume_sorted=True),

@@ -240,3 +240,66 @@ def test_a_lookup_of_a_set_sorts_it():
     assert aset.Lookup({(2, 1), (1, 5)}, axis=0).keys.tolist() == [[1, 5], [2, 1]]
     assert aset.GrowingLookup({3, 1}).keys.tolist() == [1, 3]
     assert len(aset.Lookup(set())) == 0
+
+
+def twins(growing):
+    return growing, pickle.loads(pickle.dumps(growing))
+
+
+def test_it_remembers_what_its_first_batch_meant():
+    pd, pl, u = map(pytest.importorskip, ["pandas", "polars", "astropy.units"])
+    for growing in twins(aset.GrowingLookup([1, 2] * u.m)):
+        assert growing.add([2, 3] * u.m).tolist() == [F, T]
+        for call in (growing.add, growing.contains, lambda x, g=growing: aset.join(x, g)):
+            with pytest.raises(TypeError, match="has the unit"):
+                call([1] * u.km)
+    for growing in twins(aset.GrowingLookup(pd.MultiIndex.from_tuples([(1, "a"), (2, "b")]))):
+        assert growing.add([(2, "b"), (3, "a")]).tolist() == [F, T]
+    for growing in twins(aset.GrowingLookup(pl.Series([[1], [1, 2]]))):
+        assert growing.add([[1, 2], [3, 4]]).tolist() == [F, T]
+    for growing in twins(aset.GrowingLookup(pl.Series([1, None]), equal_nan=True)):
+        assert growing.add(pl.Series([None, 2**60 + 1, 1])).tolist() == [F, T, F]
+        assert growing.index_of([None, 2**60, 2**60 + 1]).tolist() == [1, -1, 2]
+    for growing in twins(aset.GrowingLookup(np.array(["a"]))):
+        assert (growing.add(["b\0", "b"]).tolist(), "b" in growing) == ([T, F], T)
+    with pytest.raises(ValueError, match="nothing was added"):
+        aset.GrowingLookup([datetime.date(2031, 5, 6)]).add(np.array(["2031-05-07"], "M8[s]"))
+
+
+def test_frames_rows_and_columns_are_forms_of_one_key():
+    pd, pl = map(pytest.importorskip, ["pandas", "polars"])
+    whole, gappy = (
+        pl.DataFrame({"a": [1], "b": [2]}),
+        pl.DataFrame({"a": [1, 5, 6], "b": [2, None, 7]}),
+    )
+    for growing in twins(aset.GrowingLookup(whole, axis=0)):
+        assert growing.add(gappy).tolist() == [F, F, T]
+        assert growing.index_of(aset.columns([6, 3], [7, 4])).tolist() == [1, -1]
+    for growing in twins(aset.GrowingLookup(gappy, axis=0)):
+        assert growing.add(np.array([[6, 7], [8, 9]])).tolist() == [F, T]
+        assert growing.index_of(whole).tolist() == [0]
+    frame = pd.DataFrame({"a": [1, 3], "b": ["x", "y"]})
+    for growing in twins(aset.GrowingLookup(frame, axis=0)):
+        assert aset.isin(frame, growing, axis=0).tolist() == [T, T]
+        assert (
+            growing.keys.tolist() == aset.union1d(frame, growing).tolist() == [[1, "x"], [3, "y"]]
+        )
+
+
+class Folded(aset.Lookup):
+    """A subclass as a user of the first release could write it."""
+
+    _FORMAT_VERSION = 7
+
+    def __init__(self, words):
+        super().__init__(np.char.lower(words))
+        self.keys = words
+
+    def contains(self, element):
+        return super().contains(np.char.lower(element))
+
+
+def test_subclasses_of_lookup_keep_working():
+    assert Folded(["Ab"]).keys == ["Ab"]
+    for lookup in twins(Folded(["Ab"])):
+        assert (lookup.contains(["AB"]).tolist(), "ab" in lookup) == ([T], T)

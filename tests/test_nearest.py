@@ -78,6 +78,7 @@ def test_tolerances_ties_and_gaps(lib):
 
 def test_rounding_picks_no_farther_key():
     assert aset.nearest([1e20], [0.0, 1.0, 2.0]).tolist() == [2]
+    assert aset.nearest([0], [2**60 + 1], rtol=1).tolist() == [0]
     assert aset.nearest([1e308], [INF, -1e308]).tolist() == [1]
     assert aset.nearest([2**60 + 129], [2.0**60, 2.0**60 + 256]).tolist() == [1]
     assert aset.nearest(np.array([1], "g") + 2.0**-60, np.array([0, 2], "g")).tolist() == [1]
@@ -105,6 +106,7 @@ def test_times():
     assert aset.nearest(x, days, atol=datetime.timedelta(1)).tolist() == [1, -1, -1]
     assert aset.nearest(x, days, atol=np.timedelta64(10**6, "W")).tolist() == [1, -1, 1]
     assert aset.nearest([datetime.date(2031, 5, 4), None], days).tolist() == [2, -1]
+    assert aset.nearest([None], days, atol=np.timedelta64(1, "D")).tolist() == [-1]
     assert aset.nearest(np.array([90], "m8[s]"), np.array([2, 1], "m8[m]")).tolist() == [0]
     for error, message, options in [
         (TypeError, "a duration", {"atol": 5}),
@@ -137,6 +139,7 @@ def test_columns_and_masks():
         (TypeError, "real numbers or times", [2**70 + 1], {}),
         (TypeError, "have no distance", np.zeros(1, "m8[s]"), {}),
         (ValueError, "negative", [1], {"atol": -1}),
+        (ValueError, "finite", [1], {"rtol": INF}),
         (TypeError, "real number", [1], {"rtol": "1"}),
         (
             KeyError,

@@ -75,7 +75,7 @@ def test_a_tracer_needs_a_default(lib):
         (np.array([1]), np.array([3, 2**63], "uint64"), "uint64"),
         (np.array(["a"]), "other", "U5"),
         (np.array(["a"]), None, "O"),
-        (objects("a"), (1, 2), "O"),
+        (objects("a"), (1, 2, 3), "O"),
         (np.array([1], "M8[D]"), np.datetime64("NaT"), "M8[D]"),
         (np.array([1], "M8[D]"), np.datetime64(1, "s"), "M8[s]"),
     ],
@@ -195,3 +195,16 @@ def test_one_pass_on_cupy(lib, how):
         found = aset.remap(x, keys, entries, **options.get(how, {}))
     assert len(paid.passes(x.size)) == 1
     assert lib.fetch(found)[-1].tolist() == ([98, 99] if how == "colours" else 50)
+
+
+def test_defaults_are_read_as_they_are_meant():
+    words, narrow = ["a", "b"], np.array([5], "float32")
+    assert aset.remap(words, {"a": None}, default=words).tolist() == [None, "b"]
+    x = [1.0, 2.0**24 + 1, 0.1]
+    assert aset.remap(x, [1], narrow, default=x).tolist() == [5, *x[1:]]
+    assert aset.remap(3, [1], narrow, default=1e-60) == 1e-60
+    assert aset.remap(3, [1], narrow, default=0.1) == np.float32(0.1)
+    assert aset.remap([(1, 2), (2, 1)], {(1, 2): 5}, default=0).tolist() == [5, 0]
+    u = pytest.importorskip("astropy.units")
+    with pytest.raises(TypeError, match="has the unit"):
+        aset.remap([1, 4], [1], [5] * u.m, default=1 * u.km)

@@ -167,6 +167,7 @@ def test_many_rows_columns_and_none():
     assert [part.tolist() for part in aset.union_many(pairs)] == [[0, 1, 2], ["cc", "a", "b"]]
     assert aset.intersect_many([[1, 2], aset.Lookup([2, 3]), {2}]).tolist() == [2]
     for function in (aset.intersect_many, aset.union_many):
+        assert function([aset.Lookup([2, 1, 2])]).tolist() == [1, 2]
         with pytest.raises(ValueError, match="at least one"):
             function([])
 

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import math
 from functools import partial
 from typing import Any
 
 import dask.array as da
+import numpy as np
 from array_api_compat import array_namespace
 
 from .. import _eager
 from .._dtypes import Array
 from .._eager import PreparedSet
 from .._engine import How
-from .._operands import require_order
+from .._operands import Call, require_order
 from . import partition, pieces
 from .graph import NUMBER, All, Stage, as_array, chained, each, field
 from .membership import Shared, ask, refuse_raise, share
@@ -53,7 +55,9 @@ def remap(
         entry_shape = eager(empty, table.keys, table.example).shape[1:]
     chunks = (*own.array.chunks[: len(own.chunks)], *((length,) for length in entry_shape))
     example = fallback
-    if as_dask(fallback) is not None or len(getattr(fallback, "shape", ())) > len(entry_shape):
+    is_list = isinstance(fallback, list)
+    rank = len(np.shape(fallback) if is_list else getattr(fallback, "shape", ()))
+    if as_dask(fallback) is not None or rank > len(entry_shape):
         fallback = _aligned(fallback, own.array, chunks)
         example = _without_elements(fallback, entry_shape)
     meta = eager(empty, table.keys, table.example, example)
@@ -74,8 +78,12 @@ class _Table:
         array = (
             from_plain("values", values, da.empty(0), None) if lazy_values is None else lazy_values
         )
-        rank = 1 if axis is not None else getattr(members, "ndim", 1)
-        rank = rank if array.shape[:rank] == getattr(members, "shape", None) else 1
+        shape = (
+            Call({"keys": members}, axis).operands[0].shape
+            if lazy_keys is None
+            else lazy_keys.shape
+        )
+        rank = len(shape) if axis is None and array.shape[: len(shape)] == shape else 1
         self.example = _without_elements(array, array.shape[rank:])
         self.keys = [] if lazy_keys is None else shared.example
         array = whole_along("values", array, range(1, array.ndim))
@@ -96,8 +104,8 @@ def _aligned(default: Any, like: da.Array, chunks: tuple[tuple[Any, ...], ...]) 
     array = (
         from_plain("default", default, like, None) if (lazy := as_dask(default)) is None else lazy
     )
-    if not array.ndim:
-        return da.broadcast_to(array, tuple(map(sum, chunks)), chunks)
+    if array.ndim < len(chunks) and not math.isnan(like.size):
+        return da.broadcast_to(array.rechunk(-1), tuple(map(sum, chunks)), chunks)
     array = with_chunks(array, chunks) if array.ndim == len(chunks) else array
     if array.numblocks != tuple(map(len, chunks)):
         raise ValueError(

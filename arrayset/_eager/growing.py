@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import copy
 import threading
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -12,7 +14,9 @@ from .._backends import NUMPY, Backend
 from .._dtypes import OBJECT, Array, Number
 from .._engine import Match, Question
 from .._keys import convert, either, gaps_of
+from .._keys.meaning import as_read
 from .._operands import Call, Columns, Nullable, Operand, require_order
+from .forms import as_parts, from_parts
 from .matching import Options
 from .prepared import KeptSet
 from .promotion import as_dtype, settled
@@ -21,7 +25,7 @@ from .stores import RunStore, TableStore
 
 
 class GrowingSet(KeptSet):
-    """A call reads its operand beside `example`, one member that stands for all of them."""
+    """A call reads its operand beside `example`, which means what the first batch meant."""
 
     def __init__(self, equal_nan: bool, axis: int | None) -> None:
         self.equal_nan, self.axis = equal_nan, axis
@@ -38,12 +42,19 @@ class GrowingSet(KeptSet):
 
     @property
     def members(self) -> Any:
-        """A copy, in a form that reads as the members do."""
+        """A copy, in a form that loses no value and that `add` takes back."""
         with self._lock:
             if self._store is None:
                 return []
             call = Call({"keys": self.example}, self.axis)
-            return self._as_data(call, self._store.members(call), call.operands[0])
+            return self._as_data(call, self._store.members(call, call.operands[0]))
+
+    def as_array(self) -> Any:
+        with self._lock:
+            call = Call({"keys": self.example}, None if self._store is None else self.axis)
+            model = call.operands[0]
+            members = model if self._store is None else self._store.members(call, model)
+            return _unmasked(as_result(call, members, self.axis))
 
     def read(
         self,
@@ -52,16 +63,20 @@ class GrowingSet(KeptSet):
         whole: bool,
         others: dict[str, Any] | None,
     ) -> tuple[Call, Options]:
-        with self._lock:
-            is_enough = self._store is not None and not (
-                whole or options.batch_dims or options.kind
-            )
-            members = self.example if is_enough else self.members
-        first, second = arguments
-        arguments = {first: arguments[first], second: members}
+        (first, second), store = arguments, self._store
+        is_stored = store is not None and not options.batch_dims
+        arguments = {first: arguments[first], second: self.example if is_stored else self.members}
         call = Call(arguments, self.axis, options.batch_dims, None, others)
         _refuse_tracer(call)
-        return call, Options(*options[:3], self if is_enough else None)
+        if store is None or not is_stored:
+            return call, options
+        if store.like.parts:
+            call.operands = list(map(as_parts, call.operands))
+        if not (whole or options.kind):
+            return call, Options(*options[:3], self)
+        with self._lock:
+            call.operands[1] = store.members(call, call.operands[1])
+        return call, options
 
     def match(
         self, b: Backend, elements: Operand, members: Operand, question: Question, equal_nan: bool
@@ -69,18 +84,20 @@ class GrowingSet(KeptSet):
         assert self._store is not None
         return self._store.match(b, elements, members, question, equal_nan)
 
-    def add(self, x: Any) -> Array:
+    def add(self, x: Any, example: Any = None) -> Array:
+        """An `example` says what a first batch means, if that is no longer its own container."""
         require_order(x=x)
         with self._lock:
-            known = {} if self._store is None else {"keys": self.example}
+            example = example if self._store is None else self.example
+            known = {} if example is None else {"keys": example}
             call = Call({"x": x, **known}, self.axis if known or _has_rows(x) else None)
             b, given = call.b, call.operands[0]
             _refuse_tracer(call)
             call.refuse_mask(given)
             if not given.size:
                 return call.deliver(b.full(given.shape, False, Number.bool), given, None)
-            if not known:
-                return self._begin(call, x)
+            if self._store is None:
+                return self._begin(call, x, example)
             if call.home.name != self._library:
                 raise TypeError(
                     f"x is a {call.home.name} array, but this GrowingLookup holds "
@@ -88,25 +105,25 @@ class GrowingSet(KeptSet):
                 )
             return call.deliver(b.reshape(self._insert(call), given.shape), given, None)
 
-    def _begin(self, call: Call, x: Any) -> Array:
-        """Take the example from the first batch, and then add that as any other."""
+    def _begin(self, call: Call, x: Any, example: Any) -> Array:
+        """Take the dtype and the example from the first batch, and then add that as any other."""
         first = call.operands[0].taken(call.b.arange(1))
         like = replace(_settled(first, self.equal_nan), mask=None)
-        axis = self.axis
-        if like.parts and like.parts[0].row_shape is None:
-            self.axis = None  # the rows of a frame have become columns
-        table = TableStore.suits(like) if not like.parts else False
-        self.example, self._library = self._as_data(call, like, first), call.home.name
+        if example is None:
+            says_more = call.has_unit or call.gives_matrix or _has_meaning(like, self.equal_nan)
+            example = copy.deepcopy(_head(x, self.axis)) if says_more else self._as_data(call, like)
+        table = not like.parts and TableStore.suits(like)
+        self.example, self._library = example, call.home.name
         self._store = TableStore(like, self.equal_nan, self._lock) if table else RunStore(like)
         try:
             return self.add(x)
         except BaseException:
-            self.example, self._store, self.axis = [], None, axis
+            self.example, self._store = [], None
             raise
 
     def _insert(self, call: Call) -> Array:
         assert self._store is not None
-        b, (given, model) = call.b, call.operands
+        b, (given, model), like = call.b, call.operands, self._store.like
         batch, origin = given.flattened(), None
         held_by = batch.backend
         skipped = either(batch.mask, None if self.equal_nan else gaps_of(held_by, batch))
@@ -114,22 +131,41 @@ class GrowingSet(KeptSet):
             origin = held_by.nonzero(~skipped)
             batch = batch.taken(origin)
             origin = origin if held_by is b else b.from_host(origin.astype(b.index.name))
-        batch = _fitted(call, replace(batch, mask=None), model)
+        batch = _fitted(call, replace(batch, mask=None), like)
+        if bool(model.parts) != bool(like.parts):  # rows and columns are two forms of one key
+            model = as_parts(model) if like.parts else replace(like, backend=b)
         is_new = self._store.add(call, batch, model, self.equal_nan)
-        if origin is None:
-            return is_new
-        new = b.compress(origin, is_new)
-        return _flags_at(b, new, given.size)
+        return is_new if origin is None else _flags_at(b, b.compress(origin, is_new), given.size)
 
-    def _as_data(self, call: Call, members: Operand, read: Operand) -> Any:
+    def _as_data(self, call: Call, members: Operand) -> Any:
         if members.parts:
-            parts = zip(members.parts, read.parts, strict=True)
-            return Columns(tuple(self._as_data(call, *pair) for pair in parts))
-        data = as_result(call, members, self.axis)
-        data = data.data if np.ma.isMA(data) else data  # nothing masked is stored
+            return Columns(tuple(self._as_data(call, part) for part in members.parts))
+        data = _unmasked(as_result(call, members, self.axis))
         # As NumPy's fixed-width text, these would make NULs at the end count for nothing.
-        is_loose = members.dtype.kind in "SU" and members.dtype.kind not in read.traits
+        is_loose = members.dtype.kind in "SU" and members.dtype.kind not in members.traits
         return data.tolist() if is_loose and data.size else data
+
+
+def _has_meaning(like: Operand, equal_nan: bool) -> bool:
+    """Whether a plain array of the values would be read otherwise than their container."""
+    zoned = "times" in like.traits and like.dtype.kind == "O"
+    own = (
+        zoned or bool(like.traits & {"lists", "records"}) or (equal_nan and "nulls" in like.traits)
+    )
+    return own or any(_has_meaning(part, equal_nan) for part in like.parts)
+
+
+def _head(x: Any, axis: int | None) -> Any:
+    """As little of a batch as is read as the whole is."""
+    if isinstance(x, Columns):
+        return Columns(tuple(_head(array, axis) for array in x.arrays))
+    can_slice = axis in (None, 0) and (isinstance(x, list) or getattr(x, "shape", None) != ())
+    return getattr(x, "iloc", x)[:1] if can_slice and hasattr(x, "__getitem__") else x
+
+
+def _unmasked(data: Any) -> Any:
+    """A masked first batch makes masked results, but nothing masked is stored."""
+    return data.data if np.ma.isMA(data) else data
 
 
 def _has_rows(x: Any) -> bool:
@@ -151,29 +187,36 @@ def _settled(operand: Operand, equal_nan: bool) -> Operand:
     if operand.parts:
         return replace(operand, parts=tuple(_settled(part, equal_nan) for part in operand.parts))
     x = operand.array
-    if isinstance(x, Nullable) and not (x.zoned or equal_nan):  # its nulls will not be stored
-        return replace(operand, array=x.values, dtype=NUMPY.dtype_of(x.values), shown=None)
+    if isinstance(x, Nullable) and not x.zoned and x.values.dtype.kind in "biu":
+        # Without `equal_nan` its nulls are never stored; with it, floats would round later IDs.
+        values = x.values.astype(object) if equal_nan else x.values
+        return replace(operand, array=values, dtype=NUMPY.dtype_of(values), shown=None)
     return settled(operand)
 
 
-def _fitted(call: Call, batch: Operand, model: Operand) -> Operand:
-    """In the members' dtype; text in any width, or as objects."""
-    if batch.parts:
-        pairs = zip(batch.parts, model.parts, strict=True)
-        return replace(batch, backend=call.b, parts=tuple(_fitted(call, *pair) for pair in pairs))
-    try:
-        if model.dtype.kind not in "SU":
-            return settled(as_dtype(call, batch, model.dtype))
-        if (batch := settled(batch)).dtype.kind == model.dtype.kind:
-            return batch
+def _fitted(call: Call, batch: Operand, like: Operand) -> Operand:
+    """In the members' form and dtype; text in any width, or as objects."""
+    if batch.parts or like.parts:
+        pairs = zip(as_parts(batch).parts, as_parts(like).parts, strict=True)
+        parts = tuple(_fitted(call, *pair) for pair in pairs)
+        fitted = replace(as_parts(batch), backend=call.b, parts=parts)
+        return fitted if like.parts else from_parts(fitted, like)
+    x, kind = batch.array, like.dtype.kind
+    if kind == "O" and isinstance(x, Nullable) and not x.box:  # exact, whatever it would show
+        return replace(batch, array=replace(x, dtype=OBJECT).unpack(), dtype=OBJECT, shown=None)
+    # As objects, NumPy's times would no longer meet the dates that they equal.
+    if kind not in "SU" and not (kind == "O" and batch.dtype.kind in "Mm"):
+        with suppress(ValueError):
+            return settled(as_dtype(call, batch, like.dtype))
+    elif (batch := settled(batch)).dtype.kind == kind in "SU":
+        return batch
+    elif kind != "O":
         objects = convert(NUMPY, batch.array, batch.dtype, OBJECT)[0]
-        text = str if model.dtype.kind == "U" else bytes
+        text = str if kind == "U" else bytes
         if all(isinstance(v, text) or v is None or v != v for v in np.ravel(objects).tolist()):
-            return replace(batch, array=objects, dtype=OBJECT)
-    except ValueError:
-        pass
+            return replace(batch, array=as_read(objects, like.traits & {"S", "U"}), dtype=OBJECT)
     raise ValueError(
-        f"{batch.name} ({batch.dtype}) has a value that the keys' dtype {model.dtype} cannot hold "
+        f"{batch.name} ({batch.dtype}) has a value that the keys' dtype {like.dtype} cannot hold "
         "exactly, so nothing was added; start from keys of a wider dtype"
     )
 

@@ -12,7 +12,7 @@ from .._backends import Backend
 from .._blocks import Keys, Stream
 from .._dtypes import Array, DType, Number
 from .._engine import NearestMatch, Question, Side, Tolerance, fold
-from .._keys import convert, join, line, nan_mask, ordering
+from .._keys import convert, either, join, line, nan_mask, ordering
 from .._operands import NO_TRAITS, Call, Operand, require_order
 from .matching import Options
 from .membership import checked_missing, refuse_absent
@@ -58,12 +58,18 @@ def _tolerance(atol: Any, rtol: Any, unit: DType) -> Tolerance | None:
         atol = line.ticks_in(atol, unit)
     bounds = []
     for name, value in (("atol", atol), ("rtol", rtol)):
-        value = 0 if value is None else value
+        value = 0 if value is None else value[()] if type(value) is np.ndarray else value
         if not isinstance(value, numbers.Real) or isinstance(value, np.timedelta64):
-            raise TypeError(f"{name} must be a real number known before tracing, got {value!r}")
+            raise TypeError(
+                f"{name} must be a plain real number, in the operands' unit, got {value!r}"
+            )
         if value < 0 or value != value:
             raise ValueError(f"{name} must not be negative or NaN, got {value!r}")
         bounds.append(int(value) if isinstance(value, numbers.Integral) else float(value))
+    if not bounds[1] < 1e30:
+        raise ValueError(
+            f"rtol must be finite and below 1e30, got {rtol!r}; leave it out for no limit"
+        )
     return Tolerance(*bounds)
 
 
@@ -94,10 +100,7 @@ def _sides(b: Backend, first: Operand, second: Operand, real: Number) -> tuple[S
     else:
         streams = [_words(b, convert(b, o.array, o.dtype, common)[0], common) for o in pair]
     for stream, operand in zip(streams, pair, strict=True):
-        gaps = nan_mask(b, operand.array, operand.dtype)
-        gaps = (
-            gaps if operand.mask is None else operand.mask if gaps is None else gaps | operand.mask
-        )
+        gaps = either(nan_mask(b, operand.array, operand.dtype), operand.mask)
         stream.valid = None if gaps is None or (b.host and not gaps.any()) else ~gaps
     own, known = (Side(s, o.array, o.dtype) for s, o in zip(streams, pair, strict=True))
     return own, known

@@ -32,6 +32,11 @@ class KeptSet:
     ) -> tuple[Call, Options]:
         raise NotImplementedError
 
+    def as_array(self) -> Any:
+        """A copy of the members, as a function would return them."""
+        call = Call({"keys": self.members}, self.axis)
+        return as_result(call, call.operands[0], self.axis)
+
     def describe(self, count: int | None = None) -> str:
         call = Call({"keys": self.example}, self.axis if count != 0 else None)
         (members,) = call.operands
@@ -115,11 +120,6 @@ def in_order(members: Any, axis: int | None) -> Any:
     call = Call({"keys": view}, axis if items else None)
     first = select_distinct(call.b, call.operands[0], Fields(first=True), equal_nan=False).first
     return dict.fromkeys(items[position] for position in first.tolist()).keys()
-
-
-def as_array(members: Any, axis: int | None) -> Any:
-    call = Call({"keys": members}, None if isinstance(members, list) and not members else axis)
-    return as_result(call, call.operands[0], axis)
 
 
 def storable(members: Any) -> Any:

@@ -37,13 +37,19 @@ def read_values(call: Call, values: Any, members: Operand) -> Operand:
 
 
 def read_default(call: Call, default: Any, values: Operand, shape: tuple[int, ...]) -> Operand:
-    if default is None or (
-        values.dtype.kind == "O" and not has_dtype(default) and not values.shape[1:]
-    ):
-        held = np.fromiter([default], dtype=object).reshape(())
-        return Operand.of("default", NUMPY, held)
-    rounds = values.dtype.kind in "fc" and not values.untyped
-    found = _read(call, "default", default, values.dtype.part if rounds else None)
+    if isinstance(default, (list, tuple)) and shape and len(default) == shape[0]:
+        is_one = False  # as `default=x` is, for a list
+    else:
+        is_one = values.dtype.kind == "O" and not has_dtype(default) and not values.shape[1:]
+    if default is None or is_one:
+        return Operand.of("default", NUMPY, np.fromiter([default], dtype=object).reshape(()))
+    # A lone float is rounded as it would be in a comparison, unless nothing would be left of it.
+    is_float = (
+        type(default) in (float, complex) and values.dtype.kind in "fc" and not values.untyped
+    )
+    found = _read(call, "default", default, values.dtype.part if is_float else None)
+    if is_float and not found.array:
+        found = _read(call, "default", default, None)
     if found.shape not in ((), values.shape[1:], shape):
         raise ValueError(
             f"default must be a scalar or have the result's shape {shape}, got shape {found.shape}"
@@ -69,7 +75,9 @@ def result_dtype(call: Call, values: Operand, default: Operand | None, whole: bo
         if call.home.has(dtype) and all(fits(o, dtype) for o in pair):
             return dtype
     named = " and ".join(f"{o.name} ({o.dtype})" for o in pair)
-    raise ValueError(f"no {call.home.name} dtype is sure to hold {named}; cast them to one dtype")
+    raise ValueError(
+        f"no {call.home.name} dtype is sure to hold {named}; cast them to one that the library has"
+    )
 
 
 def _numbers(call: Call, pair: list[Operand], whole: bool) -> list[Number]:
@@ -91,7 +99,7 @@ def _others(pair: list[Operand], whole: bool) -> list[DType]:
     candidates, kinds = [first], {first.kind, last.kind}
     if len(kinds) == 1 or kinds == {"U", "T"} or "O" in kinds:
         with suppress(TypeError, OverflowError):  # no unit holds both
-            candidates.insert(0 if whole or last.kind == "O" else 1, promote(first, last))
+            candidates.insert(0 if whole else 1, promote(first, last))
     return candidates
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from .._dtypes import Array, DType
 from .._engine import AbsentError, Question, gather
 from .._keys import convert
 from .._operands import Call, Operand, require_order
+from .._operands.units import check_units, units_of
 from .matching import Options, set_up
 from .membership import refuse_absent
 from .prepared import read
@@ -40,6 +41,8 @@ def remap(
         b.check_concrete(
             "remap must read its result to raise for an absent element", "pass default="
         )
+    if default:
+        check_units([*units_of("values", values), *units_of("default", default[0])])
     entries = read_values(call, values, members)
     shape = elements.shape + entries.shape[1:]
     fallback = read_default(call, default[0], entries, shape) if default else None
@@ -64,13 +67,13 @@ def remap(
     with suppress(AbsentError):
         match = set_up(b, elements, members, _LOCATE, options)
         return call.deliver(gather(match, table, own, direct, strict=strict), elements, out)
-    raise _refuse(call, options)
+    _refuse(call, options)
 
 
-def _refuse(call: Call, options: Options) -> AssertionError:
+def _refuse(call: Call, options: Options) -> NoReturn:
     found = set_up(call.b, call.operands[0], call.operands[1], _LOCATE, options).run()
     refuse_absent(call, found, "are not in keys", "default=")
-    return AssertionError("an element was absent, and then found")
+    raise AssertionError("an element was absent, and then found")
 
 
 def _defaults(b: Backend, default: Operand, dtype: DType) -> Array:

@@ -57,7 +57,7 @@ def intersect_many(*arrays: Any, layout: Layout, equal_nan: bool) -> Array:
     call, operands = _begin_many("intersect_many", arrays, layout, ordered=1)
     b, options, dtype = call.b, _options(layout, equal_nan), folded_dtype(call, operands)
     # The smallest of the others is sifted through the rest, and the first meets what is left.
-    members, *others = sorted(operands[1:] or operands, key=lambda operand: operand.size)
+    members, *others = sorted(operands[1:], key=lambda operand: operand.size)
     for other in others:
         keep = _found(b, members, other, options)
         if members.backend is not b:

@@ -17,6 +17,7 @@ from .._keys import encoder, matcher
 from .._operands import Call, Operand
 from .._plan import Plan
 from .._plan.growing import merges_runs
+from .forms import as_parts
 from .matching import IndexCache, Options, set_up
 from .promotion import joined
 from .uniqueness import repeats
@@ -41,9 +42,10 @@ class TableStore:
     def __len__(self) -> int:
         return self.table.count
 
-    def members(self, call: Call) -> Operand:
-        values = self.table.values[: len(self)]
-        return replace(call.operands[0], array=values, shape=(len(self),))
+    def members(self, call: Call | None, model: Operand) -> Operand:
+        with self.lock:
+            values = self.table.values[: len(self)]
+        return _read_as(self.like.holding(values, tuple(values.shape)), model)
 
     def add(self, call: Call, batch: Operand, model: Operand, equal_nan: bool) -> Array:
         flags = self.table.add(batch.array)
@@ -53,11 +55,10 @@ class TableStore:
     def match(
         self, b: Backend, elements: Operand, model: Operand, question: Question, equal_nan: bool
     ) -> Match:
-        if b.name != self.like.backend.name:  # host members, asked on a device
-            with self.lock:
-                members = replace(model, array=self.table.values[: len(self)], shape=(len(self),))
-            return set_up(b, elements, members, question, Options(equal_nan))
-        stream = matcher(b, model.dtype, model, equal_nan=equal_nan).stream(elements)
+        if b.name != self.like.backend.name or elements.parts:  # the table cannot be asked there
+            return set_up(b, elements, self.members(None, model), question, Options(equal_nan))
+        like = _read_as(self.like, model)
+        stream = matcher(b, like.dtype, like, equal_nan=equal_nan).stream(elements)
         return _TableMatch(stream, self, question)
 
 
@@ -87,13 +88,14 @@ class RunStore:
     """For all else. The tuple of runs is replaced, never changed, so a query needs no lock."""
 
     def __init__(self, like: Operand) -> None:
+        self.like = like
         self.runs: tuple[_Run, ...] = (_Run(like.taken(like.backend.arange(0)), IndexCache()),)
 
     def __len__(self) -> int:
         return sum(run.members.size for run in self.runs)
 
-    def members(self, call: Call) -> Operand:
-        return joined(call, [_read_as(run.members, call.operands[0]) for run in self.runs])
+    def members(self, call: Call, model: Operand) -> Operand:
+        return joined(call, [_read_as(run.members, model) for run in self.runs])
 
     def add(self, call: Call, batch: Operand, model: Operand, equal_nan: bool) -> Array:
         b = call.b
@@ -141,6 +143,8 @@ class _RunsMatch(Match):
 
 def _read_as(members: Operand, model: Operand) -> Operand:
     """With the backend and the meaning that the model of the members has in this call."""
+    if members.parts or model.parts:
+        members, model = as_parts(members), as_parts(model)
     parts = tuple(map(_read_as, members.parts, model.parts))
     return replace(
         members, backend=model.backend, parts=parts, traits=model.traits, context=model.context

@@ -89,13 +89,13 @@ class NearestMatch(Match):
         return Point(*(None if part is None else self.b.take(part, slots) for part in self.points))
 
     def _is_close(self, gap: Point, slots: Array, tolerance: Tolerance) -> Array:
-        """Between integers the gap counts exactly; between floats, as subtraction rounds it."""
+        """Between integers `atol` counts exactly; else the gap is rounded, as the bound is."""
         b, size = self.b, self.b.xp.abs(gap.rounded)
         bound, bound_rest = line.as_bound(tolerance.absolute, self.real)
         if tolerance.relative:
             scale = b.xp.abs(b.take(self.points.rounded, slots))
             bound = bound + tolerance.relative * b.where(b.xp.isfinite(scale), scale, 0.0)
-        if not self.whole:
+        if tolerance.relative or not self.whole:
             return size <= bound
         rest = b.xp.where(gap.rounded < 0, -gap.rest, gap.rest)
         return (size < bound) | ((size == bound) & (rest <= bound_rest))

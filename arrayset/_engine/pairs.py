@@ -30,8 +30,7 @@ def stretches(elements: Stream, members: Stream, how: How) -> Stretches:
     located = match(elements.flattened(), members, _LOCATE, None)
     found = located.run()
     # A group of equal members is named by its first.
-    reusable = b.host and isinstance(located, IndexedMatch) and keys.words.ndim == 1
-    if reusable and isinstance(located, IndexedMatch):
+    if b.host and isinstance(located, IndexedMatch) and keys.words.ndim == 1:
         groups = IndexedMatch(members, located.index, _LOCATE).run()
     else:
         groups = match(members, members, _LOCATE, None).run()
@@ -82,7 +81,8 @@ def pairs(b: Backend, rows: Stretches, size: int | None) -> tuple[Array, Array]:
     if not total:
         return b.full((0,), -1, b.index), b.full((0,), -1, b.index)
     if not b.scatters:
-        _check_count(b, total)
+        if b.concrete:
+            _allocate(b, total)  # only to learn that it can be
         return compute(Block((...,), 0, total))
     both = _allocate(b, total)
 
@@ -104,20 +104,16 @@ def _owners(b: Backend, starts: Array, ends: Array, places: Array) -> Array:
 
 def _allocate(b: Backend, total: int) -> Array:
     """In one piece: the system would promise two halves that it cannot give both of."""
-    _check_count(b, total)
+    if not 0 <= total <= min(b.index.max, Number.int64.max >> 16):
+        raise _too_many(total)
     try:
         return b.empty((2, total), b.index)
     except (MemoryError, RuntimeError):  # torch raises the second
         raise _too_many(total) from None
 
 
-def _check_count(b: Backend, total: int) -> None:
-    if not 0 <= total <= min(b.index.max, Number.int64.max >> 16):
-        raise _too_many(total)
-
-
 def _too_many(total: int) -> MemoryError:
     return MemoryError(
-        f"the join has {total:,} pairs, which do not fit in memory; "
-        "remove repeated keys, join in parts, or cut it with size="
+        f"the result has {total:,} pairs, which do not fit in memory; "
+        "remove repeated keys, join in parts, or pass a smaller size="
     )

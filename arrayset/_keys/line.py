@@ -71,7 +71,10 @@ def on_one_line(first: Operand, second: Operand) -> tuple[Operand, Operand, DTyp
     if not units:
         return first, second, None
     # Months differ in length, so dates are counted in days at least.
-    unit = np.result_type(*units, *["M8[D]"] * (units[0].kind == "M"))
+    try:
+        unit = np.result_type(*units, *["M8[D]"] * (units[0].kind == "M"))
+    except (TypeError, OverflowError):
+        raise TypeError(f"no unit holds both {units[0]} and {units[-1]}; cast to one") from None
     return _ticks(first, unit), _ticks(second, unit), unit
 
 
@@ -111,7 +114,10 @@ def _unpacked(operand: Operand) -> tuple[Operand, bool]:
         x, nulls, zoned = _from_objects(operand, meaning.as_read(x, frozenset({"nulls"})))
     b = operand.backend
     x, mask = b.cast(x, b.dtype_of(x)) if b.host else x, meaning.either(operand.mask, nulls)
-    return replace(operand, array=x, dtype=b.dtype_of(x), mask=mask, shown=None), zoned
+    # Objects without a single value say nothing of their kind, as an empty list does.
+    blank = operand.dtype.kind == "O" and (not operand.size or (nulls is not None and nulls.all()))
+    operand = replace(operand, array=x, dtype=b.dtype_of(x), mask=mask, shown=None)
+    return replace(operand, untyped=operand.untyped or blank), zoned
 
 
 def _from_objects(operand: Operand, x: np.ndarray) -> tuple[Array, Array, bool]:
