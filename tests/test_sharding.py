@@ -53,6 +53,23 @@ def test_outside_jit(lib, axes):
         aset.index_of(x, [2], missing="raise")
 
 
+def test_empty_results_outside_jit(lib):
+    def ask(x):
+        found = aset.intersect1d(x, [100], return_indices=True)
+        return [*found, aset.setdiff1d(x, x), aset.setxor1d(x, x), aset.unique(x, size=0)]
+
+    x = np.array([3, 1, 2, 3], "int32")
+    agree(lib, ask(split(lib, x, "a")), ask(lib.send(x)))
+
+
+def test_a_growing_lookup(lib):
+    seen = aset.GrowingLookup()
+    first, second = (split(lib, np.array(x, "int32"), "a") for x in ([3, 3], [1, 3]))
+    added = [seen.add(x).tolist() for x in (first, second, second)]
+    assert added == [[True, False], [True, False], [False, False]]
+    assert seen.index_of(second).tolist() == [1, 0]
+
+
 def test_rows_and_batches_stay_on_their_devices(lib):
     def ask(x):
         return [

@@ -89,6 +89,11 @@ class ShardedJaxBackend(JaxBackend):
         split = _splitting(x)
         return x if split is None else self._placed(x, split.update(spec=PartitionSpec()))
 
+    def take(self, x: Array, indices: Array, axis: int = 0) -> Array:
+        if indices.shape == (0,):  # JAX makes an empty gather on one device, and then rejects it
+            return jnp.zeros((*x.shape[:axis], 0, *x.shape[axis + 1 :]), x.dtype)
+        return super().take(x, indices, axis)
+
     def reshape(self, x: Array, shape: tuple[int, ...]) -> Array:
         split = _splitting(x)
         kept = split is None or all(
