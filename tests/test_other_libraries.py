@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import arrayset as aset
+from arrayset import _backends
 from arrayset._backends import versions
 
 from . import values
@@ -73,6 +74,16 @@ def test_a_lazy_expression_in_host_memory_is_not_computed():
         aset.unique(blosc2.asarray(np.arange(3)) + 1)
 
 
+def test_a_symbolic_tensorflow_tensor():
+    tf = pytest.importorskip("tensorflow")
+    x = tf.constant([3, 1])
+    for call in (lambda t: aset.isin(t, [1]), lambda t: aset.isin([1], t), aset.unique, aset.isnan):
+        with pytest.raises(TypeError, match=r"tensorflow lacks .* tf\.numpy_function"):
+            tf.function(call, autograph=False)(x)
+    way_out = tf.function(lambda t: tf.numpy_function(aset.isin, [t, [1]], bool), autograph=False)
+    assert way_out(x).numpy().tolist() == [False, True]
+
+
 def test_rows_of_several_lengths():
     ragged = pytest.importorskip("ragged")
     with pytest.raises(TypeError, match=r"ragged lacks .* rectangular"):
@@ -121,6 +132,17 @@ def test_a_library_that_is_too_old(library, old, new, monkeypatch):
     monkeypatch.setattr(module, "__version__", old)
     with pytest.raises(ImportError, match=f"needs {library} {versions.OLDEST[library]} or later"):
         versions.check_version(library)
+
+
+@pytest.mark.backends("torch", "jax32")
+def test_only_calls_on_an_old_library_are_refused(lib, monkeypatch):
+    x = lib.array([1, 2])
+    library = _backends.library_of(x)
+    monkeypatch.setattr(sys.modules[library], "__version__", "0.1")
+    _backends._adapter.cache_clear()
+    assert aset.isin(np.array([1, 2]), [2]).tolist() == [False, True]
+    with pytest.raises(ImportError, match=f"needs {library} {versions.OLDEST[library]} or later"):
+        aset.isin(x, [2])
 
 
 def test_an_old_torch_does_not_stop_other_calls():

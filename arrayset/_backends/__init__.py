@@ -34,7 +34,8 @@ __all__ = [
 ]
 
 # Library name -> module with `device_of(array)` and `backend_for(arrays, device)`.
-ADAPTERS = {name: name for name in ("torch", "jax", "cupy", "paddle", "dpnp")} | {"mlx.core": "mlx"}
+ADAPTERS = {name: name for name in ("torch", "jax", "cupy", "paddle", "dpnp")}
+ADAPTERS |= {"mlx.core": "mlx", "tensorflow": "tensorflow"}
 _NO_SCOPE = nullcontext()
 
 
@@ -55,6 +56,9 @@ def library_of(obj: Any) -> str | None:
         return "paddle"
     if hasattr(type(obj), "__array_namespace__"):
         return str(obj.__array_namespace__().__name__)
+    kind = type(obj)  # eager tensors are read as plain data
+    if kind.__name__ == "SymbolicTensor" and kind.__module__.startswith("tensorflow."):
+        return "tensorflow"
     return None
 
 
