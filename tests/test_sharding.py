@@ -70,6 +70,16 @@ def test_a_growing_lookup(lib):
     assert seen.index_of(second).tolist() == [1, 0]
 
 
+def test_a_captured_array_on_the_host_can_be_read_inside_jit(lib):
+    x = split(lib, np.array([3, 1, 2, 3], "int32"), "a")
+
+    def ask():
+        return aset.unique(x), aset.index_of(x, x, missing="raise"), aset.isin(x, [3], kind="hash")
+
+    found = [result.tolist() for result in lib.jax.jit(ask)()]
+    assert found == [[1, 2, 3], [0, 1, 2, 0], [True, False, False, True]]
+
+
 def test_rows_and_batches_stay_on_their_devices(lib):
     def ask(x):
         return [

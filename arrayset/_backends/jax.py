@@ -124,6 +124,11 @@ def _splitting(array: Array) -> Any:
     return sharding if isinstance(sharding, NamedSharding) and any(sharding.spec) else None
 
 
+def _is_inside_jit() -> bool:
+    """There, what JAX computes from a captured array is a tracer."""
+    return isinstance(jnp.zeros(()) + 1, jax.core.Tracer)
+
+
 class HostJaxBackend(JaxBackend, HostViewBackend):
     """Eager JAX compiles each operation for each new shape; NumPy starts at once."""
 
@@ -145,10 +150,9 @@ def backend_for(arrays: Sequence[Array], device: Any) -> Backend:
     traced = any(isinstance(array, jax.core.Tracer) for array in arrays)
     split = next(filter(None, map(_splitting, arrays)), None)
     on_host = not traced and all(d.platform == "cpu" for array in arrays for d in array.devices())
-    if on_host and (split is None or split.mesh.size == 1):
+    if on_host and (split is None or split.mesh.size == 1 or _is_inside_jit()):
         return HostJaxBackend(device, concrete=True)
-    # Inside jit, what is computed from a captured array is a tracer.
-    concrete = not (traced or isinstance(jnp.zeros(()) + 1, jax.core.Tracer))
+    concrete = not (traced or _is_inside_jit())
     if split is not None:
         return ShardedJaxBackend(split.mesh, concrete=concrete)
     return JaxBackend(None if traced else device, concrete=concrete)
