@@ -453,6 +453,18 @@ def test_a_zoned_time_that_python_cannot_hold():
         aset.unique(c)
 
 
+def test_a_unit_is_never_forgotten():
+    u = pytest.importorskip("astropy.units")
+    assert aset.unique([2] * u.km, size=2, fill_value=5 * u.km).value.tolist() == [2, 5]
+    with pytest.raises(TypeError, match="fill_value has 'm'"):
+        aset.unique([2] * u.km, size=2, fill_value=5 * u.m)
+
+
+def test_astropy_masks_in_the_set_of_a_dask_array():
+    members = pytest.importorskip("astropy.utils.masked").Masked([8, 6], mask=[T, F])
+    assert computed(aset.isin(lazy(np.array([8, 6])), members)) == [F, T]
+
+
 def test_units_in_a_table():
     table, u = (pytest.importorskip(f"astropy.{name}") for name in ("table", "units"))
     km, m = (table.QTable({"d": [2] * unit, "t": [1] * u.s}) for unit in (u.km, u.m))

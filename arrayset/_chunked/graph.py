@@ -46,7 +46,7 @@ class _Pickled:
 
 def exact_token(data: Any) -> Any:
     """What to name a task after. Dask joins an array's strings, so that different ones collide."""
-    plain_array = isinstance(data, np.ndarray) and not data.dtype.hasobject
+    plain_array = type(data) in (np.ndarray, np.memmap) and not data.dtype.hasobject
     return data if plain_array or isinstance(data, (Bag, da.Array, All)) else _Pickled(data)
 
 

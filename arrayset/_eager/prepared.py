@@ -91,7 +91,7 @@ class PreparedSet(KeptSet):
         others: dict[str, Any] | None,
     ) -> tuple[Call, Options]:
         first, second = arguments
-        arguments = {first: arguments[first], second: self._readable}
+        arguments = {first: arguments[first], second.replace("test_elements", "keys"): self._readable}
         call = Call(arguments, self.axis, options.batch_dims, None, others)
         key = options.equal_nan, *call.readings
         cache = self._caches.get(key) or self._caches.setdefault(key, IndexCache())

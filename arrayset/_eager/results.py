@@ -70,6 +70,7 @@ class Sizer:
         """The chosen elements as a result: padded, masked, and with their rows' shape."""
         chosen = self._selection.chosen
         if not chosen.parts:
+            call.check_unit("fill_value", fill_value)
             return self._values(call, chosen, fill_value, axis)
         fills = _per_column(fill_value, len(chosen.parts))
         parts = (replace(part, mask=chosen.mask) for part in chosen.parts)

@@ -14,6 +14,7 @@ from .meeting import Meeting, has_batches, part_name
 from .operand import Operand
 from .packed import Packed
 from .reading import given
+from .units import check_units, units_of
 
 _NEVER_FOREIGN = frozenset({np.ndarray, list, tuple, set, range, int, float, str})
 
@@ -53,7 +54,12 @@ class Call:
 
     @property
     def has_unit(self) -> bool:
-        return self._meeting.has_unit
+        return bool(self._meeting.units)
+
+    def check_unit(self, name: str, data: Any) -> None:
+        """For a value that stands among the results."""
+        if self.has_unit:
+            check_units([*self._meeting.units, *units_of(name, data)])
 
     @property
     def gives_matrix(self) -> bool:

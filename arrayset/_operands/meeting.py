@@ -22,12 +22,12 @@ _NARROWER = {"i": np.int32, "u": np.uint32, "f": np.float32, "c": np.complex64}
 
 
 class Meeting:
-    __slots__ = ("_foreign", "_home", "_precision", "has_unit", "layout", "masked", "readings")
+    __slots__ = ("_foreign", "_home", "_precision", "layout", "masked", "readings", "units")
 
     def __init__(self, home: Backend, foreign: Container[str], precision: Number | None) -> None:
         self._home, self._foreign, self._precision = home, foreign, precision
         self.masked: set[str] = set()
-        self.has_unit = False
+        self.units: list[Unit] = []
         self.readings: dict[str, Any] = {}  # how reusable arguments were read
         self.layout: frames.Layout | None = None  # of the rows of frames; None gives tuples
 
@@ -81,7 +81,7 @@ class Meeting:
             if masked:
                 self.masked.add(name)
         if units:
-            self.has_unit = True
+            self.units += units
             check_units(units)
         # Only nulls and objects are read differently for what is beside them.
         if not context or not ("nulls" in context or any(o.dtype.kind == "O" for o in operands)):
