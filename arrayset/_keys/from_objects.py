@@ -19,7 +19,11 @@ from .objects import from_values, is_nan
 
 
 def to_numbers(x: np.ndarray, target: Number) -> tuple[np.ndarray, np.ndarray]:
-    """The objects that equal a number of `target`'s kind, in the widest dtype of that kind."""
+    """The objects that equal a number of `target`'s kind, in a dtype that holds them."""
+    kinds = set(map(type, x.tolist()))
+    if kinds in ({int}, {float}):  # one conversion holds them all, unless an int is too wide
+        with contextlib.suppress(OverflowError):
+            return x.astype(np.int64 if int in kinds else np.float64), np.ones(len(x), bool)
     if target.kind in "biu":
         wide = np.dtype(np.uint64 if target.kind == "u" else np.int64)
     else:

@@ -7,8 +7,9 @@ import datetime
 import numbers
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import fields, is_dataclass
 from decimal import Decimal
-from functools import partial
+from functools import lru_cache, partial
 from itertools import chain, repeat
 from typing import Any
 
@@ -64,6 +65,8 @@ def _equal(first: Any, second: Any) -> bool:
 
 def _bucket(value: Any) -> Any:
     """A hashable summary that equal values share, so that `==` meets few candidates."""
+    if type(value) in (int, str):
+        return value
     if isinstance(value, (np.ndarray, np.void)):
         return _bucket(value.tolist())
     if isinstance(value, (list, tuple)):
@@ -72,7 +75,19 @@ def _bucket(value: Any) -> Any:
         return frozenset((key, _bucket(item)) for key, item in value.items())
     if type(value) in (set, bytearray):
         return frozenset(value)
+    kind: Any = type(value)
+    if names := _compared_fields(kind):
+        return tuple(_bucket(getattr(value, name)) for name in names)
     return value if type(value).__hash__ is not None and not is_nan(value) else None
+
+
+@lru_cache
+def _compared_fields(kind: type[Any]) -> tuple[str, ...]:
+    """Those of an unhashable dataclass whose `==` is the generated one."""
+    source = getattr(getattr(kind.__eq__, "__code__", None), "co_filename", "")
+    if kind.__hash__ is not None or "__eq__" not in vars(kind) or source != "<string>":
+        return ()
+    return tuple(f.name for f in fields(kind) if f.compare) if is_dataclass(kind) else ()
 
 
 def _in_order(values: list[Any]) -> list[Any]:

@@ -68,6 +68,9 @@ def to_numpy(
         check_collection(name, data)
     leaves, shape = list(data), [len(data)]
     types = set(map(type, leaves))
+    if types == {np.ndarray} and _stack_as_they_are(leaves):
+        reserve(name, len(leaves) * leaves[0].size)
+        return np.array(leaves)
     is_set = type(data) is not list and isinstance(data, Set)
     if is_set and any(map(_is_wrapper, types)):  # as `set(tensor)` gives
         leaves = [_unpack(name, v, units) if getattr(v, "shape", ()) == () else v for v in leaves]
@@ -91,6 +94,11 @@ def to_numpy(
         if length is None:
             break
     return from_leaves(leaves, types, precision).reshape(shape)
+
+
+def _stack_as_they_are(arrays: list[np.ndarray]) -> bool:
+    alike = len({(array.shape, array.dtype) for array in arrays}) == 1
+    return alike and arrays[0].dtype.kind in "biufc" and arrays[0].size > 0
 
 
 def to_items(name: str, data: Any, units: list[Unit]) -> np.ndarray:
