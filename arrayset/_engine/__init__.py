@@ -2,7 +2,7 @@
 
 from .batches import BatchedMatch, count_per_batch
 from .gather import AbsentError, gather
-from .grouping import Fields, Groups, fold, group, run_lengths
+from .grouping import Fields, Groups, firsts, fold, group, run_lengths
 from .index import Index, profile_of
 from .match import IndexedMatch, Match, Question, match
 from .neighbours import NearestMatch, Side, Tolerance
@@ -24,6 +24,7 @@ __all__ = [
     "Side",
     "Tolerance",
     "count_per_batch",
+    "firsts",
     "fold",
     "gather",
     "group",

@@ -38,7 +38,7 @@ def ordering(b: Backend, operand: Operand, *, equal_nan: bool, sorts: bool = Tru
     if not sorts and b.host and (operand.parts or isinstance(operand.array, Text)):
         stream, decode = _numbered(b, operand), None
     else:
-        stream, decode = _in_order(b, operand)
+        stream, decode = _in_order(b, operand, sorts)
     dtype = operand.dtype
     nans = None if equal_nan else meaning.gaps_of(b, operand)
     if nans is not None and b.host and not b.any(nans):
@@ -67,7 +67,7 @@ def _stays_packed(x: Packed) -> bool:
     return isinstance(x, (Coded, Text)) or (isinstance(x, Nullable) and x.dtype == OBJECT)
 
 
-def _in_order(b: Backend, operand: Operand) -> Ordering:
+def _in_order(b: Backend, operand: Operand, sorts: bool = True) -> Ordering:
     """With all NaNs as one, and no regard for the mask."""
     x, dtype = operand.array, operand.dtype
     if operand.parts:
@@ -82,17 +82,16 @@ def _in_order(b: Backend, operand: Operand) -> Ordering:
         return Ordering(Stream.of(b, Keys(strings.ranks(x))), None)
     if dtype.kind == "O" and operand.context:
         x = meaning.as_compared(meaning.as_read(x, operand.context), operand.context)
-    to_words = encoder(b, dtype, lambda: x.reshape(-1), ordered=True, merge_nans=True)
+    to_words = encoder(b, dtype, lambda: x.reshape(-1), ordered=sorts, merge_nans=True)
 
     def encode(x: Array) -> Keys:
         return Keys(encode_rows(b, to_words, convert(b, x, dtype, dtype)[0]))
 
     stream = Stream(b, x, operand.shape, encode, None, weight(dtype) * operand.width)
-    stream.fresh = dtype.kind in "buf" and operand.row_shape is None
+    stream.fresh = sorts and dtype.kind in "buf" and operand.row_shape is None
     # Only objects are too costly to encode again for each pass.
-    return Ordering(
-        Stream.of(b, stream.read()) if dtype.kind == "O" else stream, _decoder(b, operand)
-    )
+    stream = Stream.of(b, stream.read()) if dtype.kind == "O" else stream
+    return Ordering(stream, _decoder(b, operand) if sorts else None)
 
 
 def _by_category(b: Backend, operand: Operand, x: Coded) -> Ordering:

@@ -22,6 +22,7 @@ class Sample(NamedTuple):
     distinct: float  # an estimate
     run_length: float  # the mean length of runs of equal neighbours
     span: int
+    ascends: bool
 
 
 def group_method(
@@ -47,3 +48,25 @@ def survey_size(elements: int) -> int:
 def draws_for_hashing(sample: Sample) -> int:
     """Four draws per distinct word leave about 2% of the elements unmatched."""
     return max(int(4 * sample.distinct), 1 << 12)
+
+
+def next_prefix(done: int, elements: int) -> int:
+    """Where the next part ends: four times as far, or at the end if that is near."""
+    stop = max(4 * done, 1 << 14)
+    return elements if 2 * stop > elements else stop
+
+
+def prefix_misleads(new: int, unseen: int, done: int, elements: int) -> bool:
+    """Whether so many words are distinct that screening by the earlier ones will not pay."""
+    # The repeats among n draws from d words number about n * n / 2d.
+    distinct = unseen * unseen / (2 * (unseen - new) + 1)
+    return done < elements and done <= 1 << 14 and 12 * distinct > elements
+
+
+def sets_gaps_aside(elements: int) -> bool:
+    return elements >= GROUP_ARGSORT_SIZE
+
+
+def ranks_by_lead(width: int, rows: int, tied: int = 0) -> bool:
+    """Whether rows are so wide, and so few tie in the first column, that it should go first."""
+    return width >= 8 and rows * width >= GROUP_ARGSORT_SIZE and 2 * tied <= rows

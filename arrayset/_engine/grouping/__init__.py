@@ -7,9 +7,10 @@ from ..._backends import Backend, NumpyBackend
 from ..._blocks import Block, Keys, Stream, each, split
 from ..._dtypes import Array, Number
 from .host import group_on_host, places_on_host
+from .host_firsts import first_flags
 from .portable import Fields, Groups, group_by_sorting, run_lengths
 
-__all__ = ["Fields", "Groups", "fold", "group", "places_by_group", "ranks", "run_lengths"]
+__all__ = ["Fields", "Groups", "firsts", "fold", "group", "places_by_group", "ranks", "run_lengths"]
 
 
 def group(stream: Stream, wanted: Fields) -> Groups:
@@ -17,14 +18,35 @@ def group(stream: Stream, wanted: Fields) -> Groups:
     if not stream.size:
         none, words = b.full((0,), 0, b.index), stream.read().words
         return Groups(words if words.ndim == 1 else none, none, b.copy(none), b.copy(none))
-    stream = (stream if wanted.need_order else stream.in_memory_order()).flattened()
-    fresh = stream.fresh
-    # Large one-word input is encoded block by block; one element shows whether it is that.
-    if not (b.host and stream.size > stream.limit and stream.pick(b.arange(1)).words.ndim == 1):
-        stream = Stream.of(b, Keys(fold(b, stream.read().words, read=b.scatters)))
+    fresh, stream = (
+        stream.fresh,
+        _as_words(stream if wanted.need_order else stream.in_memory_order()),
+    )
     if isinstance(b, NumpyBackend):
         return group_on_host(b, stream, wanted)
     return group_by_sorting(b, stream.array, wanted, overwrite=fresh)
+
+
+def firsts(stream: Stream) -> Array:
+    """Flat flags for each group's first element."""
+    b = stream.b
+    if isinstance(b, NumpyBackend) and stream.size:
+        return first_flags(b, _as_words(stream))
+    groups = group(stream, Fields(first=True, inverse=not b.scatters))
+    if not b.scatters:
+        return b.take(groups.first, groups.inverse) == b.arange(stream.size)
+    flags = b.full(stream.size, False, Number.bool)
+    b.scatter(flags, groups.first, True)
+    return flags
+
+
+def _as_words(stream: Stream) -> Stream:
+    """A flat stream of one word an element."""
+    b, stream = stream.b, stream.flattened()
+    # Large one-word input is encoded block by block; one element shows whether it is that.
+    if b.host and stream.size > stream.limit and stream.pick(b.arange(1)).words.ndim == 1:
+        return stream
+    return Stream.of(b, Keys(fold(b, stream.read().words, read=b.scatters)))
 
 
 def places_by_group(b: Backend, groups: Array, count: int) -> tuple[Array, Array]:

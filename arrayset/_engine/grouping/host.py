@@ -10,7 +10,7 @@ from ..._algorithms.hash import WordTable
 from ..._algorithms.sort import run_starts
 from ..._algorithms.table import Table
 from ..._backends import Backend, NumpyBackend
-from ..._blocks import Block, Keys, Stream, assemble, each, split
+from ..._blocks import Block, Keys, Stream, assemble, compress, each, split
 from ..._dtypes import Array, Number
 from ..._plan import grouping as plan
 from ..index import Index
@@ -34,6 +34,8 @@ def _as_the_sample_suggests(b: NumpyBackend, stream: Stream, wanted: Fields) -> 
 
     sample, dtype = _survey(b, stream)
     method = plan.group_method(sample, lambda: bounds()[1] - bounds()[0] + 1)
+    if sample.ascends and not wanted.inverse and (groups := _as_they_lie(b, stream, wanted)):
+        return groups
     if method == "runs" and (groups := _by_runs(b, stream, wanted)):
         return groups
     if method == "table":
@@ -49,6 +51,22 @@ def _as_the_sample_suggests(b: NumpyBackend, stream: Stream, wanted: Fields) -> 
     starts = run_starts(b, sort_in_place(b, ordered))
     counts = run_lengths(b, b.nonzero(starts), stream.size) if wanted.counts else None
     return Groups(without_repeats(b, ordered, starts), counts=counts)
+
+
+def _as_they_lie(b: NumpyBackend, stream: Stream, wanted: Fields) -> Groups | None:
+    """The duplicate mask needs no sort if the words ascend. None if they do not."""
+    words, starts = stream.read().words, b.empty(stream.size, Number.bool)
+    starts[0], earlier, later = True, words[:-1], words[1:]
+
+    def descends(block: Block) -> bool:
+        b.xp.not_equal(earlier[block.where], later[block.where], out=starts[1:][block.where])
+        return bool(b.any(later[block.where] < earlier[block.where]))
+
+    if any(each(b, descends, split(later.shape, b.block))):
+        return None
+    heads = b.nonzero(starts) if any(wanted) else None
+    counts = run_lengths(b, heads, stream.size) if wanted.counts else None
+    return Groups(compress(b, words, starts), heads, counts=counts)
 
 
 def _with_the_rare(b: NumpyBackend, stream: Stream, picked: Array) -> Array:
@@ -78,8 +96,9 @@ def _survey(b: NumpyBackend, stream: Stream) -> tuple[plan.Sample, Number]:
     once, twice = (int(b.count(found.counts == times)) for times in (1, 2))
     estimate = len(found.words) + once * (once - 1) / (2 * twice + 2)  # Chao's estimator
     span = int(found.words[-1]) - int(found.words[0]) + 1
+    ascends = not b.any(words[1:] < words[:-1])
     run_length = len(words[::8]) / (changes + 1)
-    return plan.Sample(stream.size, estimate, run_length, span), b.dtype_of(words)
+    return plan.Sample(stream.size, estimate, run_length, span, ascends), b.dtype_of(words)
 
 
 def _by_runs(b: NumpyBackend, stream: Stream, wanted: Fields) -> Groups | None:
