@@ -14,6 +14,9 @@ from ._operands import Columns, arrays_in
 
 P = ParamSpec("P")
 R = TypeVar("R")
+_PLAIN = frozenset(
+    {np.ndarray, list, tuple, set, range, int, float, str}
+)  # on no device, never lazy
 
 
 class Keeper:
@@ -30,6 +33,8 @@ class Keeper:
 def dispatch(eager: Callable[P, R], /, *operands: P.args, **options: P.kwargs) -> R:
     """Operands go by position and options by keyword. Here a call enters its device's scope."""
     compiling = tracing.is_compiling()
+    if not compiling and _PLAIN.issuperset(map(type, operands)):
+        return eager(*operands, **options)
     for data in operands if len(operands) > 1 else ():
         if isinstance(data, Keeper):
             return _with_lookups(eager, operands, options, compiling)

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import functools
 import math
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar, overload
 
 from . import _eager
-from ._backends import device_scope
-from ._dispatch import Keeper, dispatch
+from ._backends import device_scope, tracing
+from ._dispatch import Keeper, dispatch, is_chunked
 from ._eager import prepared
 from ._operands import arrays_in
 
@@ -50,7 +51,7 @@ class Queries(Keeper, Generic[Held]):
             >>> aset.Lookup([30, 10]).contains([10, 11])
             array([ True, False])
         """
-        return dispatch(_eager.isin, element, self, invert=invert, **self._options)
+        return self._ask(_eager.isin, element, invert=invert)
 
     @overload
     def index_of(self, element: Foreign[A], *, missing: Missing = ...) -> A: ...
@@ -74,7 +75,20 @@ class Queries(Keeper, Generic[Held]):
         Memory:
             On the host, a `Lookup`'s first call builds a table of positions, which is kept.
         """
-        return dispatch(_eager.index_of, element, self, missing=missing, **self._options)
+        return self._ask(_eager.index_of, element, missing=missing)
+
+    def _ask(self, eager: Callable[..., Any], element: Any, **options: Any) -> Any:
+        """`dispatch`, without its search for lookups where none is needed."""
+        kept = self._kept
+        if (
+            kept is None
+            or tracing.is_compiling()
+            or is_chunked(element)
+            or isinstance(element, Keeper)
+        ):
+            return dispatch(eager, element, self, **options, **self._options)
+        with self._scope(element):
+            return eager(element, kept, **options, **self._options)
 
     @_Computed
     def keys(self) -> Any:
@@ -104,7 +118,9 @@ class Queries(Keeper, Generic[Held]):
         return self._kept
 
     def _scope(self, *others: Any) -> AbstractContextManager[Any]:
-        return device_scope(arrays_in((*others, self._kept and self._kept.example)))
+        return device_scope(
+            arrays_in((*others, None if self._kept is None else self._kept.example))
+        )
 
     def __repr__(self) -> str:
         with self._scope():

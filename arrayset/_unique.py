@@ -390,7 +390,7 @@ def duplicated(
         array([ True, False,  True])
 
     Memory:
-        Linear, as for `unique` with indices; `keep="last"` also makes a reversed copy.
+        Linear, as for `unique` with indices; on the host, little where few values are distinct.
 
     See also:
         `unique` with `sorted=False` for the first occurrences themselves.

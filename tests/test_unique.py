@@ -1,3 +1,5 @@
+import dataclasses
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -159,3 +161,69 @@ def test_results_do_not_share_memory_with_the_input():
 def test_an_unsized_result_needs_data_dependent_shapes(lib):
     with pytest.raises(ValueError, match="pass size="):
         aset.unique(lib.array([1]))
+
+
+@pytest.mark.parametrize("of", ["int8", "int64", "uint32", "float32"])
+@pytest.mark.parametrize("name", [*SHAPES_OF_DATA, "sorted", "late variety"])
+@pytest.mark.parametrize("count", [1, 3])
+def test_first_occurrences_in_large_inputs(threads, count, of, name):
+    threads(count)
+    many = np.tile(SHAPES_OF_DATA["many"], 2)
+    special = {"sorted": np.sort(many), "late variety": np.append(np.zeros(20_000, int), many)}
+    host = (special | SHAPES_OF_DATA)[name].astype(of)
+    elements = host.tolist()
+    distinct = list(dict.fromkeys(elements))
+    assert aset.unique(host, sorted=False).tolist() == distinct
+    assert aset.nunique(host) == len(distinct)
+    last = {value: position for position, value in enumerate(elements)}
+    assert np.flatnonzero(~aset.duplicated(host, keep="last")).tolist() == sorted(last.values())
+
+
+@pytest.mark.parametrize("of", ["int64", "float32"])
+@pytest.mark.parametrize("swapped", [False, True])
+def test_sorted_and_nearly_sorted_inputs(of, swapped):
+    x = np.sort(SHAPES_OF_DATA["many"]).astype(of)
+    if swapped:
+        x[[70_001, 70_011]] = x[[70_011, 70_001]]
+    found, first, _, counts = oracle.unique(x.tolist())
+    assert aset.unique(x).tolist() == found
+    assert [field.tolist() for field in aset.unique(x, True, False, True)] == [found, first, counts]
+
+
+@pytest.mark.parametrize("equal_nan", [False, True])
+def test_wide_rows_that_mostly_differ_in_the_first_column(equal_nan):
+    rng = np.random.default_rng(0)
+    x = rng.random((600, 12))
+    x[:90, 0], x[90:99], x[99:120], x[5, 0] = 0.5, x[7], x[120:141], NAN
+    x[90:93, 4] = NAN
+    found, *expected = oracle.unique(list(map(tuple, x.tolist())), equal_nan)
+    result = aset.unique(x, True, True, True, 0, equal_nan=equal_nan)
+    assert oracle.comparable(map(tuple, result[0].tolist())) == oracle.comparable(found)
+    assert [field.tolist() for field in result[1:]] == expected
+
+
+def test_many_masked_entries_and_nans():
+    x = np.ma.array(np.tile([3, NAN, 1, 7, NAN], 1_000), mask=np.tile([0, 0, 0, 1, 1], 1_000))
+    assert oracle.comparable(aset.unique(x).tolist()) == [1, 3, "NaN", None]
+    assert oracle.comparable(aset.unique_values(x).tolist()) == [1, 3, *["NaN"] * 1_000, None]
+
+
+def test_unhashable_dataclasses_are_not_compared_in_pairs():
+    calls = []
+
+    class Counted(int):
+        __hash__ = int.__hash__
+
+        def __eq__(self, other):
+            calls.append(1)
+            return int(self) == int(other)
+
+    @dataclasses.dataclass(order=True)
+    class Version:
+        major: int
+        note: str = dataclasses.field(compare=False)
+
+    x = np.fromiter((Version(Counted(i % 500), str(i)) for i in range(1_000)), object)
+    assert not aset.duplicated(x)[:500].any()
+    assert aset.nunique(x) == 500
+    assert len(calls) < 10_000

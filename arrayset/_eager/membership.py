@@ -14,7 +14,7 @@ from .._keys import convert
 from .._operands import Call, Operand, require_order
 from .._plan import Kind, Plan
 from .matching import Options, set_up
-from .prepared import read
+from .prepared import PreparedSet, read
 from .shortcut import contains_without_keys
 
 _DEFAULTS = Options()
@@ -34,9 +34,11 @@ def isin(
     assume_sorted: bool = False,
 ) -> Array:
     options = Options(equal_nan, kind, batch_dims, None, assume_sorted)
-    defaults = options == _DEFAULTS and axis is None and out is None
-    if defaults and (found := contains_without_keys(element, test_elements)) is not None:
-        return np.invert(found, out=found) if invert else found
+    if options == _DEFAULTS and axis is None and out is None:
+        kept = type(test_elements) is PreparedSet
+        members = test_elements.members if kept else test_elements
+        if (found := contains_without_keys(element, members, invert, not kept)) is not None:
+            return found
     require_order(element=element)
     call, options = read({"element": element, "test_elements": test_elements}, options, axis)
     elements, members = call.operands

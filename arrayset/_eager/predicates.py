@@ -7,25 +7,31 @@ import math
 import numbers
 import operator
 from collections.abc import Callable
+from contextlib import suppress
 from decimal import Decimal
 from functools import reduce
 from typing import Any, Literal
 
 import numpy as np
 
-from .._backends import Backend
+from .._backends import NUMPY, Backend
 from .._blocks import Block, each, split
 from .._dtypes import Array, Number
 from .._keys import floats, gaps, instants, objects
 from .._operands import Call, Operand, require_order
 
 Name = Literal["isnan", "isinf", "isposinf", "isneginf", "isfinite"]
+_FLOATS = frozenset(map(np.dtype, "fdFD"))
+_UFUNCS = {"isnan": np.isnan, "isinf": np.isinf, "isfinite": np.isfinite}
 _INFINITIES = {"isposinf": math.inf, "isneginf": -math.inf}
 # A predicate is one cheap pass, so its blocks are larger than those that must stay in cache.
 _BLOCKS_AT_ONCE = 4
 
 
 def predicate(x: Any, *, name: Name, out: Any = None) -> Array:
+    is_small = type(x) is np.ndarray and out is None and x.size <= NUMPY.block
+    if is_small and x.dtype in _FLOATS and x.ndim and name in _UFUNCS:
+        return _UFUNCS[name](x)
     require_order(x=x)
     out = out[0] if isinstance(out, tuple) and len(out) == 1 else out  # as a ufunc takes it
     call = Call({"x": x})
@@ -108,9 +114,7 @@ def _test(b: Backend, name: Name, operand: Operand) -> Callable[[Array], Array]:
     if dtype.kind == "O" and name == "isnan" and "nulls" in operand.traits:
         return lambda x: _nulls(b, x, operand)
     if dtype.kind == "O":
-        return lambda x: np.array([_test_object(name, v) for v in np.ravel(x)], bool).reshape(
-            x.shape
-        )
+        return lambda x: _test_objects(name, np.ravel(x)).reshape(x.shape)
     if dtype.kind not in "fcMm":
         raise TypeError(f"{name} needs numbers or times, but x has dtype {dtype}; convert it first")
     if name not in _INFINITIES:
@@ -139,6 +143,14 @@ def _test_bits(b: Backend, name: Name, x: Array, dtype: Number) -> Array:
     if name == "isinf":
         return magnitude == dtype.inf_bits
     return magnitude > dtype.inf_bits if name == "isnan" else magnitude < dtype.inf_bits
+
+
+def _test_objects(name: Name, x: np.ndarray) -> np.ndarray:
+    values = x.tolist()
+    if name in _UFUNCS and {float, int, bool}.issuperset(map(type, values)):
+        with suppress(OverflowError):
+            return _UFUNCS[name](x.astype(float))
+    return np.array([_test_object(name, value) for value in values], bool)
 
 
 def _test_object(name: Name, value: Any) -> bool:

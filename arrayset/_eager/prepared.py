@@ -13,7 +13,7 @@ from .._engine import Fields, Question
 from .._operands import Call, Columns, Reusable, is_frame, require_order
 from .matching import IndexCache, Options, set_up
 from .results import as_result
-from .uniqueness import select_distinct
+from .selection import select_distinct
 
 
 class KeptSet:
@@ -91,7 +91,10 @@ class PreparedSet(KeptSet):
         others: dict[str, Any] | None,
     ) -> tuple[Call, Options]:
         first, second = arguments
-        arguments = {first: arguments[first], second.replace("test_elements", "keys"): self._readable}
+        arguments = {
+            first: arguments[first],
+            second.replace("test_elements", "keys"): self._readable,
+        }
         call = Call(arguments, self.axis, options.batch_dims, None, others)
         key = options.equal_nan, *call.readings
         cache = self._caches.get(key) or self._caches.setdefault(key, IndexCache())

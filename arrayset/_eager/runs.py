@@ -14,7 +14,7 @@ from .._engine import Fields, run_lengths
 from .._keys import has_exact_equality, ordering
 from .._operands import Call, Operand, require_order
 from .results import Selection, Sizer, check_size
-from .uniqueness import select_distinct
+from .selection import select_distinct
 
 
 def unique_consecutive(

@@ -19,7 +19,8 @@ from .prepared import KeptSet, read
 from .promotion import as_dtype, concat, folded_dtype, joined, result_dtype
 from .results import Selection, Sizer, check_size
 from .runs import select_runs
-from .uniqueness import repeats, select_distinct
+from .selection import repeats, select_distinct, select_firsts
+from .shortcut import shared_without_keys
 
 
 class Layout(NamedTuple):
@@ -37,6 +38,9 @@ def intersect1d(
 ) -> tuple[Array, ...]:
     if indices:
         require_order(ar1=ar1, ar2=ar2)
+    is_plain = layout.axis is layout.size is None and layout.sorted and not layout.assume_sorted
+    if is_plain and not indices and (values := shared_without_keys(ar1, ar2)) is not None:
+        return (values,)
     call, first, second = _begin("intersect1d", ar1, ar2, layout, ordered=1)
     b, options = call.b, _options(layout, equal_nan)
     found, origin = _shared(
@@ -132,10 +136,8 @@ def union_many(*arrays: Any, layout: Layout) -> Array:
 def _union(call: Call, operands: list[Operand], layout: Layout) -> Array:
     for operand in operands:
         call.refuse_mask(operand)
-    b, everything = call.b, joined(call, operands)
-    found = select_distinct(
-        b, everything, Fields(), equal_nan=True, by_appearance=not layout.sorted
-    )
+    b = call.b
+    found = _distinct_kept(b, joined(call, operands), layout._replace(assume_sorted=False))
     return Sizer(b, found, layout.size).values(call, layout.fill_value, layout.axis)
 
 
@@ -212,6 +214,8 @@ def _distinct_kept(
 ) -> Selection:
     if layout.assume_sorted and b.concrete and kept.mask is None and kept.dtype.kind != "c":
         return select_runs(b, kept, Fields(first), equal_nan=equal_nan)
+    if not layout.sorted and layout.size is None:
+        return select_firsts(b, kept, equal_nan)
     return select_distinct(
         b,
         kept,

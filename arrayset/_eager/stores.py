@@ -20,7 +20,7 @@ from .._plan.growing import merges_runs
 from .forms import as_parts
 from .matching import IndexCache, Options, set_up
 from .promotion import joined
-from .uniqueness import repeats
+from .selection import repeats
 
 _OPEN = Plan("hash", "a growing set keeps one table")
 _RUNS = Plan("search", "a growing set keeps a few runs, each with its own index")
