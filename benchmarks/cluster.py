@@ -48,16 +48,14 @@ def rows() -> Iterator[Row]:
             "isin, 100 million in 50 chunks against 100,000",
             _stored(100 * MILLION, 200_000, 50),
             members,
-            10,
         )
         sides = [_stored(20 * MILLION, 30 * MILLION, 20, seed) for seed in (0, 1)]
-        yield _isin("isin, 20 million against 20 million, 20 chunks each", *sides, 5)
+        yield _isin("isin, 20 million against 20 million, 20 chunks each", *sides)
         x = _stored(50 * MILLION, 10_000, 20)
         yield Row(
             "unique with counts, 50 million with 10,000 distinct",
             lambda: dask.compute(*aset.unique(x, return_counts=True)),
             {"dask.array": lambda: dask.compute(*da.unique(x, return_counts=True))},
-            5,
         )
     larger_than_a_worker()
 

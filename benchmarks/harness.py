@@ -29,7 +29,7 @@ class Row:
     # The first one's answer is checked against ours. Of "Polars" and "Polars, lazy", which are
     # forms of one peer, the faster counts.
     peers: dict[str, Call]
-    target: float | None = None  # the least acceptable ratio to the fastest peer
+    target: float | None = None  # the ratio that a first run on a GPU is judged by
     floor: Call | None = None  # one pass over the input
     to_host: Callable[[Any], Any] = field(default=np.asarray)
 
@@ -103,7 +103,8 @@ def table(results: list[Result], extras: tuple[str, ...] = ()) -> str:
     """Markdown: milliseconds, and the ratio of the fastest peer's time to ours."""
     peers = list(dict.fromkeys(name for result in results for name in result["peers"]))
     beside_numpy = len(peers) > 1 and all("NumPy" in result["peers"] for result in results)
-    wide = len(peers) <= 5  # else the rows have their own peers, and only the fastest is shown
+    # Where the rows have peers of their own, only the fastest of each is shown.
+    wide = len(peers) <= 2 or all(len(result["peers"]) > 2 for result in results)
     ratios = ["ratio", *["to NumPy"] * beside_numpy]
     lines = [["", "arrayset", *(peers if wide else ["fastest peer", ""]), *ratios, *extras]]
     lines.append(["---"] + ["--:"] * (len(lines[0]) - 1))
