@@ -8,7 +8,7 @@ from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 
-from ._backends import check_version, device_scope, tracing
+from ._backends import check_version, device_scope, tracing, unsplit
 from ._eager.prepared import KeptSet
 from ._operands import Columns, arrays_in
 
@@ -42,6 +42,8 @@ def dispatch(eager: Callable[P, R], /, *operands: P.args, **options: P.kwargs) -
         return tracing.call_in_graph(eager, *operands, **options)
     function = _lazy_form(eager, operands) if any(map(is_chunked, operands)) else eager
     with device_scope(arrays_in(operands)):
+        if options.get("kind") in ("table", "hash"):  # they assign, which no shard can
+            return function(*map(unsplit, operands), **options)
         return function(*operands, **options)
 
 

@@ -84,6 +84,23 @@ def test_a_symbolic_tensorflow_tensor():
     assert way_out(x).numpy().tolist() == [False, True]
 
 
+def test_a_symbolic_ndonnx_shape():
+    ndonnx = pytest.importorskip("ndonnx")
+    x = ndonnx.argument(shape=("N",), dtype=ndonnx.int64)
+    floats = ndonnx.astype(x, ndonnx.float32)
+    assert (aset.isnan(floats).shape, aset.any_nan(floats).shape) == ((None,), ())
+    for call in (
+        lambda: aset.isin(x, [1]),
+        lambda: aset.index_of([1], x),
+        lambda: aset.unique(x, size=2),
+        lambda: aset.duplicated(x),
+        lambda: aset.union1d(x, x, size=2),
+        lambda: aset.nunique(x),
+    ):
+        with pytest.raises(TypeError, match=r"ndonnx lacks .* fixed shape"):
+            call()
+
+
 def test_rows_of_several_lengths():
     ragged = pytest.importorskip("ragged")
     with pytest.raises(TypeError, match=r"ragged lacks .* rectangular"):

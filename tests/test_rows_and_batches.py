@@ -134,6 +134,11 @@ def test_many_batches(lib, own, other):
     lib.check_flags(aset.isin(lib.array(x), lib.array(y), invert=True, batch_dims=2), expected < 0)
 
 
+def test_empty_batches_against_a_wide_span():
+    x, y = np.empty((1, 0), "int64"), np.array([[0, 2**40]])
+    assert aset.isin(x, y, kind="table", batch_dims=1).shape == (1, 0)
+
+
 def test_batches_of_rows(lib):
     x = lib.array([[[1, 2], [2, 1], [1, 2]], [[1, 2], [3, 4], [5, 6]]])
     y = lib.array([[[9, 9], [2, 1]], [[1, 2], [2, 1]]])

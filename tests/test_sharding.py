@@ -53,6 +53,15 @@ def test_outside_jit(lib, axes):
         aset.index_of(x, [2], missing="raise")
 
 
+@pytest.mark.parametrize("forced", ["table", "hash"])
+@pytest.mark.parametrize("axes", ["Explicit", "Auto"])
+def test_kinds_that_assign_gather_on_the_host(lib, axes, forced):
+    x, y = (split(lib, np.array(x, "int32"), "a", axes=axes) for x in ([3, 1, 2, 3], [3, 9]))
+    for members in (y, [3, 9]):
+        assert aset.isin(x, members, kind=forced).tolist() == [True, False, False, True]
+        assert aset.explain(x, members, kind=forced).kind == forced
+
+
 def test_empty_results_outside_jit(lib):
     def ask(x):
         found = aset.intersect1d(x, [100], return_indices=True)

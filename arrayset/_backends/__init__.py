@@ -30,6 +30,7 @@ __all__ = [
     "check_version",
     "device_scope",
     "library_of",
+    "unsplit",
     "upper_bound",
 ]
 
@@ -83,6 +84,11 @@ def backend_of(arrays: Mapping[str, Array]) -> Backend:
 def _adapter(library: str) -> Any:
     check_version(library)
     return import_module(f".{ADAPTERS.get(library, 'standard')}", __name__)
+
+
+def unsplit(data: Any) -> Any:
+    """An array that is sharded over CPU devices in one piece, for NumPy; other data as it is."""
+    return _adapter("jax").unsplit(data) if compat.is_jax_array(data) else data
 
 
 def device_scope(arguments: Iterable[Any]) -> AbstractContextManager[Any]:

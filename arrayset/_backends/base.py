@@ -30,6 +30,7 @@ class Backend:
     scatters = False  # concrete arrays that take integer-array assignment
     host = False  # reading a value is free, and blocks spread over threads
     sharded = False  # arrays may be split over devices
+    shapeless = False  # a length is None, so nothing can be computed from it
     fuses = False  # a `FusingBackend`
     flushes_subnormals = False  # float32 arithmetic takes them for zero
     block = 1 << 24  # elements handled at once

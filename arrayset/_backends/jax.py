@@ -139,6 +139,15 @@ class HostJaxBackend(JaxBackend, HostViewBackend):
         return self.from_host(np.asarray(array))
 
 
+def unsplit(array: Array) -> Array:
+    on_host = not isinstance(array, jax.core.Tracer) and all(
+        device.platform == "cpu" for device in array.devices()
+    )
+    if not on_host or _splitting(array) is None or _is_inside_jit():
+        return array
+    return jax.device_put(np.asarray(array))
+
+
 def device_of(array: Array) -> Any:
     """None where JAX decides: for tracers, and for uncommitted or sharded arrays."""
     if isinstance(array, jax.core.Tracer) or not array.committed or len(array.devices()) > 1:

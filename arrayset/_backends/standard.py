@@ -35,6 +35,7 @@ def backend_for(arrays: Sequence[Array], device: Any) -> Backend:
         PartialBackend(xp, device, arrays[0], lacks) if lacks else Backend(xp, device, xp.__name__)
     )
     backend.concrete = not lacks and info.capabilities()["data-dependent shapes"]
+    backend.shapeless = any(None in array.shape for array in arrays)
     if info.default_dtypes(device=device)["indexing"] == xp.int32:
         backend.index = Number.int32
     return backend

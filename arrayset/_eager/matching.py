@@ -127,6 +127,8 @@ def set_up(
     own, sets, by_value = encoded(b, elements, members, options, by_value=True)
     if batch_dims and own.size and sets.size:
         return BatchedMatch(own, sets, question, kind, batch_dims)
+    if batch_dims and kind == "table":  # nothing to match, and batches set no limit on the span
+        kind = "search"
     planned = match(own, sets, question, "compare" if by_value else kind)
     planned.plan = HANDFUL if by_value else planned.plan
     return planned

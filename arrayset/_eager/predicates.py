@@ -34,7 +34,7 @@ def predicate(x: Any, *, name: Name, out: Any = None) -> Array:
         return _UFUNCS[name](x)
     require_order(x=x)
     out = out[0] if isinstance(out, tuple) and len(out) == 1 else out  # as a ufunc takes it
-    call = Call({"x": x})
+    call = Call({"x": x}, any_shape=True)
     b, (operand,) = call.b, call.operands
     direct = call.check_out(out, operand.shape)
     if operand.parts:
@@ -81,7 +81,7 @@ def all_finite(x: Any) -> Array:
 
 def _holds_anywhere(name: Name, x: Any, *, negate: bool) -> Array:
     """Whether the predicate holds for any element; with `negate`, whether it holds for all."""
-    call = Call({"x": x})
+    call = Call({"x": x}, any_shape=True)
     b, (operand,) = call.b, call.operands
     test: Callable[[Array], Array]
     if operand.parts:
@@ -101,7 +101,8 @@ def _holds_anywhere(name: Name, x: Any, *, negate: bool) -> Array:
         if not b.host or hit:
             hits.append(hit)
 
-    blocks = () if operand.dtype.kind in "biu" else split(tuple(array.shape), b.block)
+    shape = () if b.shapeless else tuple(array.shape)
+    blocks = () if operand.dtype.kind in "biu" else split(shape, b.block)
     each(b, visit, blocks)
     found = b.any(b.xp.stack(hits)) if hits else b.full((), False, Number.bool)
     return call.result(~found if negate else found)

@@ -31,10 +31,16 @@ class Call:
         batch_dims: int = 0,
         precision: Number | None = None,
         others: dict[str, Any] | None = None,
+        any_shape: bool = False,
     ) -> None:
         """`others` are compared with nothing, but have a say in the library and the device."""
         foreign = _foreign(arguments | others if others else arguments)
         self.home: Backend = backend_of(foreign) if foreign else NUMPY
+        if self.home.shapeless and not any_shape:
+            raise TypeError(
+                f"this call cannot run on a symbolic shape: {self.home.name} lacks lengths to "
+                "compute with; give the array a fixed shape, or pass its values as a NumPy array"
+            )
         self.b: Backend = self.home.worker
         self._meeting = Meeting(self.home, foreign, precision)
         self.operands = self._meeting.operands(arguments, axis, batch_dims)
