@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -56,7 +56,8 @@ def awkward() -> Iterator[Row]:
     theirs = {"NumPy": lambda: np.unique_counts(gaps).values}
     yield Row("unique_values, 1,000,000 with 90% NaN", partial(aset.unique_values, gaps), theirs)
     masked = np.ma.masked_less(rng.integers(0, 100_000, MILLION), 1_000)
-    yield _versus_numpy("1,000,000 with a mask", "unique", masked)
+    row = _versus_numpy("1,000,000 with a mask", "unique", masked)
+    yield replace(row, to_host=np.ma.compressed)
     arrays = list(rng.random((2_000, 100)))
     theirs = {"NumPy": lambda: np.isnan(arrays).any()}
     yield Row("any_nan, a list of 2,000 arrays", partial(aset.any_nan, arrays), theirs)

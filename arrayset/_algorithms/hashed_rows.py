@@ -18,15 +18,15 @@ class HashedRows(Probe):
     def __init__(
         self, b: Backend, rows: Array, positions: bool, index: Callable[[Array], Probe]
     ) -> None:
-        """`index` builds a probe of positions over single words."""
-        self.b, self.positions, self.columns = b, positions, b.transposed(rows)
+        """`index` builds a probe of positions over single words, which need not verify them."""
+        self.b, self.positions, self.rows = b, positions, b.transposed(rows.T)
         blocks = split(rows.shape[:1], b.block // rows.shape[1] or 1)
 
         def hashes_of(block: Block) -> Array:
-            return _hash_columns(b, self.columns[:, block.start : block.stop], self.salt)
+            return _hash_columns(b, b.transposed(rows[block.where]), self.salt)
 
         def finds_itself(block: Block) -> Array:
-            return self._match(self.columns[:, block.start : block.stop], hashes[block.where])[0]
+            return self._match(rows[block.where], hashes[block.where])[0]
 
         self.salt = b.from_host(_salt(rows.shape[1]))
         hashes = assemble(b, hashes_of, blocks, rows.shape[:1], Number.int64)
@@ -36,21 +36,21 @@ class HashedRows(Probe):
         self.shadowed = RankedRows(b, b.take(rows, lost), lost) if lost.shape[0] else None
 
     def find(self, words: Array) -> Array:
-        b, columns = self.b, self.b.transposed(words)
-        same, candidates = self._match(columns, _hash_columns(b, columns, self.salt))
+        b = self.b
+        same, candidates = self._match(words, _hash_columns(b, b.transposed(words), self.salt))
         found = or_missing(b, same, candidates) if self.positions else same
         if self.shadowed and (unsure := b.nonzero(~same & (candidates >= 0))).shape[0]:
             places = self.shadowed.find(b.take(words, unsure))
             b.scatter(found, unsure, places if self.positions else places >= 0)
         return found
 
-    def _match(self, columns: Array, hashes: Array) -> tuple[Array, Array]:
+    def _match(self, rows: Array, hashes: Array) -> tuple[Array, Array]:
         if isinstance(b := self.b, FusingBackend):
             query = Query(hashes, Coding(Number.int64, Number.int64), positions=True, absent=-1)
             candidates = self.hashes.launch(b, query)
         else:
             candidates = b.cast(self.hashes.find(hashes), b.index)
-        return b.xp.all(b.take(self.columns, candidates, axis=1) == columns, axis=0), candidates
+        return ~b.any(b.take_or_any(self.rows, candidates) != rows, 1), candidates
 
 
 class RankedRows(Probe):

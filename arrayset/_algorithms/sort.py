@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .._backends import Backend, FusingBackend
+from .._backends import Backend
 from .._dtypes import Array, Number
 from .common import Probe, or_missing
 
@@ -23,7 +23,7 @@ class JointSort(Probe):
 
 def run_starts(b: Backend, *columns: Array) -> Array:
     """True where a non-empty sequence differs from its predecessor in any column."""
-    if len(columns) == 1 and isinstance(b, FusingBackend):
+    if len(columns) == 1:
         return b.run_starts(columns[0])
     differs = columns[0][1:] != columns[0][:-1]
     for column in columns[1:]:

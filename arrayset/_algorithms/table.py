@@ -5,6 +5,7 @@ from __future__ import annotations
 from .._backends import Backend, FusingBackend, Query
 from .._blocks import Block, Stream, each
 from .._dtypes import Array, Number
+from .._plan import marks_privately
 from .common import Probe, position_dtype
 
 
@@ -17,12 +18,21 @@ class Table(Probe):
         """Members outside the range are ignored; `inside` promises that there are none."""
         table = cls(b, low, high, False, Number.bool)
 
+        blocks = members.blocks()
+        private = b.host and len(blocks) > 1 and marks_privately(high - low)
+
         def mark(block: Block) -> None:
+            if private and table.entries[:-1].all():  # nothing is left to learn
+                return
             words, valid = members.read(block)
             words = words if valid is None else b.take(words, b.nonzero(valid))
-            b.scatter(table.entries, offsets(b, words, low) if inside else table.slots(words), True)
+            # Threads that write to one small table would fight over its cache lines.
+            own = b.xp.zeros_like(table.entries) if private else table.entries
+            b.scatter(own, offsets(b, words, low) if inside else table.slots(words), True)
+            if private:
+                b.scatter(table.entries, b.nonzero(own), True)
 
-        each(b, mark, members.blocks())
+        each(b, mark, blocks)
         table.entries[-1:] = False
         return table
 

@@ -194,6 +194,15 @@ class Backend:
         """`take`, where an index may be one past the end, as those of `searchsorted` are."""
         return self.take(x, self.where(indices < x.shape[0], indices, x.shape[0] - 1))
 
+    def take_or_any(self, x: Array, indices: Array) -> Array:
+        """`take`, where it does not matter what an index of -1 gives."""
+        return self.take(x, indices)
+
+    def run_starts(self, ordered: Array, lone: int | None = None) -> Array:
+        """Where a non-empty array differs from its predecessor, or is `lone`."""
+        starts = self.xp.concat([self.full((1,), True, Number.bool), ordered[1:] != ordered[:-1]])
+        return starts if lone is None else starts | (ordered == lone)
+
     def nonzero(self, mask: Array) -> Array:
         return self.xp.nonzero(mask)[0]
 

@@ -6,7 +6,6 @@ the two equal. They take real dtypes only.
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -44,34 +43,31 @@ class Query(NamedTuple):
     gather: Gather | None = None
 
 
-class FusingBackend(ScatterBackend, ABC):
+class FusingBackend(ScatterBackend):
     fuses = True
 
-    @abstractmethod
     def may_overlap(self, first: Array, second: Array) -> bool:
         """Whether a kernel that writes one could change what it reads from the other."""
+        raise NotImplementedError
 
-    @abstractmethod
     def encode(self, x: Array, coding: Coding) -> tuple[Array, Array]:
         """New words, and where they are valid."""
+        raise NotImplementedError
 
-    @abstractmethod
     def decode(self, words: Array, x: Array, dtype: Number) -> Array:
         """`numbers.from_words`, with the first zero of `x` for zero."""
+        raise NotImplementedError
 
-    @abstractmethod
-    def run_starts(self, ordered: Array, lone: int | None = None) -> Array:
-        """`sort.run_starts` of one column, or where a word is `lone`."""
+    # `run_starts` is one too, and `Backend` holds its definition.
 
     # One probe, in a form for each algorithm: `IndexedMatch.run` with that algorithm's `find`.
 
-    @abstractmethod
-    def probe_members(self, query: Query, members: Array) -> Array: ...
+    def probe_members(self, query: Query, members: Array) -> Array:
+        raise NotImplementedError
 
-    @abstractmethod
-    def probe_table(self, query: Query, entries: Array, low: int) -> Array: ...
+    def probe_table(self, query: Query, entries: Array, low: int) -> Array:
+        raise NotImplementedError
 
-    @abstractmethod
     def probe_levels(
         self,
         query: Query,
@@ -85,3 +81,4 @@ class FusingBackend(ScatterBackend, ABC):
 
         Without `positions`, the members are in order already.
         """
+        raise NotImplementedError

@@ -76,10 +76,25 @@ class NumpyBackend(ScatterBackend):
     def take_or_last(self, x: Array, indices: Array) -> Array:
         return x.take(indices, mode="clip")
 
+    def take_or_any(self, x: Array, indices: Array) -> Array:
+        return x.take(indices, 0, mode="clip")  # wrapping would mispredict
+
+    def run_starts(self, ordered: Array, lone: int | None = None) -> Array:
+        starts = np.empty(len(ordered), bool)
+        starts[0] = True
+        np.not_equal(ordered[1:], ordered[:-1], out=starts[1:])
+        return starts if lone is None else starts | (ordered == lone)
+
+    def compress(self, x: Array, mask: Array) -> Array:
+        """Indexing by a mask costs less to call, but mispredicts."""
+        return x[mask] if len(mask) < 256 else self.take(x, mask.nonzero()[0])
+
     def nonzero(self, mask: Array) -> Array:
         return mask.nonzero()[0]
 
     def any(self, mask: Array, axis: int | None = None) -> Array:
+        if axis == 1 and mask.ndim == 2 and 0 < mask.shape[1] <= 16 < len(mask):
+            mask, axis = self.transposed(mask), 0  # a reduction pays for every short row
         return np.logical_or.reduce(mask, axis)
 
     def first_true(self, mask: Array) -> Array:
@@ -95,10 +110,10 @@ class NumpyBackend(ScatterBackend):
         return np.where(mask, x.dtype.type(value), x) if np.count_nonzero(mask) else x
 
     def sort(self, words: Array) -> Array:
-        return np.sort(words, stable=words.itemsize <= 2)  # a radix sort for those
+        return self.sort_in_place(words.copy())
 
     def sort_in_place(self, words: Array) -> Array:
-        words.sort(stable=words.itemsize <= 2)
+        words.sort(stable=words.itemsize <= 2)  # a radix sort for those
         return words
 
     def searchsorted(self, ordered: Array, words: Array) -> Array:

@@ -127,7 +127,7 @@ class Index:
         return _STANDARD_ONLY[kind](b, words, positions)
 
     def _probe_of_hashes(self, hashes: Array) -> Probe:
-        return Index(self.b, Keys(hashes), self.elements, positions=True)._probe(False)
+        return Index(self.b, Keys(hashes), self.elements, positions=True)._probe(True)
 
     def find(self, keys: Keys) -> Array:
         """Flags, or positions of any integer dtype with -1 for what is absent."""

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from .._algorithms.common import Probe
 from .._algorithms.presorted import Presorted
-from .._blocks import Block, Keys, Stream
+from .._blocks import Block, Keys, Stream, both, split
 from .._dtypes import Array
-from .._plan.ordered import MERGED, SEARCHED_IN_PLACE
+from .._plan.ordered import MERGED, SEARCHED_IN_PLACE, merges_block
 from .index import Index
 from .match import IndexedMatch, Match, Question
 
@@ -26,18 +26,33 @@ def search_in_place(elements: Stream, members: Array, question: Question) -> Mat
 
 
 class MergedMatch(Match):
-    """Flags for ascending elements: a block meets a stretch of the members that fits the cache."""
+    """Flags for ascending elements. A stable sort of two runs is a merge, and fits the cache."""
 
     def __init__(self, elements: Stream, members: Array, question: Question) -> None:
         super().__init__(elements, question, MERGED)
         self.members = members
 
     def start(self) -> Sequence[Block]:
-        return self.elements.blocks()
+        return split(self.elements.shape, self.elements.limit // 2)
 
     def find(self, block: Block) -> Array:
-        keys = self.elements.read(block)
-        low = self.members.searchsorted(keys.words[0])
-        high = self.members.searchsorted(keys.words[-1], "right")
-        stretch = Keys(self.members[low:high])
-        return Index(self.b, stretch, len(keys.words), positions=False).build().find(keys)
+        b, keys = self.b, self.elements.read(block)
+        words, starts = keys.words, self.b.run_starts(keys.words)
+        low, high = int(words[0]), int(words[-1])
+        begin, end = (
+            self.members.searchsorted(words[0]),
+            self.members.searchsorted(words[-1], "right"),
+        )
+        stretch = self.members[begin:end]
+        if high - low >= 1 << 62 or not merges_block(len(words), len(stretch)):
+            return both(Presorted(b, self.members, False).find(words), keys.valid)
+        distinct = words if starts.all() else b.compress(words, starts)
+        # The lowest bit marks an element, which so sorts right after the members that it equals.
+        merged = b.xp.concat([stretch, distinct], dtype=b.xp.int64)
+        merged -= low
+        merged <<= 1
+        merged[len(stretch) :] |= 1
+        merged.sort(stable=True)
+        places = b.nonzero((merged & 1).astype(bool))
+        found = b.take(merged, places) - 1 == b.take(merged, places - 1)
+        return both(found if distinct is words else b.take(found, starts.cumsum() - 1), keys.valid)

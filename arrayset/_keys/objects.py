@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import fields, is_dataclass
 from decimal import Decimal
 from functools import lru_cache, partial
-from itertools import chain, repeat
+from itertools import chain, count, repeat
 from typing import Any
 
 import numpy as np
@@ -145,6 +145,16 @@ def _needs_stand_ins(values: list[Any]) -> bool:
 
 def _stand_in(value: Any) -> Any:
     return as_moment(value) if is_aware(value) else as_python(value)
+
+
+def first_positions(x: np.ndarray) -> np.ndarray | None:
+    """Each object's first equal, in one pass. None unless all are of the plainest types."""
+    seen: dict[Any, int] = {}
+    with contextlib.suppress(TypeError):
+        places = np.fromiter(map(seen.setdefault, x.tolist(), count()), np.int64, len(x))
+        if _NEVER_NAN.issuperset(map(type, seen)):
+            return places
+    return None
 
 
 class Dictionary:

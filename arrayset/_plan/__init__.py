@@ -151,6 +151,11 @@ def members_at_once(elements: int, block: int, host: bool) -> int:
     return count if count >= (32 if host else 3) else 1
 
 
+def marks_privately(span: int) -> bool:
+    """Whether each block of members fills a table of its own, which is then merged."""
+    return span <= 1 << 14
+
+
 def spans_whole_dtype(word_bits: int, positions: bool) -> bool:
     """Whether a table over every possible word is small, so that no range need be read."""
     return word_bits <= (8 if positions else 16)
@@ -200,8 +205,7 @@ def plan_batches(profile: Profile, members: int, kind: Kind | None, rows: bool) 
     """For so many members in each batch. None if one match of tagged keys is to serve them all."""
     if rows:
         return BATCH_COMPARE if compares_rows(profile, members, kind) else None
-    limit = _FIXED_COMPARE_INSTEAD_OF_SORTING if profile == "fixed" else _BATCH_COMPARE_MEMBERS
-    if kind == "compare" or (kind is None and members <= limit):
+    if kind == "compare" or (kind is None and members <= _BATCH_COMPARE_MEMBERS):
         return BATCH_COMPARE
     countable = members <= MAX_TABLE_SPAN  # not a symbol: the steps of the search are unrolled
     return BATCH_SEARCH if profile == "fixed" and kind is None and countable else None

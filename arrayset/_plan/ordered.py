@@ -5,7 +5,7 @@ from __future__ import annotations
 from . import Plan
 
 SEARCHED_IN_PLACE = Plan("search", "the test values are sorted, so they are searched as they lie")
-MERGED = Plan("hash", "both operands are sorted, so each block meets only its own stretch")
+MERGED = Plan("sort", "both operands are sorted, so each block meets only its own stretch")
 # So many neighbours show whether a block comes in runs.
 RUN_SAMPLE = 512
 
@@ -18,6 +18,11 @@ def searches_in_place(elements: int, members: int, host: bool) -> bool:
 def merges(members: int, block: int) -> bool:
     """Whether an index of all members would outgrow the cache."""
     return members > 2 * block
+
+
+def merges_block(elements: int, members: int) -> bool:
+    """Whether a block of elements is merged with its stretch of members, or searched in it."""
+    return members <= 8 * elements
 
 
 def collapses_runs(runs: int, elements: int) -> bool:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from ..._algorithms.sort import run_starts, true_positions
-from ..._backends import Backend, FusingBackend
+from ..._algorithms.sort import true_positions
+from ..._backends import Backend
 from ..._dtypes import Array
 
 
@@ -42,10 +42,7 @@ def sort_and_mask(
         ordered = b.take(words, order)
     else:
         order, ordered = None, b.sort_in_place(words) if overwrite else b.sort(words)
-    if isinstance(b, FusingBackend):
-        return order, ordered, b.run_starts(ordered, wanted.lone)
-    starts = run_starts(b, ordered)
-    return order, ordered, starts if wanted.lone is None else starts | (ordered == wanted.lone)
+    return order, ordered, b.run_starts(ordered, wanted.lone)
 
 
 def group_by_sorting(b: Backend, words: Array, wanted: Fields, overwrite: bool = False) -> Groups:
