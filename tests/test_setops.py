@@ -116,3 +116,16 @@ def test_large_inputs(lib, name):
     operation = {"intersect1d": "and", "setdiff1d": "sub", "setxor1d": "xor", "union1d": "or"}[name]
     expected = getattr(set(first.tolist()), f"__{operation}__")(set(second.tolist()))
     lib.check(found, sorted(expected), "uint32")
+
+
+@pytest.mark.parametrize("of", ["uint8", "int64", "uint64", "float32", "float64"])
+@pytest.mark.parametrize("special", [[], [0], [-0.0], [0.0, -0.0], [NAN]], ids=repr)
+def test_small_plain_arrays_of_one_dtype(of, special):
+    rng = np.random.default_rng(0)
+    special = special if "float" in of else special[:1] * (special == [0])
+    x, y = (np.append(rng.integers(1, 200, n), special).astype(of) for n in (300, 40))
+    for name in ("intersect1d", "setdiff1d", "setxor1d", "union1d"):
+        found = getattr(aset, name)(x[::-1], y[:, None])
+        assert found.dtype == of
+        expected = getattr(oracle, name)(x.tolist(), y.tolist())
+        assert oracle.comparable(found.tolist()) == oracle.comparable(expected)

@@ -29,8 +29,8 @@ _BLOCKS_AT_ONCE = 4
 
 
 def predicate(x: Any, *, name: Name, out: Any = None) -> Array:
-    is_small = type(x) is np.ndarray and out is None and x.size <= NUMPY.block
-    if is_small and x.dtype in _FLOATS and x.ndim and name in _UFUNCS:
+    is_small = type(x) is np.ndarray and out is None and x.size <= NUMPY.block * _BLOCKS_AT_ONCE
+    if is_small and (x.dtype in _FLOATS or x.dtype.kind in "Mm") and x.ndim and name in _UFUNCS:
         return _UFUNCS[name](x)
     require_order(x=x)
     out = out[0] if isinstance(out, tuple) and len(out) == 1 else out  # as a ufunc takes it

@@ -20,7 +20,7 @@ from .promotion import as_dtype, concat, folded_dtype, joined, result_dtype
 from .results import Selection, Sizer, check_size
 from .runs import select_runs
 from .selection import repeats, select_distinct, select_firsts
-from .shortcut import shared_without_keys
+from .shortcut import counted_without_keys, distinct_without_keys
 
 
 class Layout(NamedTuple):
@@ -38,8 +38,8 @@ def intersect1d(
 ) -> tuple[Array, ...]:
     if indices:
         require_order(ar1=ar1, ar2=ar2)
-    is_plain = layout.axis is layout.size is None and layout.sorted and not layout.assume_sorted
-    if is_plain and not indices and (values := shared_without_keys(ar1, ar2)) is not None:
+    plain = _is_plain(layout) and not indices
+    if plain and (values := counted_without_keys(ar1, ar2, 1, once=False)) is not None:
         return (values,)
     call, first, second = _begin("intersect1d", ar1, ar2, layout, ordered=1)
     b, options = call.b, _options(layout, equal_nan)
@@ -95,6 +95,9 @@ def _shared(
 def setdiff1d(
     ar1: Any, ar2: Any, *, layout: Layout, equal_nan: bool, assume_unique: bool = False
 ) -> Array:
+    plain = _is_plain(layout) and not assume_unique
+    if plain and (values := counted_without_keys(ar1, ar2, 2, once=True)) is not None:
+        return values
     call, first, second = _begin("setdiff1d", ar1, ar2, layout, ordered=1)
     b = call.b
     call.refuse_mask(first)
@@ -106,6 +109,8 @@ def setdiff1d(
 
 
 def setxor1d(ar1: Any, ar2: Any, *, layout: Layout, equal_nan: bool) -> Array:
+    if _is_plain(layout) and (values := counted_without_keys(ar1, ar2, 1, once=True)) is not None:
+        return values
     call, first, second = _begin("setxor1d", ar1, ar2, layout, ordered=2)
     b, dtype = call.b, result_dtype(call, first, second)
 
@@ -125,6 +130,8 @@ def setxor1d(ar1: Any, ar2: Any, *, layout: Layout, equal_nan: bool) -> Array:
 
 
 def union1d(ar1: Any, ar2: Any, *, layout: Layout) -> Array:
+    if _is_plain(layout) and (values := distinct_without_keys(ar1, ar2)) is not None:
+        return values
     call, *operands = _begin("union1d", ar1, ar2, layout, ordered=2)
     return _union(call, operands, layout)
 
@@ -183,6 +190,10 @@ def _begin_many(
                 name, data, met.part if rounds else None, layout.axis
             ).flattened()
     return call, operands
+
+
+def _is_plain(layout: Layout) -> bool:
+    return layout.axis is layout.size is None and layout.sorted and not layout.assume_sorted
 
 
 def _options(layout: Layout, equal_nan: bool) -> Options:

@@ -16,14 +16,16 @@ from .._backends.views import plain_views
 from .._blocks import Keys
 from .._dtypes import Array
 from .._engine import Fields, Index
-from .._engine.grouping.portable import group_by_sorting
+from .._engine.grouping.portable import sort_and_mask
 from .._keys.encoding import LIKE_WORDS, has_exact_equality
 from .._keys.text import compares_exactly
 from .._plan import compares_in_one_block, compares_values, indexes_elements
 from .._plan.grouping import GROUP_SAMPLING_SIZE
 
 _WORDS = frozenset(map(np.dtype, np.typecodes["Integer"]))
-_INTEGERS = frozenset(map(np.dtype, np.typecodes["AllInteger"]))  # NumPy sorts them as they are
+_INTEGERS = frozenset(map(np.dtype, np.typecodes["AllInteger"]))
+_NEGATIVE_ZERO = {np.dtype(f"f{n}"): np.array(-0.0, f"f{n}").view(f"i{n}")[()] for n in (4, 8)}
+_SORTABLE = _INTEGERS | _NEGATIVE_ZERO.keys()
 _INT, _ONLY_WORDS = frozenset({int}), Fields()
 
 
@@ -56,22 +58,42 @@ def contains_without_keys(
     return found if wrap is None else wrap(found)
 
 
-def distinct_without_keys(x: Any) -> Array | None:
-    """`unique`, or None if the operand needs the full engine."""
-    if type(x) is np.ndarray and x.dtype in _INTEGERS and 0 < x.size < GROUP_SAMPLING_SIZE:
-        return group_by_sorting(NUMPY, x.ravel(), _ONLY_WORDS).words
-    return None
+def distinct_without_keys(*arrays: Any) -> Array | None:
+    """`unique` of the arrays together, or None if they need the full engine."""
+    if not _sort_as_they_are(arrays):
+        return None
+    x = arrays[0].ravel() if len(arrays) == 1 else np.concatenate(arrays, axis=None)
+    _, ordered, starts = sort_and_mask(NUMPY, x, _ONLY_WORDS, overwrite=False)
+    return NUMPY.compress(ordered, starts) if ordered[-1] == ordered[-1] else None  # NaN is last
 
 
-def shared_without_keys(first: Any, second: Any) -> Array | None:
-    """`intersect1d`, likewise."""
-    is_small = type(first) is type(second) is np.ndarray and first.size < GROUP_SAMPLING_SIZE
-    if not is_small or first.dtype not in _INTEGERS:
+def counted_without_keys(first: Any, second: Any, copies: int, *, once: bool) -> Array | None:
+    """What occurs `once`, or else again, among the values of one set and `copies` of the other's.
+
+    With one copy that gives `setxor1d` or `intersect1d`, and with two `setdiff1d`.
+    """
+    if not _sort_as_they_are((first, second)):
         return None
-    if (found := contains_without_keys(first, second, False, True)) is None:
+    own, other = distinct_without_keys(first), distinct_without_keys(second)
+    if own is None or other is None:
         return None
-    shared = first[found].ravel()
-    return distinct_without_keys(shared) if len(shared) > 1 else shared
+    both = np.concatenate((own, *[other] * copies))
+    _, ordered, starts = sort_and_mask(NUMPY, both, _ONLY_WORDS, overwrite=True)
+    if once:
+        starts[:-1] &= starts[1:]
+    return NUMPY.compress(ordered, starts if once else ~starts)
+
+
+def _sort_as_they_are(arrays: tuple[Any, ...]) -> bool:
+    for x in arrays:
+        if type(x) is not np.ndarray or not 0 < x.size < GROUP_SAMPLING_SIZE:
+            return False
+        if x.dtype not in _SORTABLE or x.dtype != arrays[0].dtype:
+            return False
+        # A fast sort may turn one zero into the other. The bits of -0.0 are the least integer.
+        if (zero := _NEGATIVE_ZERO.get(x.dtype)) is not None and x.view(zero.dtype).min() == zero:
+            return False
+    return True
 
 
 def _as_integers(items: list[Any], dtype: np.dtype[Any]) -> np.ndarray | None:

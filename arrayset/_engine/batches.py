@@ -32,7 +32,10 @@ class BatchedMatch(Match):
         self.members, self.kind, self.dims = members, kind, dims
         self.own, self.other = math.prod(elements.shape[dims:]), math.prod(members.shape[dims:])
         values = upper_bound(self.own + self.other)
-        self.singly = matches_each_batch(profile_of(self.b), values, kind)
+        batches, own, other = map(
+            upper_bound, (math.prod(elements.shape[:dims]), self.own, self.other)
+        )
+        self.singly = matches_each_batch(profile_of(self.b), batches, own, other, kind)
         limit = 1 if self.singly else min(elements.limit, members.limit) * 2 // values
         self.blocks = split(elements.shape[:dims], self.b.block if self.b.traced else limit or 1)
         self.by_shard = self.b.sharded and is_split(elements, members)

@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from decimal import Decimal
 from functools import partial
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
@@ -17,6 +17,7 @@ import nanoarrow
 import numpy as np
 
 from .._dtypes import OBJECT
+from .._threads import parallel_map
 from . import times
 from .packed import Coded, Nullable, Text, coded, objects, with_nulls
 
@@ -99,7 +100,15 @@ def _is_readable(schema: Any) -> bool:
 
 
 def _joined(parts: list[np.ndarray], dtype: Any) -> np.ndarray:
-    return parts[0] if len(parts) == 1 else np.concatenate([np.empty(0, dtype), *parts])
+    """Fresh pages cost more than the copy, and threads can share that cost."""
+    if len(parts) == 1:
+        return parts[0]
+    edges = list(accumulate(map(len, parts), initial=0))
+    if edges[-1] < 1 << 20:
+        return np.concatenate([np.empty(0, dtype), *parts])
+    result = np.empty(edges[-1], dtype)
+    parallel_map(lambda i: np.copyto(result[edges[i] : edges[i + 1]], parts[i]), range(len(parts)))
+    return result
 
 
 def _fixed(chunks: list[_Chunk], dtype: Any) -> np.ndarray:

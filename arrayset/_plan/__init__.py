@@ -197,8 +197,13 @@ def compares_rows(profile: Profile, members: int, kind: Kind | None) -> bool:
     return profile == "fixed" and (few or kind == "compare")
 
 
-def matches_each_batch(profile: Profile, values_per_batch: int, kind: Kind | None) -> bool:
-    return profile == "host" and kind is None and values_per_batch >= _LARGE_BATCH
+def matches_each_batch(
+    profile: Profile, batches: int, elements: int, members: int, kind: Kind | None
+) -> bool:
+    """Tagging costs far more per value than a plain match, and comparing needs many batches."""
+    compares_well = members <= _BATCH_COMPARE_MEMBERS and batches >= 32
+    least = _LARGE_BATCH if compares_well else 1_000
+    return profile == "host" and kind is None and elements + members >= least
 
 
 def plan_batches(profile: Profile, members: int, kind: Kind | None, rows: bool) -> Plan | None:
