@@ -9,7 +9,8 @@ from .._backends import NUMPY, Backend
 from .._blocks import both
 from .._dtypes import OBJECT, Array, DType, Number, promote
 from .._keys import convert, is_packed
-from .._operands import Call, Operand, pads_too_much
+from .._operands import Call, Operand
+from .._plan.encoding import pads_too_much
 
 # What a library without 64-bit types uses instead.
 HALVED = {

@@ -19,7 +19,7 @@ from .._engine import Fields, Index
 from .._engine.grouping.portable import sort_and_mask
 from .._keys.encoding import LIKE_WORDS, has_exact_equality
 from .._keys.text import compares_exactly
-from .._plan import compares_in_one_block, compares_values, indexes_elements
+from .._plan import compares_in_one_block, compares_values, indexes_elements, values_in_a_block
 from .._plan.grouping import GROUP_SAMPLING_SIZE
 
 _WORDS = frozenset(map(np.dtype, np.typecodes["Integer"]))
@@ -108,7 +108,7 @@ def _compares(members: np.ndarray, elements: int) -> bool:
     if dtype in LIKE_WORDS:
         return compares_in_one_block(elements, count, dtype.itemsize, NUMPY.block)
     return (
-        count <= elements <= NUMPY.block // (dtype.itemsize // 32 or 1)
+        count <= elements <= values_in_a_block(dtype.itemsize, NUMPY.block)
         and compares_values(elements, count, dtype.kind)
         and (compares_exactly(dtype, members) if dtype.kind == "T" else has_exact_equality(dtype))
     )

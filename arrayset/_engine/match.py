@@ -19,6 +19,7 @@ from .._plan import (
     choose,
     compare_block_factor,
     compares_rows,
+    expected_hits,
     hashes_rows,
     indexes_elements,
 )
@@ -221,7 +222,7 @@ class SwappedMatch(Match):
     def _first_matches(self) -> Array:
         """Each element's first position among the members, else their count."""
         b, members, screen, lock = self.b, self.members, self.screen.build(), threading.Lock()
-        slots = Index(b, self.keys, members.size // 4, self.kind, positions=True).build()
+        slots = Index(b, self.keys, expected_hits(members.size), self.kind, positions=True).build()
         first = b.full(self.elements.size + 1, members.size, b.index)  # the last is for slot -1
 
         def visit(block: Block) -> None:

@@ -15,6 +15,7 @@ from typing import Any
 
 import numpy as np
 
+from .._plan.encoding import BYTE_CODES
 from .instants import as_moment, is_aware
 
 ABSENT = -1
@@ -201,7 +202,7 @@ class Dictionary:
         return codes
 
     def _hashable_codes(self, values: list[Any]) -> np.ndarray:
-        if len(self._codes) < 128 and not self._buckets:  # a bytearray fills a third faster
+        if len(self._codes) < BYTE_CODES and not self._buckets:
             small = bytearray(map(self._codes.get, values, repeat(ABSENT % 256)))
             return np.frombuffer(small, np.int8).astype(np.int64)
         return np.fromiter(map(self._codes.get, values, repeat(ABSENT)), np.int64, len(values))

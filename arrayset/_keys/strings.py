@@ -10,10 +10,10 @@ import numpy as np
 from .._backends import NUMPY
 from .._blocks import Block, each, split
 from .._operands import Text
+from .._plan.encoding import longest_in_words
 from .numbering import representatives
 
 _LONG = 255  # the length byte of a string that is too long for the words
-_SPREAD = 4  # words may take this many times the mean length
 
 
 class Words:
@@ -24,7 +24,7 @@ class Words:
 
     def __init__(self, known: Text) -> None:
         lengths = known.lengths
-        limit = min(_SPREAD * (int(lengths.sum()) // max(len(known), 1) + 8), _LONG - 8)
+        limit = min(longest_in_words(int(lengths.sum()) // max(len(known), 1)), _LONG - 8)
         longest = int(lengths.max(initial=0))
         self._long: dict[bytes, int] = {}
         if longest > limit:

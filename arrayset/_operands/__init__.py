@@ -8,7 +8,7 @@ from .copies import own_copy, to_numpy
 from .frames import is_frame
 from .marked import Marked, marked
 from .operand import NO_TRAITS, Operand, Traits, check_batch_dims, check_same, checked_axis
-from .packed import Coded, Nullable, Packed, Text, pads_too_much
+from .packed import Coded, Nullable, Packed, Text
 from .reading import Reusable
 
 __all__ = [
@@ -32,7 +32,6 @@ __all__ = [
     "is_frame",
     "marked",
     "own_copy",
-    "pads_too_much",
     "require_order",
     "split_columns",
     "to_numpy",

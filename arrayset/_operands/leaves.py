@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .._dtypes import Number
-from .packed import pads_too_much
+from .._plan.encoding import pads_too_much
 
 _NUMERIC = (int, float, complex, np.number, np.bool_)
 _FEW = 1 << 10  # characters, which no padding makes large

@@ -10,9 +10,7 @@ from typing import Any
 import numpy as np
 
 from .._dtypes import OBJECT
-
-# Padding text to its longest string may take this many bytes, or times its own, and no more.
-_FREE_PADDING, _MOST_PADDING = 1 << 24, 16
+from .._plan.encoding import pads_too_much
 
 
 class Packed:
@@ -191,8 +189,3 @@ def coded(codes: np.ndarray, categories: Any, has_nulls: bool, null: Any) -> Any
         )
     places = np.arange(count + 1)
     return Coded(codes, with_nulls(categories[places % count], places == count, null))
-
-
-def pads_too_much(count: int, longest: int, total: int) -> bool:
-    """Whether one width for all strings would waste memory. Lengths are in bytes."""
-    return count * longest > max(_FREE_PADDING, _MOST_PADDING * (total + 8 * count))

@@ -137,6 +137,16 @@ def compares_in_one_block(elements: int, members: int, word_bytes: int, block: i
     return blocks <= 1 or blocks <= compare_block_factor(blocks, members, word_bytes)
 
 
+def values_in_a_block(value_bytes: int, block: int) -> int:
+    """Values of up to 63 bytes are compared a full block at a time."""
+    return block // (value_bytes // 32 or 1)
+
+
+def expected_hits(members: int) -> int:
+    """How many of the members that stream past indexed elements are taken to match one."""
+    return members // 4
+
+
 def _compare_limit(elements: int, word_bits: int) -> int:
     """Few elements allow more passes, in the 50 microseconds that building a table takes."""
     if word_bits <= 16:  # their table needs no range and no hash

@@ -70,3 +70,8 @@ def sets_gaps_aside(elements: int) -> bool:
 def ranks_by_lead(width: int, rows: int, tied: int = 0) -> bool:
     """Whether rows are so wide, and so few tie in the first column, that it should go first."""
     return width >= 8 and rows * width >= GROUP_ARGSORT_SIZE and 2 * tied <= rows
+
+
+def reuses_memory(distinct: int, elements: int) -> bool:
+    """Whether a result may be a view of the sorted copy, of which it then wastes little."""
+    return 8 * distinct > 7 * elements

@@ -7,7 +7,7 @@ from ..._algorithms.sort import run_starts
 from ..._backends import NumpyBackend
 from ..._blocks import Block, each, split
 from ..._dtypes import Array, Number
-from ..._plan.grouping import PARALLEL_SORT_SIZE
+from ..._plan.grouping import PARALLEL_SORT_SIZE, reuses_memory
 from ..._threads import available_threads
 
 
@@ -65,7 +65,9 @@ def without_repeats(b: NumpyBackend, ordered: Array, starts: Array = None) -> Ar
     count = int(b.xp.count_nonzero(starts))
     if count == len(ordered):
         return ordered
-    result = ordered if 8 * count > 7 * len(ordered) else b.xp.empty_like(ordered, shape=count)
+    result = (
+        ordered if reuses_memory(count, len(ordered)) else b.xp.empty_like(ordered, shape=count)
+    )
     done = 0
     for block in split(ordered.shape, b.block):
         kept = b.take(ordered[block.where], b.nonzero(starts[block.where]))
