@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from .._algorithms.sort import run_starts
-from .._backends import Backend, FusingBackend, Query
+from .._backends import Backend
 from .._backends.fused import Gather
 from .._blocks import Block, Keys, assemble
 from .._dtypes import Array, Number
@@ -22,15 +22,10 @@ def gather(match: Match, table: Array, default: Array, out: Array, *, strict: bo
     With `strict` it raises instead. `out` may be the elements or `default` themselves.
     """
     b, dtype, entry_shape = match.b, match.b.dtype_of(table), tuple(table.shape[1:])
-    fuses = isinstance(b, FusingBackend) and match.is_one_kernel() and match.elements.coding
-    if fuses and isinstance(match, IndexedMatch) and isinstance(b, FusingBackend):
+    if isinstance(match, IndexedMatch) and match.is_one_kernel() and match.elements.coding:
         out = b.empty(match.elements.shape + entry_shape, dtype) if out is None else out
         absences = b.full(1, False, Number.bool) if strict else None
-        index, gathered = match.index.build(), Gather(table, default, absences)
-        assert index.probe is not None
-        index.probe.launch(
-            b, Query(match.elements.array, fuses, True, -1, index.labels, out, gathered)
-        )
+        match.launch(out, Gather(table, default, absences))
         if absences is not None and bool(absences[0]):
             raise AbsentError
         return out

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from .._algorithms.common import or_missing
 from .._algorithms.table import Table
 from .._backends import Backend, Coding, FusingBackend, Query, upper_bound
+from .._backends.fused import Gather
 from .._blocks import Block, Keys, Stream, assemble, both, each, split
 from .._dtypes import Array, Number
 from .._plan import (
@@ -55,10 +56,6 @@ class Match:
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.elements.size} elements, {self.question}, {self.plan})"
-
-    def is_one_kernel(self) -> bool:
-        """If so, it cannot fail half way, and `out` may overlap the operands."""
-        return False
 
     def start(self) -> Sequence[Block]:
         """Build what all blocks share, and return the blocks."""
@@ -119,19 +116,21 @@ class IndexedMatch(Match):
 
     def run(self, out: Array = None) -> Array:
         """Where the backend fuses the probe, one kernel does all, so there are no blocks."""
+        if self.is_one_kernel():
+            return self.launch(out)
+        return Match.run(self, out)  # Paddle's bytecode tracer fails on `super()`
+
+    def launch(self, out: Array, gather: Gather | None = None) -> Array:
         b, elements, index = self.b, self.elements, self.index
-        if not isinstance(b, FusingBackend) or not self.is_one_kernel():
-            return Match.run(self, out)  # Paddle's bytecode tracer fails on `super()`
         values, coding = elements.array, elements.coding
         if coding is None:  # they are words already
             coding = Coding(b.dtype_of(values), b.dtype_of(values))
         positions, invert, missing = self.question
-        query = Query(
-            values, coding, positions, missing if positions else invert, index.labels, out
-        )
         probe = index.build().probe
         assert probe is not None
-        return probe.launch(b, query)
+        assert isinstance(b, FusingBackend)
+        option = missing if positions else invert
+        return probe.launch(b, Query(values, coding, positions, option, index.labels, out, gather))
 
     def is_one_kernel(self) -> bool:
         if not self.b.fuses:
