@@ -77,6 +77,7 @@ class Queries(Keeper, Generic[Held]):
         """
         return self._ask(_eager.index_of, element, missing=missing)
 
+    @tracing.not_to_static
     def _ask(self, eager: Callable[..., Any], element: Any, **options: Any) -> Any:
         """`dispatch`, without its search for lookups where none is needed."""
         kept = self._kept

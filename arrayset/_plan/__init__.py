@@ -220,7 +220,8 @@ def plan_batches(profile: Profile, members: int, kind: Kind | None, rows: bool) 
     """For so many members in each batch. None if one match of tagged keys is to serve them all."""
     if rows:
         return BATCH_COMPARE if compares_rows(profile, members, kind) else None
-    if kind == "compare" or (kind is None and members <= _BATCH_COMPARE_MEMBERS):
+    limit = _FIXED_COMPARE_INSTEAD_OF_SORTING if profile == "fixed" else _BATCH_COMPARE_MEMBERS
+    if kind == "compare" or (kind is None and members <= limit):
         return BATCH_COMPARE
     countable = members <= MAX_TABLE_SPAN  # not a symbol: the steps of the search are unrolled
     return BATCH_SEARCH if profile == "fixed" and kind is None and countable else None
