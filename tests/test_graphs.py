@@ -144,8 +144,11 @@ def test_jitted_rows_and_batches_against_a_small_set_are_not_sorted(lib):
         return lib.jax.jit(function).lower(*arrays).as_text()
 
     rows = program(lambda x, y: aset.index_of(x, y, axis=0), (100_000, 3), (10, 3))
-    batches = program(lambda x, y: aset.isin(x, y, batch_dims=1), (50, 2_000), (50, 200))
-    for text in (rows, batches):
+    batches = [
+        program(lambda x, y: aset.isin(x, y, batch_dims=1), (50, own), (50, other))
+        for own, other in ((2_000, 100), (200, 200))
+    ]
+    for text in (rows, *batches):
         assert "stablehlo.sort" not in text
         assert "stablehlo.gather" not in text
 

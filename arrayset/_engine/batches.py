@@ -68,7 +68,8 @@ class BatchedMatch(Match):
         sets = self.members.read(Block(block.where, block.start * other, block.stop * other))
         if self.singly:
             return match(Stream.of(b, keys), Stream.of(b, sets), question, self.kind)
-        if plan := plan_batches(profile_of(b), upper_bound(other), self.kind, sets.words.ndim == 2):
+        sizes, rows = (upper_bound(own), upper_bound(other)), sets.words.ndim == 2
+        if plan := plan_batches(profile_of(b), *sizes, self.kind, rows):
             shapes = [(block.stop - block.start, count) for count in (own, other)]
             return _SideBySide(Stream.of(b, keys), sets, question, plan, *shapes)
         return match(_tagged(b, keys, own), _tagged(b, sets, other), question, self.kind)

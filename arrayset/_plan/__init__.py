@@ -216,11 +216,14 @@ def matches_each_batch(
     return profile == "host" and kind is None and elements + members >= least
 
 
-def plan_batches(profile: Profile, members: int, kind: Kind | None, rows: bool) -> Plan | None:
-    """For so many members in each batch. None if one match of tagged keys is to serve them all."""
+def plan_batches(
+    profile: Profile, elements: int, members: int, kind: Kind | None, rows: bool
+) -> Plan | None:
+    """For so many values in each batch. None if one match of tagged keys is to serve them all."""
     if rows:
         return BATCH_COMPARE if compares_rows(profile, members, kind) else None
-    limit = _FIXED_COMPARE_INSTEAD_OF_SORTING if profile == "fixed" else _BATCH_COMPARE_MEMBERS
+    sort_dominates = profile == "fixed" and elements <= 4 * members
+    limit = _FIXED_COMPARE_INSTEAD_OF_SORTING if sort_dominates else _BATCH_COMPARE_MEMBERS
     if kind == "compare" or (kind is None and members <= limit):
         return BATCH_COMPARE
     countable = members <= MAX_TABLE_SPAN  # not a symbol: the steps of the search are unrolled
