@@ -48,7 +48,7 @@ def _by_scatter(b: NumpyBackend, words: Array, depth: int = 0) -> Array:
         flags[group_by_sorting(b, words, Fields(first=True)).first if count else []] = True
         return flags
     bits, dtype = count.bit_length() + 1, b.native_dtype(position_dtype(count))
-    level = Level(MULTIPLIERS[depth], bits, b.xp.empty(1 << bits, dtype))
+    level = Level(MULTIPLIERS[depth], bits, b.xp.empty(1 << bits, dtype=dtype))
     blocks = split(words.shape, b.block)
 
     def claim(block: Block) -> None:
