@@ -120,10 +120,11 @@ def test_large_inputs(lib, name):
 
 @pytest.mark.parametrize("of", ["uint8", "int64", "uint64", "float32", "float64"])
 @pytest.mark.parametrize("special", [[], [0], [-0.0], [0.0, -0.0], [NAN]], ids=repr)
-def test_small_plain_arrays_of_one_dtype(of, special):
+@pytest.mark.parametrize("size", [300, 40_000, 140_000])
+def test_plain_arrays_of_one_dtype(of, special, size):
     rng = np.random.default_rng(0)
     special = special if "float" in of else special[:1] * (special == [0])
-    x, y = (np.append(rng.integers(1, 200, n), special).astype(of) for n in (300, 40))
+    x, y = (np.append(rng.integers(1, size, n), special).astype(of) for n in (size, size // 8))
     for name in ("intersect1d", "setdiff1d", "setxor1d", "union1d"):
         found = getattr(aset, name)(x[::-1], y[:, None])
         assert found.dtype == of

@@ -1,4 +1,4 @@
-"""A short way for one block of plain data whose values can serve as their own keys.
+"""A short way for plain data, mostly of one block, whose values can serve as their own keys.
 
 Operands, keys and blocks cost as much to set up as ten passes over 10,000 elements.
 """
@@ -20,7 +20,7 @@ from .._engine.grouping.portable import sort_and_mask
 from .._keys.encoding import LIKE_WORDS, has_exact_equality
 from .._keys.text import compares_exactly
 from .._plan import compares_in_one_block, compares_values, indexes_elements, values_in_a_block
-from .._plan.grouping import GROUP_SAMPLING_SIZE
+from .._plan.grouping import sorts_outright
 
 _WORDS = frozenset(map(np.dtype, np.typecodes["Integer"]))
 _INTEGERS = frozenset(map(np.dtype, np.typecodes["AllInteger"]))
@@ -62,7 +62,10 @@ def distinct_without_keys(*arrays: Any) -> Array | None:
     """`unique` of the arrays together, or None if they need the full engine."""
     if not _sort_as_they_are(arrays):
         return None
-    x = arrays[0].ravel() if len(arrays) == 1 else np.concatenate(arrays, axis=None)
+    return _distinct(arrays[0].ravel() if len(arrays) == 1 else np.concatenate(arrays, axis=None))
+
+
+def _distinct(x: np.ndarray) -> Array | None:
     _, ordered, starts = sort_and_mask(NUMPY, x, _ONLY_WORDS, overwrite=False)
     return NUMPY.compress(ordered, starts) if ordered[-1] == ordered[-1] else None  # NaN is last
 
@@ -72,10 +75,9 @@ def counted_without_keys(first: Any, second: Any, copies: int, *, once: bool) ->
 
     With one copy that gives `setxor1d` or `intersect1d`, and with two `setdiff1d`.
     """
-    if not _sort_as_they_are((first, second)):
+    if not _sort_as_they_are((first, second), matches=2 if once and copies == 1 else 1):
         return None
-    own, other = distinct_without_keys(first), distinct_without_keys(second)
-    if own is None or other is None:
+    if (own := _distinct(first.ravel())) is None or (other := _distinct(second.ravel())) is None:
         return None
     both = np.concatenate((own, *[other] * copies))
     _, ordered, starts = sort_and_mask(NUMPY, both, _ONLY_WORDS, overwrite=True)
@@ -84,9 +86,9 @@ def counted_without_keys(first: Any, second: Any, copies: int, *, once: bool) ->
     return NUMPY.compress(ordered, starts if once else ~starts)
 
 
-def _sort_as_they_are(arrays: tuple[Any, ...]) -> bool:
+def _sort_as_they_are(arrays: tuple[Any, ...], matches: int = 0) -> bool:
     for x in arrays:
-        if type(x) is not np.ndarray or not 0 < x.size < GROUP_SAMPLING_SIZE:
+        if type(x) is not np.ndarray or not sorts_outright(x.size, x.dtype.kind, matches):
             return False
         if x.dtype not in _SORTABLE or x.dtype != arrays[0].dtype:
             return False

@@ -63,6 +63,13 @@ def prefix_misleads(new: int, unseen: int, done: int, elements: int) -> bool:
     return done < elements and done <= 1 << 14 and 12 * distinct > elements
 
 
+def sorts_outright(elements: int, kind: str, matches: int) -> bool:
+    """Floats get no table: sorting wins in one block, and at any size against two matches."""
+    if kind == "f":
+        return elements > 0 and (elements <= 1 << 17 or matches > 1)
+    return 0 < elements < GROUP_SAMPLING_SIZE
+
+
 def sets_gaps_aside(elements: int) -> bool:
     return elements >= GROUP_ARGSORT_SIZE
 
