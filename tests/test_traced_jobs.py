@@ -4,7 +4,7 @@ import pytest
 
 import arrayset as aset
 
-from .test_tracing import TRACERS, X, Y, agree, transforms
+from .test_tracing import TRACERS, check_compiled_and_mapped, transforms
 
 
 def jobs(x, y):
@@ -26,13 +26,7 @@ def jobs(x, y):
 
 @TRACERS
 def test_compiled_and_mapped(lib):
-    compile, vmap = transforms(lib)
-    x, y = lib.array(X, "float32"), lib.array(Y, "float32")
-    compiled, mapped = compile(jobs), vmap(jobs)(x, y)
-    for row in range(2):
-        expected = jobs(x[row], y[row])
-        agree(lib, compiled(x[row], y[row]), expected)
-        agree(lib, [result[row] for result in mapped], expected)
+    check_compiled_and_mapped(lib, jobs)
 
 
 @TRACERS

@@ -54,15 +54,19 @@ JAX = pytest.mark.backends("jax32", "jax64")
 TORCH = pytest.mark.backends("torch", "torch-cuda")
 
 
-@TRACERS
-def test_compiled_and_mapped(lib):
+def check_compiled_and_mapped(lib, function):
     compile, vmap = transforms(lib)
     x, y = lib.array(X, "float32"), lib.array(Y, "float32")
-    compiled, mapped = compile(everything), vmap(everything)(x, y)
+    compiled, mapped = compile(function), vmap(function)(x, y)
     for row in range(2):
-        expected = everything(x[row], y[row])
+        expected = function(x[row], y[row])
         agree(lib, compiled(x[row], y[row]), expected)
         agree(lib, [result[row] for result in mapped], expected)
+
+
+@TRACERS
+def test_compiled_and_mapped(lib):
+    check_compiled_and_mapped(lib, everything)
 
 
 @TRACERS
