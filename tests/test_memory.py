@@ -44,7 +44,7 @@ def test_reductions_make_no_mask(threads, large):
     assert peak(lambda: aset.all_finite(large.view("f8").T)) < 4 * MIB
 
 
-@pytest.mark.parametrize("distinct", [1_000, 1_000_000])
+@pytest.mark.parametrize("distinct", [1_000, 100_000, 1_000_000])
 @pytest.mark.parametrize("name", ["unique_inverse", "unique_counts", "unique_all"])
 def test_unique_stays_below_numpy(threads, name, distinct):
     threads(2)

@@ -10,11 +10,11 @@ from ..._algorithms.hash import WordTable
 from ..._algorithms.sort import run_starts
 from ..._algorithms.table import Table
 from ..._backends import Backend, NumpyBackend
-from ..._blocks import Block, Keys, Stream, assemble, compress, each, split
+from ..._blocks import Block, Keys, Stream, compress, each, split
 from ..._dtypes import Array, Number
 from ..._plan import grouping as plan
 from ..index import Index
-from .host_sorting import sort_in_place, stable_order, without_repeats
+from .host_sorting import distinct_by_sorting, stable_order, without_repeats
 from .portable import Fields, Groups, group_by_sorting, run_lengths
 
 
@@ -46,11 +46,7 @@ def _as_the_sample_suggests(b: NumpyBackend, stream: Stream, wanted: Fields) -> 
         return _look_up(b, stream, _with_the_rare(b, stream, picked), wanted)
     if wanted.need_order:
         return _by_packed_sort(b, stream.read().words, wanted)
-    ordered = b.empty(stream.shape, dtype)
-    assemble(b, lambda at: stream.read(at).words, stream.blocks(), stream.shape, dtype, ordered)
-    starts = run_starts(b, sort_in_place(b, ordered))
-    counts = run_lengths(b, b.nonzero(starts), stream.size) if wanted.counts else None
-    return Groups(without_repeats(b, ordered, starts), counts=counts)
+    return distinct_by_sorting(b, stream, dtype, wanted.counts)
 
 
 def _as_they_lie(b: NumpyBackend, stream: Stream, wanted: Fields) -> Groups | None:
@@ -71,15 +67,18 @@ def _as_they_lie(b: NumpyBackend, stream: Stream, wanted: Fields) -> Groups | No
 
 def _with_the_rare(b: NumpyBackend, stream: Stream, picked: Array) -> Array:
     """The sorted distinct words. Only those that the sample missed are sorted."""
-    common = without_repeats(b, sort_in_place(b, picked))
+
+    def distinct(words: Array) -> Array:
+        return distinct_by_sorting(b, Stream.of(b, Keys(words)), b.dtype_of(words), False).words
+
+    common = distinct(picked)
     table = WordTable(b, common, stream.size)
 
     def misses(block: Block) -> Array:
         words = stream.read(block).words
         return b.take(words, b.nonzero(~table.find(words)))
 
-    rest = b.xp.concat([common, *each(b, misses, stream.blocks())])
-    return without_repeats(b, sort_in_place(b, rest))
+    return distinct(b.xp.concat([common, *each(b, misses, stream.blocks())]))
 
 
 def _spread(b: Backend, size: int, count: int) -> Array:
