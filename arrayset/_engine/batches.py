@@ -32,10 +32,8 @@ class BatchedMatch(Match):
         self.members, self.kind, self.dims = members, kind, dims
         self.own, self.other = math.prod(elements.shape[dims:]), math.prod(members.shape[dims:])
         values = upper_bound(self.own + self.other)
-        batches, own, other = map(
-            upper_bound, (math.prod(elements.shape[:dims]), self.own, self.other)
-        )
-        self.singly = matches_each_batch(profile_of(self.b), batches, own, other, kind)
+        sizes = upper_bound(self.own), upper_bound(self.other)
+        self.singly = matches_each_batch(profile_of(self.b), *sizes, kind)
         limit = 1 if self.singly else min(elements.limit, members.limit) * 2 // values
         self.blocks = split(elements.shape[:dims], self.b.block if self.b.traced else limit or 1)
         self.by_shard = self.b.sharded and is_split(elements, members)
@@ -68,9 +66,10 @@ class BatchedMatch(Match):
         sets = self.members.read(Block(block.where, block.start * other, block.stop * other))
         if self.singly:
             return match(Stream.of(b, keys), Stream.of(b, sets), question, self.kind)
-        sizes, rows = (upper_bound(own), upper_bound(other)), sets.words.ndim == 2
-        if plan := plan_batches(profile_of(b), *sizes, self.kind, rows):
-            shapes = [(block.stop - block.start, count) for count in (own, other)]
+        batches = block.stop - block.start
+        sizes = upper_bound(batches), upper_bound(own), upper_bound(other)
+        if plan := plan_batches(profile_of(b), *sizes, self.kind, sets.words.ndim == 2):
+            shapes = [(batches, count) for count in (own, other)]
             return _SideBySide(Stream.of(b, keys), sets, question, plan, *shapes)
         return match(_tagged(b, keys, own), _tagged(b, sets, other), question, self.kind)
 

@@ -60,7 +60,7 @@ _BATCH_COMPARE_MEMBERS = 128
 # Where shapes are fixed, the alternative for rows and batches is to sort, which costs far more.
 _FIXED_COMPARE_INSTEAD_OF_SORTING = 256
 # On the host, a batch with this many values repays a match of its own.
-_LARGE_BATCH = 1 << 14
+_LARGE_BATCH = 10_000
 
 _TINY = Plan("compare", "so few pairs that comparing them all beats any set-up")
 HANDFUL = Plan("compare", "a handful of test values")
@@ -207,24 +207,22 @@ def compares_rows(profile: Profile, members: int, kind: Kind | None) -> bool:
     return profile == "fixed" and (few or kind == "compare")
 
 
-def matches_each_batch(
-    profile: Profile, batches: int, elements: int, members: int, kind: Kind | None
-) -> bool:
-    """Tagging costs far more per value than a plain match, and comparing needs many batches."""
-    compares_well = members <= _BATCH_COMPARE_MEMBERS and batches >= 32
-    least = _LARGE_BATCH if compares_well else 1_000
-    return profile == "host" and kind is None and elements + members >= least
+def matches_each_batch(profile: Profile, elements: int, members: int, kind: Kind | None) -> bool:
+    """Tagging costs more per value than a plain match, which has its own set-up to repay."""
+    return profile == "host" and kind is None and elements + members >= _LARGE_BATCH
 
 
 def plan_batches(
-    profile: Profile, elements: int, members: int, kind: Kind | None, rows: bool
+    profile: Profile, batches: int, elements: int, members: int, kind: Kind | None, rows: bool
 ) -> Plan | None:
     """For so many values in each batch. None if one match of tagged keys is to serve them all."""
     if rows:
         return BATCH_COMPARE if compares_rows(profile, members, kind) else None
     sort_dominates = profile == "fixed" and elements <= 4 * members
     limit = _FIXED_COMPARE_INSTEAD_OF_SORTING if sort_dominates else _BATCH_COMPARE_MEMBERS
-    if kind == "compare" or (kind is None and members <= limit):
+    # The batches are the host's inner loop, so a few are compared slowly.
+    compares_well = profile != "host" or batches >= 32 or elements * members <= _TINY_PAIRS
+    if kind == "compare" or (kind is None and members <= limit and compares_well):
         return BATCH_COMPARE
     countable = members <= MAX_TABLE_SPAN  # not a symbol: the steps of the search are unrolled
     return BATCH_SEARCH if profile == "fixed" and kind is None and countable else None
