@@ -172,8 +172,10 @@ def spans_whole_dtype(word_bits: int, positions: bool) -> bool:
 
 
 def compare_block_factor(blocks: float, members: int, word_bytes: int) -> int:
-    """Comparing is so cheap that larger blocks pay: of narrow words, or to wake no thread."""
-    return 4 if blocks <= 4 and members <= 6 else max(min(8 // word_bytes, 4), 1)
+    """A few comparisons are so cheap that larger blocks pay, most of all to wake no thread."""
+    if members <= 6:
+        return 8 if blocks <= 8 and members <= 3 else 4
+    return max(min(8 // word_bytes, 4), 1)
 
 
 def _table_limit(facts: Facts) -> int:
