@@ -9,14 +9,12 @@ from typing import Any, ParamSpec, TypeVar
 import numpy as np
 
 from ._backends import check_version, device_scope, tracing, unsplit
+from ._backends.views import PLAIN_TYPES
 from ._eager.prepared import KeptSet
 from ._operands import Columns, arrays_in
 
 P = ParamSpec("P")
 R = TypeVar("R")
-_PLAIN = frozenset(
-    {np.ndarray, list, tuple, set, range, int, float, str}
-)  # on no device, never lazy
 
 
 class Keeper:
@@ -33,7 +31,10 @@ class Keeper:
 def dispatch(eager: Callable[P, R], /, *operands: P.args, **options: P.kwargs) -> R:
     """Operands go by position and options by keyword. Here a call enters its device's scope."""
     compiling = tracing.is_compiling()
-    if not compiling and _PLAIN.issuperset(map(type, operands)):
+    for data in operands:
+        if compiling or type(data) not in PLAIN_TYPES:
+            break
+    else:
         return eager(*operands, **options)
     for data in operands if len(operands) > 1 else ():
         if isinstance(data, Keeper):

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar, overload
 
 from . import _eager
 from ._backends import device_scope, tracing
+from ._backends.views import PLAIN_TYPES
 from ._dispatch import Keeper, dispatch, is_chunked
 from ._eager import prepared
 from ._operands import arrays_in
@@ -80,16 +81,15 @@ class Queries(Keeper, Generic[Held]):
     @tracing.not_to_static
     def _ask(self, eager: Callable[..., Any], element: Any, **options: Any) -> Any:
         """`dispatch`, without its search for lookups where none is needed."""
-        kept = self._kept
-        if (
-            kept is None
-            or tracing.is_compiling()
-            or is_chunked(element)
-            or isinstance(element, Keeper)
-        ):
-            return dispatch(eager, element, self, **options, **self._options)
+        kept, own = self._kept, self._options
+        if kept is None or tracing.is_compiling():
+            return dispatch(eager, element, self, **options, **own)
+        if type(element) in PLAIN_TYPES and type(kept.example) in PLAIN_TYPES:
+            return eager(element, kept, **options, **own)
+        if is_chunked(element) or isinstance(element, Keeper):
+            return dispatch(eager, element, self, **options, **own)
         with self._scope(element):
-            return eager(element, kept, **options, **self._options)
+            return eager(element, kept, **options, **own)
 
     @_Computed
     def keys(self) -> Any:

@@ -82,11 +82,16 @@ class Torch(Library):
         if self.device == "cuda" and not self.torch.cuda.is_available():
             raise UnavailableError("torch finds no CUDA device")
 
+    @contextlib.contextmanager
     def mode(self):
-        if self.name != "torch-device":
-            return super().mode()
         adapter = import_module("arrayset._backends.torch")
-        return mock.patch.object(adapter, "HostTorchBackend", adapter.TorchBackend)
+        with contextlib.ExitStack() as patches:
+            if self.name == "torch-device":
+                patches.enter_context(
+                    mock.patch.object(adapter, "HostTorchBackend", adapter.TorchBackend)
+                )
+                patches.enter_context(mock.patch.dict(adapter.VIEWERS, clear=True))
+            yield
 
     def send(self, host):
         return self.torch.asarray(host, device=self.device)

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable
 from typing import Any
 
 from .._backends import Backend, FusingBackend, Query, upper_bound
 from .._dtypes import Array
 from .._plan import members_at_once
 from .common import Probe, position_dtype
+
+_ALL_AT_ONCE = [(slice(None), None, ...)]
 
 
 class Comparison(Probe):
@@ -24,7 +26,8 @@ class Comparison(Probe):
         if self.positions:
             return self._locate(words)
         found: Array = None
-        for part, equal in self._pairs(words):
+        for part in self._parts(words):
+            equal = self._equal(words, part)
             equal = self.b.any(equal, 0) if type(part[0]) is slice else equal
             if found is None:
                 found = equal
@@ -41,24 +44,29 @@ class Comparison(Probe):
         # Earlier members weigh more, so that a maximum finds the first; no match weighs 0.
         shape = (-1, *[1] * (self.members.ndim - 1 - self.rows))
         weights = b.reshape(b.cast(count - b.arange(count), dtype), shape)
-        for part, equal in self._pairs(words):
-            weight = b.cast(equal, dtype) * weights[part]
+        for part in self._parts(words):
+            weight = b.cast(self._equal(words, part), dtype) * weights[part]
             weight = b.xp.max(weight, axis=0) if type(part[0]) is slice else weight
             best = weight if best is None else b.xp.maximum(best, weight)
         return (count - best) | -b.cast(best == 0, dtype)
 
-    def _pairs(self, words: Array) -> Iterator[tuple[tuple[Any, ...], Array]]:
-        """An index of one member or of several, and where the words equal them."""
+    def _parts(self, words: Array) -> Iterable[tuple[Any, ...]]:
+        """Indices that cover the members, each of one member or of several."""
         b, count = self.b, self.members.shape[0]
         if b.traced and upper_bound(count) is not count:
-            parts: Any = [(slice(None), None, ...)]
-        elif (step := members_at_once(upper_bound(math.prod(words.shape)), b.block, b.host)) > 1:
-            parts = ((slice(at, min(at + step, count)), None, ...) for at in range(0, count, step))
-        else:  # a lone word needs no axis for the elements
-            parts = ((at, None, ...) if self.members.ndim > 1 else (at, ...) for at in range(count))
-        for part in parts:
-            # JAX may be set to refuse operands of different ranks.
-            own = words[None, ...] if not b.host and type(part[0]) is slice else words
-            equal = own == self.members[part]
-            equal = b.xp.all(equal, axis=-1) if self.rows else equal
-            yield part, equal if self.valid is None else equal & self.valid[part]
+            return _ALL_AT_ONCE
+        step = members_at_once(upper_bound(math.prod(words.shape)), b.block, b.host)
+        if step >= count > 1:
+            return _ALL_AT_ONCE
+        if step > 1:
+            return ((slice(at, min(at + step, count)), None, ...) for at in range(0, count, step))
+        # A lone word needs no axis for the elements.
+        return ((at, None, ...) if self.members.ndim > 1 else (at, ...) for at in range(count))
+
+    def _equal(self, words: Array, part: tuple[Any, ...]) -> Array:
+        b = self.b
+        # JAX may be set to refuse operands of different ranks.
+        own = words[None, ...] if not b.host and type(part[0]) is slice else words
+        equal = own == self.members[part]
+        equal = b.xp.all(equal, axis=-1) if self.rows else equal
+        return equal if self.valid is None else equal & self.valid[part]

@@ -16,6 +16,7 @@ from .._dtypes import Array, DType, Number
 from .base import Backend, Recipe, ScatterBackend
 from .lengths import UNBOUNDED
 from .numpy import BFLOAT16, HostViewBackend
+from .views import PLAIN_TYPES, VIEWERS, Views
 
 _NUMBERS = {getattr(torch, n.name): n for n in Number if hasattr(torch, n.name)}
 _WIDE_UNSIGNED = {torch.uint16: torch.int16, torch.uint32: torch.int32, torch.uint64: torch.int64}
@@ -144,6 +145,11 @@ def _check_dense(array: Array) -> None:
         )
 
 
+def _is_transformed() -> bool:
+    """By vmap or grad."""
+    return torch._C._functorch.peek_interpreter_stack() is not None
+
+
 def _is_recording() -> bool:
     """make_fx runs on real tensors, whose values must not reach the graph."""
     modes = (
@@ -154,12 +160,25 @@ def _is_recording() -> bool:
     return modes is not None or torch.compiler.is_compiling() or torch.jit.is_tracing()
 
 
+def _plain_views(first: Array, second: Any) -> Views | None:
+    if type(second) is not torch.Tensor or _is_transformed() or _is_recording():
+        return None
+    try:
+        return first.numpy(), second.numpy(), torch.from_numpy
+    except (TypeError, RuntimeError):  # a gradient, or a dtype, layout or device that NumPy lacks
+        return None
+
+
+PLAIN_TYPES.add(torch.Tensor)
+VIEWERS[torch.Tensor] = _plain_views
+
+
 def device_of(array: Array) -> Any:
     return array.device
 
 
 def backend_for(arrays: Sequence[Array], device: Any) -> Backend:
-    if torch._C._functorch.peek_interpreter_stack() is not None:  # vmap, grad
+    if _is_transformed():
         old = torch.__version__ < (2, 13)
         return (ViewlessTorchBackend if old else TracedTorchBackend)(xp, device, "torch")
     traced = (

@@ -33,14 +33,15 @@ def isin(
     out: Any = None,
     assume_sorted: bool = False,
 ) -> Array:
-    options = Options(equal_nan, kind, batch_dims, None, assume_sorted)
-    if options == _DEFAULTS and axis is None and out is None:
+    chosen = equal_nan, kind, batch_dims, None, assume_sorted, False
+    if chosen == _DEFAULTS and axis is None and out is None:
         kept = type(test_elements) is PreparedSet
         members = test_elements.members if kept else test_elements
         if (found := contains_without_keys(element, members, invert, not kept)) is not None:
             return found
     require_order(element=element)
-    call, options = read({"element": element, "test_elements": test_elements}, options, axis)
+    arguments = {"element": element, "test_elements": test_elements}
+    call, options = read(arguments, Options(*chosen), axis)
     elements, members = call.operands
     direct = call.check_out(out, elements.shape)
     match = set_up(call.b, elements, members, Question(invert=bool(invert)), options)

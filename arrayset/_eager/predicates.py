@@ -14,7 +14,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from .._backends import NUMPY, Backend
+from .._backends import Backend
 from .._blocks import Block, each, split
 from .._dtypes import Array, Number
 from .._keys import floats, gaps, instants, objects
@@ -26,11 +26,12 @@ _UFUNCS = {"isnan": np.isnan, "isinf": np.isinf, "isfinite": np.isfinite}
 _INFINITIES = {"isposinf": math.inf, "isneginf": -math.inf}
 # A predicate is one cheap pass, so its blocks are larger than those that must stay in cache.
 _BLOCKS_AT_ONCE = 4
+_ONE_CALL = 1 << 21  # elements that a ufunc is through before a second thread has helped
 
 
 def predicate(x: Any, *, name: Name, out: Any = None) -> Array:
-    is_small = type(x) is np.ndarray and out is None and x.size <= NUMPY.block * _BLOCKS_AT_ONCE
-    if is_small and (x.dtype in _FLOATS or x.dtype.kind in "Mm") and x.ndim and name in _UFUNCS:
+    is_small = type(x) is np.ndarray and out is None and x.ndim > 0 and x.size <= _ONE_CALL
+    if is_small and name in _UFUNCS and (x.dtype in _FLOATS or x.dtype.kind in "Mm"):
         return _UFUNCS[name](x)
     require_order(x=x)
     out = out[0] if isinstance(out, tuple) and len(out) == 1 else out  # as a ufunc takes it

@@ -12,7 +12,7 @@ import numpy as np
 
 from .._algorithms.compare import Comparison
 from .._backends import NUMPY
-from .._backends.views import plain_views
+from .._backends.views import VIEWERS
 from .._blocks import Keys
 from .._dtypes import Array
 from .._engine import Fields, Index
@@ -35,26 +35,29 @@ def contains_without_keys(
     """`isin`, or None if the operands need the full engine. A Lookup has its own index."""
     wrap = None
     if type(elements) is not np.ndarray:
-        if (views := plain_views(elements, members)) is None:
+        viewer = VIEWERS.get(type(elements))
+        if viewer is None or (views := viewer(elements, members)) is None:
             return None
         elements, members, wrap = views
     elif type(members) is list and may_index:
         members = _as_integers(members, elements.dtype)
     if type(members) is not np.ndarray:
         return None
-    dtype, sizes = elements.dtype, (elements.size, members.size)
-    if dtype != members.dtype or 0 in sizes:
+    dtype, count = elements.dtype, elements.size
+    if dtype != members.dtype or not (count and members.size):
         return None
-    if _compares(members, elements.size):
-        found = Comparison(NUMPY, members.ravel(), positions=False).find(elements.ravel())
-    elif may_index and dtype in _WORDS and sizes[0] <= NUMPY.block:
-        if indexes_elements("host", *sizes, None):
+    is_flat = elements.ndim == members.ndim == 1
+    flat, members = (elements, members) if is_flat else (elements.ravel(), members.ravel())
+    if _compares(members, count):
+        found = Comparison(NUMPY, members, False).find(flat)
+    elif may_index and dtype in _WORDS and count <= NUMPY.block:
+        if indexes_elements("host", count, members.size, None):
             return None
-        index = Index(NUMPY, Keys(members.ravel()), elements.size, positions=False)
-        found = index.build().find(Keys(elements.ravel()))
+        found = Index(NUMPY, Keys(members), count, positions=False).build().find(Keys(flat))
     else:
         return None
-    found = (np.invert(found, out=found) if invert else found).reshape(elements.shape)
+    found = np.invert(found, out=found) if invert else found
+    found = found if is_flat else found.reshape(elements.shape)
     return found if wrap is None else wrap(found)
 
 

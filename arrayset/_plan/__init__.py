@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from . import device
@@ -128,6 +129,7 @@ def _without_tables(elements: int, members: int, word_bits: int, positions: bool
     return HANDFUL if few else None
 
 
+@lru_cache(256)  # a loop asks again and again
 def compares_in_one_block(elements: int, members: int, word_bytes: int, block: int) -> bool:
     """Whether a host `isin` would compare, and on a single block."""
     plan = _without_tables(elements, members, 8 * word_bytes, False)
