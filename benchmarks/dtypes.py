@@ -14,7 +14,7 @@ import numpy as np
 import arrayset as aset
 
 from .data import half_members, sparse
-from .harness import Call, Result, figure, geometric_mean, once, seconds
+from .harness import Call, Result, figure, geometric_mean, in_turns, once, seconds
 
 DTYPES = ("int8", "int32", "int64", "float32", "float64", "complex128", "M8[ns]", "U16", "T", "O")
 SIZES = (10_000, 100_000, 1_000_000)
@@ -66,12 +66,11 @@ def run() -> list[Result]:
         for name, ours, theirs in _calls(size, dtype):
             (found, _), (expected, spent) = once(ours), once(theirs)
             np.testing.assert_array_equal(found, expected, f"{name}, {dtype}")
-            spent = spent if spent > 0.05 else seconds(theirs, 0.02)
-            result = {
-                "name": name,
-                "input": f"{size:,} {_title(dtype)}",
-                "ratio": spent / seconds(ours, 0.02),
-            }
+            if spent > 0.05:
+                took = seconds(ours, 0.05)
+            else:
+                took, spent = in_turns([ours, theirs], max(spent, once(ours)[1]), 0.05)
+            result = {"name": name, "input": f"{size:,} {_title(dtype)}", "ratio": spent / took}
             results.append(result | {"memory": _peak(ours) / size if is_largest else None})
     return results
 

@@ -9,7 +9,7 @@ import platform
 import sys
 import time
 import timeit
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -20,6 +20,7 @@ import arrayset as aset
 
 Call = Callable[[], Any]
 Result = dict[str, Any]
+SHORT = 1e-3  # seconds
 
 
 @dataclass
@@ -37,11 +38,19 @@ class Row:
 def seconds(call: Call, budget: float = 0.4, spent: float | None = None) -> float:
     """The best of as many runs as fit the budget; `spent` is a run already made."""
     times = [] if spent is None else [spent]
-    if spent is not None and spent < 1e-4:  # the clock's own cost would show
-        return min(timeit.repeat(call, number=200, repeat=20)) / 200
     while sum(times) < budget or (len(times) < 3 and sum(times) < 5 * budget):
         times.append(once(call)[1])
     return min(times)
+
+
+def in_turns(calls: Sequence[Call], spent: float, budget: float) -> list[float]:
+    """For short calls, which take about `spent`: in turns, since a shared machine's pace drifts."""
+    number = int(5e-4 / spent) or 1  # so that the clock's own cost does not show
+    turns = [
+        [min(timeit.repeat(call, number=number, repeat=2)) / number for call in calls]
+        for _ in range(int(budget / 2 / number / spent) + 2)
+    ]
+    return list(map(min, zip(*turns, strict=True)))
 
 
 def once(call: Call) -> tuple[Any, float]:
@@ -52,19 +61,25 @@ def once(call: Call) -> tuple[Any, float]:
 
 def measure(row: Row, budget: float = 0.4) -> Result:
     answer, _ = once(row.ours)
-    peers = {}
-    for name, call in row.peers.items():
+    firsts = []
+    for call in row.peers.values():
         expected, spent = once(call)
-        if not peers:
+        if not firsts:
             pairs = zip(*map(_fields, (answer, expected)), strict=True)
             for found, wanted in pairs:
                 np.testing.assert_array_equal(row.to_host(found), row.to_host(wanted), row.name)
         del expected
-        spent = spent if spent > 0.01 else once(call)[1]  # a short call's first run is not typical
-        peer, took = name.split(",")[0], seconds(call, budget, spent)
+        firsts.append(spent if spent > 0.01 else once(call)[1])  # a first run is not typical
+    if (longest := max(*firsts, once(row.ours)[1])) < SHORT:
+        ours, *times = in_turns([row.ours, *row.peers.values()], longest, budget)
+    else:
+        times = [seconds(c, budget, t) for c, t in zip(row.peers.values(), firsts, strict=True)]
+        time.sleep(0.05)  # lets the peers' spinning threads fall asleep
+        ours = seconds(row.ours, budget, once(row.ours)[1])
+    peers: dict[str, float] = {}
+    for name, took in zip(row.peers, times, strict=True):
+        peer = name.split(",")[0]
         peers[peer] = min(took, peers.get(peer, took))
-    time.sleep(0.05)  # lets the peers' spinning threads fall asleep
-    ours = seconds(row.ours, budget, once(row.ours)[1])
     return {
         "name": row.name,
         "arrayset": ours,
