@@ -12,6 +12,7 @@ from .._backends import Backend
 from .._backends.numpy import BFLOAT16
 from .._dtypes import Array, DType, Number
 from . import floats, numbers, objects, text, times
+from .dictionary import Dictionary
 
 Encoder = Callable[[Array], Array]
 # The dtypes whose own `==` is exact, and as fast as that of words.
@@ -32,7 +33,7 @@ def encoder(
         return lambda x: times.words(x, ordered=ordered)
     if dtype.kind in "OT":
         as_objects = text.to_objects if dtype.kind == "T" else np.asarray
-        dictionary = objects.Dictionary(as_objects(known()), ordered=ordered, merge_nans=merge_nans)
+        dictionary = Dictionary(as_objects(known()), ordered=ordered, merge_nans=merge_nans)
         return lambda x: dictionary.encode(as_objects(x))
     if dtype.names is None:
         return lambda x: text.words(x, ordered=ordered)

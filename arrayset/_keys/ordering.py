@@ -12,7 +12,7 @@ from .._backends import Backend, FusingBackend, upper_bound
 from .._blocks import Block, Keys, Stream, each
 from .._dtypes import OBJECT, Array, Number
 from .._operands import Coded, Nullable, Operand, Packed, Text
-from . import floats, meaning, numbers, objects, strings, text, times
+from . import dictionary, floats, meaning, numbers, strings, text, times
 from .conversion import convert
 from .encoding import encode_rows, encoder, weight
 from .matching import matcher, meeting_dtype
@@ -83,7 +83,7 @@ def _in_order(b: Backend, operand: Operand, sorts: bool = True) -> Ordering:
     if dtype.kind == "O" and operand.context:
         x = meaning.as_compared(meaning.as_read(x, operand.context), operand.context)
     if dtype.kind == "O" and not sorts and operand.row_shape is None:
-        places = objects.first_positions(np.ravel(x))
+        places = dictionary.first_positions(np.ravel(x))
         if places is not None:
             return Ordering(Stream.of(b, Keys(places)), None)
     to_words = encoder(b, dtype, lambda: x.reshape(-1), ordered=sorts, merge_nans=True)
