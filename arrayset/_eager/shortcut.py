@@ -46,18 +46,17 @@ def contains_without_keys(
     dtype, count = elements.dtype, elements.size
     if dtype != members.dtype or not (count and members.size):
         return None
-    is_flat = elements.ndim == members.ndim == 1
-    flat, members = (elements, members) if is_flat else (elements.ravel(), members.ravel())
     if _compares(members, count):
-        found = Comparison(NUMPY, members, False).find(flat)
+        found = Comparison(NUMPY, members.ravel(), False).find(elements.ravel())
     elif may_index and dtype in _WORDS and count <= NUMPY.block:
         if indexes_elements("host", count, members.size, None):
             return None
-        found = Index(NUMPY, Keys(members), count, positions=False).build().find(Keys(flat))
+        index = Index(NUMPY, Keys(members.ravel()), count, positions=False)
+        found = index.build().find(Keys(elements.ravel()))
     else:
         return None
     found = np.invert(found, out=found) if invert else found
-    found = found if is_flat else found.reshape(elements.shape)
+    found = found if elements.ndim == 1 else found.reshape(elements.shape)
     return found if wrap is None else wrap(found)
 
 
