@@ -103,7 +103,7 @@ def _holds_anywhere(name: Name, x: Any, *, negate: bool) -> Array:
             hits.append(hit)
 
     shape = () if b.shapeless else tuple(array.shape)
-    blocks = () if operand.dtype.kind in "biu" else split(shape, b.block)
+    blocks = () if operand.dtype.kind in "biu" else split(shape, b.block * _BLOCKS_AT_ONCE)
     each(b, visit, blocks)
     found = b.any(b.xp.stack(hits)) if hits else b.full((), False, Number.bool)
     return call.result(~found if negate else found)

@@ -7,6 +7,7 @@ import enum
 import math
 import numbers
 from collections.abc import Collection, Mapping, Set
+from contextlib import suppress
 from itertools import chain
 from typing import Any
 
@@ -68,9 +69,8 @@ def to_numpy(
         check_collection(name, data)
     leaves, shape = list(data), [len(data)]
     types = set(map(type, leaves))
-    if types == {np.ndarray} and _stack_as_they_are(leaves):
-        reserve(name, len(leaves) * leaves[0].size)
-        return np.array(leaves)
+    if types == {np.ndarray} and (stacked := _stacked(name, leaves)) is not None:
+        return stacked
     is_set = type(data) is not list and isinstance(data, Set)
     if is_set and any(map(_is_wrapper, types)):  # as `set(tensor)` gives
         leaves = [_unpack(name, v, units) if getattr(v, "shape", ()) == () else v for v in leaves]
@@ -96,9 +96,15 @@ def to_numpy(
     return from_leaves(leaves, types, precision).reshape(shape)
 
 
-def _stack_as_they_are(arrays: list[np.ndarray]) -> bool:
-    alike = len({(array.shape, array.dtype) for array in arrays}) == 1
-    return alike and arrays[0].dtype.kind in "biufc" and arrays[0].size > 0
+def _stacked(name: str, arrays: list[np.ndarray]) -> np.ndarray | None:
+    """Arrays of numbers as one, if they have the same shape and dtype."""
+    first = arrays[0]
+    if first.dtype.kind in "biufc" and first.size and first.ndim:
+        reserve(name, len(arrays) * first.size)
+        with suppress(TypeError, ValueError):  # `concatenate` checks all but the first lengths
+            if len(set(map(len, arrays))) == 1:
+                return np.concatenate(arrays, casting="no").reshape(len(arrays), *first.shape)
+    return None
 
 
 def to_items(name: str, data: Any, units: list[Unit]) -> np.ndarray:
