@@ -227,3 +227,18 @@ def test_unhashable_dataclasses_are_not_compared_in_pairs():
     assert not aset.duplicated(x)[:500].any()
     assert aset.nunique(x) == 500
     assert len(calls) < 10_000
+
+
+@pytest.mark.parametrize(
+    "odd", [[], [-1, -2], [7, 7.0, True, 1], [NAN, "a", float("nan")], [[1], [1]], [None, (1, 2)]]
+)
+def test_very_many_distinct_objects(odd):
+    """Too many for a dict. -1 and -2 share a hash, and the sample sees none of the odd ones."""
+    items = np.random.default_rng(0).integers(0, 90_000, 70_000).astype(str).tolist()
+    items[1 : 1 + len(odd)] = odd
+    named = [str(v) if isinstance(v, list) else v for v in oracle.comparable(items)]
+    firsts = oracle.index_of(named, named)
+    x = np.fromiter(items, object)
+    assert aset.duplicated(x).tolist() == [first != own for own, first in enumerate(firsts)]
+    _, index, inverse = aset.unique(x, True, True)
+    assert index[inverse].tolist() == firsts

@@ -73,7 +73,7 @@ def nan_mask(b: Backend, x: Array, dtype: DType) -> Array:
     if dtype.kind in "Mm":
         return np.isnat(x)
     if dtype.kind in "OT":
-        return objects.nan_mask(x) if dtype.kind == "O" else text.is_missing(x)
+        return objects.nan_mask(x.tolist()) if dtype.kind == "O" else text.is_missing(x)
     masks = [nan_mask(b, x[name], b.dtype_of(x[name])) for name in dtype.names or ()]
     present = [mask for mask in masks if mask is not None]
     return np.any(present, axis=0) if present else None

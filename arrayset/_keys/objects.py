@@ -7,7 +7,6 @@ import datetime
 import numbers
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -43,19 +42,23 @@ def limited_depth() -> Iterator[None]:
         raise ValueError("a value is nested too deeply, or holds itself; flatten it") from None
 
 
-def nan_mask(x: np.ndarray) -> np.ndarray | None:
-    values = x.tolist()
+def nan_mask(values: list[Any]) -> np.ndarray | None:
     if NEVER_NAN.issuperset(map(type, values)):
         return None
     return np.fromiter(map(is_nan, values), dtype=bool, count=len(values))
 
 
-def in_order(values: list[Any]) -> list[Any]:
-    """Sorted, if need be within families of types that can be compared."""
-    for key in (None, _mixed_order):
-        with contextlib.suppress(TypeError, ValueError):
-            return sorted(values, key=key)
-    return sorted(values, key=partial(_mixed_order, by_text=True))
+def sorted_positions(values: list[Any]) -> list[int]:
+    """The stable argsort, if need be within families of types that can be compared."""
+
+    def by(keys: list[Any]) -> list[int]:
+        return sorted(range(len(keys)), key=keys.__getitem__)
+
+    with contextlib.suppress(TypeError, ValueError):
+        return by(values)
+    with contextlib.suppress(TypeError, ValueError):
+        return by(list(map(_mixed_order, values)))
+    return by([_mixed_order(value, by_text=True) for value in values])
 
 
 def _mixed_order(value: Any, by_text: bool = False) -> tuple[Any, ...]:

@@ -82,10 +82,10 @@ def _in_order(b: Backend, operand: Operand, sorts: bool = True) -> Ordering:
         return Ordering(Stream.of(b, Keys(strings.ranks(x))), None)
     if dtype.kind == "O" and operand.context:
         x = meaning.as_compared(meaning.as_read(x, operand.context), operand.context)
-    if dtype.kind == "O" and not sorts and operand.row_shape is None:
-        places = dictionary.first_positions(np.ravel(x))
-        if places is not None:
-            return Ordering(Stream.of(b, Keys(places)), None)
+    if dtype.kind == "O":  # too costly to encode again for each pass
+        codes = dictionary.number(np.ravel(x), ordered=sorts).codes
+        codes = codes.reshape(operand.size, *x.shape[len(operand.shape) :])
+        return Ordering(Stream.of(b, Keys(encode_rows(b, np.asarray, codes))), None)
     to_words = encoder(b, dtype, lambda: x.reshape(-1), ordered=sorts, merge_nans=True)
 
     def encode(x: Array) -> Keys:
@@ -93,8 +93,6 @@ def _in_order(b: Backend, operand: Operand, sorts: bool = True) -> Ordering:
 
     stream = Stream(b, x, operand.shape, encode, None, weight(dtype) * operand.width)
     stream.fresh = sorts and dtype.kind in "buf" and operand.row_shape is None
-    # Only objects are too costly to encode again for each pass.
-    stream = Stream.of(b, stream.read()) if dtype.kind == "O" else stream
     return Ordering(stream, _decoder(b, operand) if sorts else None)
 
 
