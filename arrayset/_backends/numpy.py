@@ -120,6 +120,9 @@ class NumpyBackend(ScatterBackend):
             words.sort(stable=words.itemsize <= 2)  # a radix sort for those
         return words
 
+    def argsort(self, words: Array) -> Array:
+        return words.argsort(stable=True).astype(np.int64, copy=False)
+
     def searchsorted(self, ordered: Array, words: Array) -> Array:
         return ordered.searchsorted(words)
 

@@ -20,7 +20,7 @@ from .promotion import as_dtype, concat, folded_dtype, joined, result_dtype
 from .results import Selection, Sizer, check_size
 from .runs import select_runs
 from .selection import repeats, select_distinct, select_firsts
-from .shortcut import counted_without_keys, distinct_without_keys
+from .shortcut import combined_without_keys, distinct_without_keys
 
 
 class Layout(NamedTuple):
@@ -39,7 +39,7 @@ def intersect1d(
     if indices:
         require_order(ar1=ar1, ar2=ar2)
     plain = _is_plain(layout) and not indices
-    if plain and (values := counted_without_keys(ar1, ar2, 1, once=False)) is not None:
+    if plain and (values := combined_without_keys(ar1, ar2, "both")) is not None:
         return (values,)
     call, first, second = _begin("intersect1d", ar1, ar2, layout, ordered=1)
     b, options = call.b, _options(layout, equal_nan)
@@ -96,7 +96,7 @@ def setdiff1d(
     ar1: Any, ar2: Any, *, layout: Layout, equal_nan: bool, assume_unique: bool = False
 ) -> Array:
     plain = _is_plain(layout) and not assume_unique
-    if plain and (values := counted_without_keys(ar1, ar2, 2, once=True)) is not None:
+    if plain and (values := combined_without_keys(ar1, ar2, "first")) is not None:
         return values
     call, first, second = _begin("setdiff1d", ar1, ar2, layout, ordered=1)
     b = call.b
@@ -109,7 +109,7 @@ def setdiff1d(
 
 
 def setxor1d(ar1: Any, ar2: Any, *, layout: Layout, equal_nan: bool) -> Array:
-    if _is_plain(layout) and (values := counted_without_keys(ar1, ar2, 1, once=True)) is not None:
+    if _is_plain(layout) and (values := combined_without_keys(ar1, ar2, "either")) is not None:
         return values
     call, first, second = _begin("setxor1d", ar1, ar2, layout, ordered=2)
     b, dtype = call.b, result_dtype(call, first, second)

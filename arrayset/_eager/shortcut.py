@@ -6,7 +6,7 @@ Operands, keys and blocks cost as much to set up as ten passes over 10,000 eleme
 from __future__ import annotations
 
 from contextlib import suppress
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -26,7 +26,10 @@ _WORDS = frozenset(map(np.dtype, np.typecodes["Integer"]))
 _INTEGERS = frozenset(map(np.dtype, np.typecodes["AllInteger"]))
 _NEGATIVE_ZERO = {np.dtype(f"f{n}"): np.array(-0.0, f"f{n}").view(f"i{n}")[()] for n in (4, 8)}
 _SORTABLE = _INTEGERS | _NEGATIVE_ZERO.keys()
-_INT, _ONLY_WORDS = frozenset({int}), Fields()
+_INT, _ONLY_WORDS, _ORDER = frozenset({int}), Fields(), Fields(first=True)
+
+# The values in both operands, only in the first, or in either one but not the other.
+Overlap = Literal["both", "first", "either"]
 
 
 def contains_without_keys(
@@ -72,20 +75,17 @@ def _distinct(x: np.ndarray) -> Array | None:
     return NUMPY.compress(ordered, starts) if ordered[-1] == ordered[-1] else None  # NaN is last
 
 
-def counted_without_keys(first: Any, second: Any, copies: int, *, once: bool) -> Array | None:
-    """What occurs `once`, or else again, among the values of one set and `copies` of the other's.
-
-    With one copy that gives `setxor1d` or `intersect1d`, and with two `setdiff1d`.
-    """
-    if not _sort_as_they_are((first, second), matches=2 if once and copies == 1 else 1):
+def combined_without_keys(first: Any, second: Any, wanted: Overlap) -> Array | None:
+    """A set operation: once the two sides' distinct values are merged, the shared ones repeat."""
+    if not _sort_as_they_are((first, second), matches=2 if wanted == "either" else 1):
         return None
     if (own := _distinct(first.ravel())) is None or (other := _distinct(second.ravel())) is None:
         return None
-    both = np.concatenate((own, *[other] * copies))
-    _, ordered, starts = sort_and_mask(NUMPY, both, _ONLY_WORDS, overwrite=True)
-    if once:
-        starts[:-1] &= starts[1:]
-    return NUMPY.compress(ordered, starts if once else ~starts)
+    order, ordered, starts = sort_and_mask(NUMPY, np.concatenate((own, other)), _ORDER, False)
+    if wanted == "both":
+        return NUMPY.compress(ordered, ~starts)
+    starts[:-1] &= starts[1:]
+    return NUMPY.compress(ordered, starts if wanted == "either" else starts & (order < len(own)))
 
 
 def _sort_as_they_are(arrays: tuple[Any, ...], matches: int = 0) -> bool:
