@@ -52,7 +52,8 @@ def select_distinct(
     plain_complex = operand.dtype.kind == "c" and operand.row_shape is None and operand.mask is None
     if plain_complex and equal_nan and operand.size:
         nans = b.xp.isnan(b.take(operand.flat(), positions))
-        positions = b.xp.where(nans, least_complex_nan(b, operand.flat()), positions)
+        if not b.host or b.any(nans):
+            positions = b.xp.where(nans, least_complex_nan(b, operand.flat()), positions)
     return Selection(operand.taken(positions), positions, groups.inverse, groups.counts, live)
 
 

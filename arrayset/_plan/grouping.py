@@ -30,10 +30,13 @@ def group_method(
 ) -> Literal["runs", "table", "hash", "sort"]:
     if sample.run_length >= 8:
         return "runs"
-    limit = min(2 * sample.elements, MAX_TABLE_SPAN)
-    if sample.span <= limit and span() <= limit:
+    if fits_table(sample.span, sample.elements) and fits_table(span(), sample.elements):
         return "table"
     return "hash" if 16 * sample.distinct <= sample.elements else "sort"
+
+
+def fits_table(span: int, elements: int) -> bool:
+    return span <= min(2 * elements, MAX_TABLE_SPAN)
 
 
 def runs_repay(runs: int, elements: int) -> bool:

@@ -77,7 +77,9 @@ def _pack(b: Backend, words: Array) -> Array:
     """Treat neighbouring words as digits; rank them first if two would not fit."""
     low, high = b.bounds(words)
     if high - low >= 1 << 32:
-        words = ranks(b, words.T).T
+        words = _ranks_by_lead(b, words) if b.host else ranks(b, words.T).T
+        if words.ndim == 1:
+            return words
         low, high = b.bounds(words)
     (count, width), radix = words.shape, max(high - low + 1, 2)
     most = max(digits for digits in range(2, 65) if radix**digits <= 1 << 64)
@@ -96,6 +98,14 @@ def _pack(b: Backend, words: Array) -> Array:
 
     each(b, fill, split((count,), b.block // width or 1))
     return packed.T
+
+
+def _ranks_by_lead(b: Backend, words: Array) -> Array:
+    """Ranks for every word; or for whole rows, if their first words settle that, as most do."""
+    lead = group(Stream.of(b, Keys(b.copy(words[:, 0]))), Fields(first=True, inverse=True))
+    if not b.any(b.take(words, b.take(lead.first, lead.inverse)) != words):
+        return lead.inverse
+    return b.xp.concat([lead.inverse[None, :], ranks(b, words[:, 1:].T)]).T
 
 
 def _rank_pairs(b: Backend, words: Array) -> Array:

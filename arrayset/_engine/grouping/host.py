@@ -21,9 +21,13 @@ from .portable import Fields, Groups, group_by_sorting, run_lengths
 def group_on_host(b: NumpyBackend, stream: Stream, wanted: Fields) -> Groups:
     if stream.size >= plan.GROUP_SAMPLING_SIZE:
         return _as_the_sample_suggests(b, stream, wanted)
-    if wanted.need_order and stream.size >= plan.GROUP_ARGSORT_SIZE:
-        return _by_packed_sort(b, stream.read().words, wanted)
-    return group_by_sorting(b, stream.read().words, wanted)
+    words = stream.read().words
+    if not wanted.need_order or stream.size < plan.GROUP_ARGSORT_SIZE:
+        return group_by_sorting(b, words, wanted)
+    low, high = b.bounds(words)
+    if plan.fits_table(high - low + 1, stream.size):
+        return _by_table(b, Stream.of(b, Keys(words)), b.dtype_of(words), low, high, wanted)
+    return _by_packed_sort(b, words, wanted)
 
 
 def _as_the_sample_suggests(b: NumpyBackend, stream: Stream, wanted: Fields) -> Groups:
@@ -39,14 +43,20 @@ def _as_the_sample_suggests(b: NumpyBackend, stream: Stream, wanted: Fields) -> 
     if method == "runs" and (groups := _by_runs(b, stream, wanted)):
         return groups
     if method == "table":
-        seen = Table.of_flags(b, stream, *bounds(), inside=True)
-        return _look_up(b, stream, b.cast(b.nonzero(seen.entries) + seen.low, dtype), wanted)
+        return _by_table(b, stream, dtype, *bounds(), wanted)
     if method == "hash":
         picked = stream.pick(_spread(b, stream.size, plan.draws_for_hashing(sample))).words
         return _look_up(b, stream, _with_the_rare(b, stream, picked), wanted)
     if wanted.need_order:
         return _by_packed_sort(b, stream.read().words, wanted)
     return distinct_by_sorting(b, stream, dtype, wanted.counts)
+
+
+def _by_table(
+    b: NumpyBackend, stream: Stream, dtype: Number, low: int, high: int, wanted: Fields
+) -> Groups:
+    seen = Table.of_flags(b, stream, low, high, inside=True)
+    return _look_up(b, stream, b.cast(b.nonzero(seen.entries) + low, dtype), wanted)
 
 
 def _as_they_lie(b: NumpyBackend, stream: Stream, wanted: Fields) -> Groups | None:
