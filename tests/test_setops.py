@@ -130,3 +130,15 @@ def test_plain_arrays_of_one_dtype(of, special, size):
         assert found.dtype == of
         expected = getattr(oracle, name)(x.tolist(), y.tolist())
         assert oracle.comparable(found.tolist()) == oracle.comparable(expected)
+
+
+@pytest.mark.parametrize("of", ["U4", "S4", "T", "complex64"])
+@pytest.mark.parametrize("count", [0, 30, 40_000])
+def test_symmetric_difference_of_values_of_several_words(of, count):
+    numbers = np.random.default_rng(0).integers(0, count + 9, count + 20) % 9_999
+    x = (numbers + 1j * (numbers % 3) if "c" in of else numbers.astype("U4")).astype(of)
+    first, second = x[:count], x[count:]
+    for pair in ((first, second), (second, first)):
+        found = aset.setxor1d(*pair)
+        assert found.dtype == x.dtype
+        assert found.tolist() == sorted({*first.tolist()} ^ {*second.tolist()}, key=oracle.rank)

@@ -14,6 +14,7 @@ from .._dtypes import Array, DType
 from .._engine import Fields, Question
 from .._keys import gaps_of
 from .._operands import Call, Operand, has_dtype, require_order
+from .._plan.grouping import groups_both_sides
 from .matching import Options, set_up
 from .prepared import KeptSet, read
 from .promotion import as_dtype, concat, folded_dtype, joined, result_dtype
@@ -124,9 +125,24 @@ def setxor1d(ar1: Any, ar2: Any, *, layout: Layout, equal_nan: bool) -> Array:
         # Each side gives one NaN, which the last step must not merge with the other's.
         return _kept(b, kept, ~repeats(b, kept, "first", equal_nan=True))[0]
 
-    both_sides = concat(b, only_in(first, second), only_in(second, first))
-    found = _distinct_kept(b, both_sides, layout._replace(assume_sorted=False), equal_nan=False)
+    if not (_is_plain(layout) and (found := _unshared_groups(b, first, second))):
+        both_sides = concat(b, only_in(first, second), only_in(second, first))
+        found = _distinct_kept(b, both_sides, layout._replace(assume_sorted=False), equal_nan=False)
     return Sizer(b, found, layout.size).values(call, layout.fill_value, layout.axis)
+
+
+def _unshared_groups(b: Backend, first: Operand, second: Operand) -> Selection | None:
+    """One grouping of both sides, if that costs less than two matches before it."""
+    if not (b.host and groups_both_sides(first.size + second.size, first.dtype.kind)):
+        return None
+    for side in (first, second):
+        is_plain = type(side.array) is np.ndarray and side.mask is None and not side.context
+        if not is_plain or side.dtype != first.dtype or np.any(gaps_of(b, side)):
+            return None
+    found = select_distinct(b, concat(b, first, second), Fields(True, True), equal_nan=True)
+    in_second = np.zeros(found.chosen.size, bool)
+    in_second[found.inverse[first.size :]] = True
+    return Selection(_kept(b, found.chosen, in_second != (found.first < first.size))[0])
 
 
 def union1d(ar1: Any, ar2: Any, *, layout: Layout) -> Array:

@@ -73,6 +73,11 @@ def sorts_outright(elements: int, kind: str, matches: int) -> bool:
     return 0 < elements < GROUP_SAMPLING_SIZE
 
 
+def groups_both_sides(elements: int, kind: str) -> bool:
+    """Matches of several words take long to set up, and each converts StringDType anew."""
+    return kind == "T" or (kind in "cSU" and elements < GROUP_SAMPLING_SIZE)
+
+
 def sets_gaps_aside(elements: int) -> bool:
     return elements >= GROUP_ARGSORT_SIZE
 
