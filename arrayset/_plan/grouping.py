@@ -53,6 +53,12 @@ def draws_for_hashing(sample: Sample) -> int:
     return max(int(4 * sample.distinct), 1 << 12)
 
 
+def sieve_bits(members: int) -> int:
+    """The size of a sieve's table; 0 for so few members that a hash table has no rivals."""
+    size = members.bit_length()
+    return 0 if size <= 12 else max(min(size + 3, 19), size + 1)
+
+
 def next_prefix(done: int, elements: int) -> int:
     """Where the next part ends: four times as far, or at the end if that is near."""
     stop = max(4 * done, 1 << 14)

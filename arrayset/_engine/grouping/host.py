@@ -6,7 +6,6 @@ import threading
 from functools import cache
 from itertools import accumulate
 
-from ..._algorithms.hash import WordTable
 from ..._algorithms.sort import run_starts
 from ..._algorithms.table import Table
 from ..._backends import Backend, NumpyBackend
@@ -14,6 +13,7 @@ from ..._blocks import Block, Keys, Stream, compress, each, split
 from ..._dtypes import Array, Number
 from ..._plan import grouping as plan
 from ..index import Index
+from .host_sieve import Sieve
 from .host_sorting import distinct_by_sorting, stable_order, without_repeats
 from .portable import Fields, Groups, group_by_sorting, run_lengths
 
@@ -82,11 +82,11 @@ def _with_the_rare(b: NumpyBackend, stream: Stream, picked: Array) -> Array:
         return distinct_by_sorting(b, Stream.of(b, Keys(words)), b.dtype_of(words), False).words
 
     common = distinct(picked)
-    table = WordTable(b, common, stream.size)
+    sieve = Sieve(b, common, stream.size)
 
     def misses(block: Block) -> Array:
         words = stream.read(block).words
-        return b.take(words, b.nonzero(~table.find(words)))
+        return b.take(words, sieve.misses(words))
 
     return distinct(b.xp.concat([common, *each(b, misses, stream.blocks())]))
 

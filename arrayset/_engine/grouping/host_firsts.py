@@ -5,10 +5,10 @@ from __future__ import annotations
 from ..._algorithms.common import position_dtype
 from ..._algorithms.hash import MULTIPLIERS, Level
 from ..._backends import NumpyBackend
-from ..._blocks import Block, Keys, Stream, each, split
+from ..._blocks import Block, Stream, each, split
 from ..._dtypes import Array, Number
 from ..._plan import grouping as plan
-from ..index import Index
+from .host_sieve import Sieve
 from .portable import Fields, group_by_sorting
 
 
@@ -31,11 +31,11 @@ def first_flags(b: NumpyBackend, stream: Stream) -> Array:
 
 
 def _unseen(b: NumpyBackend, stream: Stream, seen: Array, start: int, stop: int) -> Array:
-    index = Index(b, Keys(seen), stop - start, positions=False).build()
+    sieve = Sieve(b, seen, stop - start)
 
     def visit(block: Block) -> Array:
         low, high = start + block.start, start + block.stop
-        return b.nonzero(~index.find(stream.read(Block((slice(low, high),), low, high)))) + low
+        return sieve.misses(stream.read(Block((slice(low, high),), low, high)).words) + low
 
     return b.xp.concat(each(b, visit, split((stop - start,), stream.limit)))
 
