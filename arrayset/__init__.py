@@ -10,6 +10,7 @@ from ._operands import columns
 from ._plan import Kind, Plan
 from ._predicates import all_finite, any_nan, is_array, isfinite, isinf, isnan, isneginf, isposinf
 from ._relations import join, nearest, remap
+from ._repeats import duplicated, nunique
 from ._setops import intersect1d, setdiff1d, setxor1d, union1d
 from ._subsets import isdisjoint, issubset
 from ._threads import get_num_threads, set_num_threads
@@ -17,8 +18,6 @@ from ._unique import (
     UniqueAllResult,
     UniqueCountsResult,
     UniqueInverseResult,
-    duplicated,
-    nunique,
     unique,
     unique_all,
     unique_counts,

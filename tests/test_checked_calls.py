@@ -11,7 +11,7 @@ import arrayset
 
 FAULTS = [
     ("_membership.py", "invert=invert,", "inverse=invert,", 'keyword argument "inverse"'),
-    ("_unique.py", "keep=keep, ", "", 'Missing named argument "keep"'),
+    ("_repeats.py", "keep=keep, ", "", 'Missing named argument "keep"'),
     ("_engine/batches.py", "b.sort(", "b.sorted(", 'no attribute "sorted"'),
     ("_eager/uniqueness.py", "b.reshape(", "b.reshaped(", 'no attribute "reshaped"'),
     ("_algorithms/table.py", "b.scatter_min(", "b.scatter_add(", 'no attribute "scatter_add"'),
