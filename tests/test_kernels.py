@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 from arrayset._algorithms import hash as hashing
-from arrayset._algorithms.sort import run_starts
 from arrayset._backends import NUMPY, Coding, backend_of
 from arrayset._blocks import Keys, Stream
 from arrayset._dtypes import Number
@@ -75,9 +74,9 @@ def test_decode_and_run_starts(lib, dtype, b):
             lib.fetch(b.decode(lib.send(words), lib.send(x), number)).tobytes()
             == expected.tobytes()
         )
-    assert np.array_equal(lib.fetch(b.run_starts(lib.send(words))), run_starts(NUMPY, words))
+    assert np.array_equal(lib.fetch(b.run_starts(lib.send(words))), NUMPY.run_starts(words))
     lone = int(words[-1])
-    expected = run_starts(NUMPY, words) | (words == lone)
+    expected = NUMPY.run_starts(words) | (words == lone)
     assert np.array_equal(lib.fetch(b.run_starts(lib.send(words), lone)), expected)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from .._backends import Backend
-from .._dtypes import Array, Number
+from .._dtypes import Array
 from .common import Probe, or_missing
 
 
@@ -15,20 +15,10 @@ class JointSort(Probe):
         b, count = self.b, self.members.shape[0]
         joined = b.xp.concat([self.members, words])
         order = b.argsort(joined)  # stable, so a member leads its run
-        starts = run_starts(b, b.take(joined, order))
+        starts = b.run_starts(b.take(joined, order))
         leaders = b.take(order, true_positions(b, starts))
         first = b.unpermute(b.take(leaders, b.running_count(starts) - 1), order)[count:]
         return or_missing(b, first < count, first) if self.positions else first < count
-
-
-def run_starts(b: Backend, *columns: Array) -> Array:
-    """True where a non-empty sequence differs from its predecessor in any column."""
-    if len(columns) == 1:
-        return b.run_starts(columns[0])
-    differs = columns[0][1:] != columns[0][:-1]
-    for column in columns[1:]:
-        differs |= column[1:] != column[:-1]
-    return b.xp.concat([b.full((1,), True, Number.bool), differs])
 
 
 def true_positions(b: Backend, mask: Array) -> Array:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .._algorithms.sort import run_starts, true_positions
+from .._algorithms.sort import true_positions
 from .._backends import Backend
 from .._blocks import Block, compress, each, split
 from .._dtypes import Array, Number
@@ -64,7 +64,7 @@ def select_runs(b: Backend, operand: Operand, wanted: Fields, *, equal_nan: bool
 def _by_words(b: Backend, flat: Operand, equal_nan: bool) -> Array:
     words = ordering(b, flat, equal_nan=equal_nan, sorts=False).stream.read().words
     if words.ndim == 1:
-        return run_starts(b, words)
+        return b.run_starts(words)
     differs = b.any(words[1:, ...] != words[:-1, ...], 1)
     return b.xp.concat([b.full((1,), True, Number.bool), differs])
 

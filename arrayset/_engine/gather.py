@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from .._algorithms.sort import run_starts
 from .._backends import Backend
 from .._backends.fused import Gather
 from .._blocks import Block, Keys, assemble
@@ -74,7 +73,7 @@ def _heads(b: Backend, keys: Keys) -> Array:
     if words.ndim != 1 or keys.valid is not None or len(words) < 4 * RUN_SAMPLE:
         return None
     for part in (words[:RUN_SAMPLE], words):
-        starts = run_starts(b, part)
+        starts = b.run_starts(part)
         if not collapses_runs(b.xp.count_nonzero(starts), len(part)):
             return None
     return b.nonzero(starts)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from ..._algorithms.sort import run_starts
 from ..._backends import Backend, NumpyBackend
 from ..._blocks import Block, Keys, Stream, each, split
 from ..._dtypes import Array, Number
@@ -116,5 +115,5 @@ def _rank_pairs(b: Backend, words: Array) -> Array:
     major, minor = (b.reshape(words[:, start::2], (-1,)) for start in (0, 1))
     order = b.argsort(minor)
     order = b.take(order, b.argsort(b.take(major, order)))
-    starts = run_starts(b, b.take(major, order), b.take(minor, order))
+    starts = b.run_starts(b.take(major, order)) | b.run_starts(b.take(minor, order))
     return b.reshape(b.unpermute(b.running_count(starts), order), (count, -(-width // 2)))

@@ -6,7 +6,6 @@ import threading
 from functools import cache
 from itertools import accumulate
 
-from ..._algorithms.sort import run_starts
 from ..._algorithms.table import Table
 from ..._backends import Backend, NumpyBackend
 from ..._blocks import Block, Keys, Stream, compress, each, split
@@ -115,7 +114,7 @@ def _by_runs(b: NumpyBackend, stream: Stream, wanted: Fields) -> Groups | None:
 
     def collapse(block: Block) -> tuple[Array, Array]:
         words = stream.read(block).words
-        heads = b.nonzero(run_starts(b, words))
+        heads = b.nonzero(b.run_starts(words))
         return b.take(words, heads), heads + block.start
 
     blocks = split(stream.shape, 2 * stream.limit)  # little work per word, so larger blocks pay
@@ -140,7 +139,7 @@ def _by_packed_sort(b: NumpyBackend, words: Array, wanted: Fields) -> Groups:
     """`group_by_sorting` in blocks, on threads, and reusing memory."""
     first, inverse, counts, _ = wanted
     order, ordered = stable_order(b, words, *b.bounds(words))
-    starts, codes = run_starts(b, ordered), None
+    starts, codes = b.run_starts(ordered), None
     if inverse:
         codes, blocks = b.empty(words.shape, b.index), split(words.shape, b.block)
         sizes = (b.xp.count_nonzero(starts[block.where]) for block in blocks)

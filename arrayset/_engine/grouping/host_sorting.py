@@ -6,7 +6,6 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from ..._algorithms import table
-from ..._algorithms.sort import run_starts
 from ..._backends import NumpyBackend, digit_sort
 from ..._blocks import Block, Stream, assemble, each, split
 from ..._dtypes import Array, Number
@@ -19,7 +18,7 @@ R = TypeVar("R")
 
 def distinct_by_sorting(b: NumpyBackend, stream: Stream, dtype: Number, counts: bool) -> Groups:
     def reduced(ordered: Array, start: int = 0) -> Groups:
-        starts = run_starts(b, ordered)
+        starts = b.run_starts(ordered)
         lengths = run_lengths(b, b.nonzero(starts), len(ordered)) if counts else None
         return Groups(without_repeats(b, ordered, starts), counts=lengths)
 
@@ -117,7 +116,7 @@ def stable_order(b: NumpyBackend, words: Array, low: int, high: int) -> tuple[Ar
 
 def without_repeats(b: NumpyBackend, ordered: Array, starts: Array = None) -> Array:
     """Keep the first of each run of sorted words, reusing their memory."""
-    starts = run_starts(b, ordered) if starts is None else starts
+    starts = b.run_starts(ordered) if starts is None else starts
     count = int(b.xp.count_nonzero(starts))
     if count == len(ordered):
         return ordered
