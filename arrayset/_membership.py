@@ -95,7 +95,7 @@ def isin(
                [False,  True]])
 
     Memory:
-        On the host, beyond the result: a few times the smaller operand, and about 4 MiB a thread.
+        On the host, beyond the result: a few times the smaller operand, and 1 to 10 MiB a thread.
         A forced `kind` other than `"hash"` holds the whole set, and `"sort"` both operands.
 
     See also:
@@ -156,7 +156,7 @@ def index_of(
         array([ 1, -1,  0])
 
     Memory:
-        On the host, beyond the result: a few times the smaller operand, and about 4 MiB a thread.
+        On the host, beyond the result: a few times the smaller operand, and 1 to 10 MiB a thread.
 
     See also:
         `isin` for flags, `Lookup` to reuse the keys, `unique_inverse` to number an array's values.

@@ -34,7 +34,7 @@ def set_num_threads(n: int) -> None:
         >>> aset.set_num_threads(before)
 
     Memory:
-        Each thread works on its own blocks: about 4 MiB in `isin`.
+        Each thread works on its own blocks: 1 to 10 MiB in `isin`.
 
     See also:
         `get_num_threads`, for the default.
