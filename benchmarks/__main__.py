@@ -30,6 +30,12 @@ SUITES = {
 SLOW = ("dtypes", "dask", "sweep")
 
 
+def render(suite: str, results: list[harness.Result]) -> str:
+    if suite in ("dtypes", "sweep"):
+        return import_module(f"benchmarks.{suite}").summary(results)
+    return harness.grid(results) if suite == "isin" else harness.table(results)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument(
@@ -43,10 +49,8 @@ def main() -> None:
     for suite in arguments.suites or [name for name in SUITES if name not in SLOW]:
         module = import_module(f"benchmarks.{SUITES[suite][0]}")
         produced = getattr(module, SUITES[suite][1])()
-        is_grid = hasattr(module, "summary")
-        results[suite] = produced if is_grid else harness.run(suite, produced)
-        render = module.summary if is_grid else harness.table
-        print(f"\n## {suite}\n\n{render(results[suite])}\n", flush=True)
+        results[suite] = produced if hasattr(module, "summary") else harness.run(suite, produced)
+        print(f"\n## {suite}\n\n{render(suite, results[suite])}\n", flush=True)
         if arguments.json:
             harness.save(arguments.json, results)
 

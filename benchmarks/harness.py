@@ -123,21 +123,22 @@ def table(results: list[Result], extras: tuple[str, ...] = ()) -> str:
     ratios = ["ratio", *["to NumPy"] * beside_numpy]
     lines = [["", "arrayset", *(peers if wide else ["fastest peer", ""]), *ratios, *extras]]
     lines.append(["---"] + ["--:"] * (len(lines[0]) - 1))
-    to_numpy = [r["peers"]["NumPy"] / r["arrayset"] for r in results if beside_numpy]
-    for number, result in enumerate(results):
+    for result in results:
         times, fastest = result["peers"], min(result["peers"], key=result["peers"].get)
         shown = [result["arrayset"], *(map(times.get, peers) if wide else [times[fastest]])]
         cells = [figure(None if t is None else t * 1e3) for t in shown] + [fastest] * (not wide)
         cells.append(f"**{figure(result['ratio'])}x**")
-        lines.append(
-            [result["name"], *cells, *([f"{figure(to_numpy[number])}x"] if to_numpy else [])]
-        )
-    for line, result in zip(lines[2:], results, strict=True):
-        line += [figure(result[key]) for key in extras]
-    mean = f"**{figure(geometric_mean(result['ratio'] for result in results))}x**"
-    mean += f", and {figure(geometric_mean(to_numpy))}x to NumPy" if to_numpy else ""
-    body = "\n".join(f"| {' | '.join(line)} |" for line in lines)
-    return f"{body}\n\nGeometric mean of the ratios: {mean}."
+        cells += [f"{figure(times['NumPy'] / result['arrayset'])}x"] if beside_numpy else []
+        lines.append([result["name"], *cells, *(figure(result[key]) for key in extras)])
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def grid(results: list[Result]) -> str:
+    """A table whose rows are alike enough to be averaged."""
+    fastest = geometric_mean(result["ratio"] for result in results)
+    numpy = geometric_mean(result["peers"]["NumPy"] / result["arrayset"] for result in results)
+    means = f"**{figure(fastest)}x**, and {figure(numpy)}x to NumPy"
+    return f"{table(results)}\n\nGeometric mean of the ratios: {means}."
 
 
 def save(path: Path, suites: dict[str, Any], **notes: Any) -> None:

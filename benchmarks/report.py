@@ -9,7 +9,8 @@ from pathlib import Path
 
 import matplotlib.pyplot as plt
 
-from . import dtypes, harness, sweep
+from . import harness
+from .__main__ import render
 
 DOCS = Path(__file__).parents[1] / "docs"
 
@@ -33,9 +34,7 @@ def main() -> None:
         for suite, results in json.loads(Path(path).read_text())["suites"].items():
             if suite == "isin":
                 plot(results)
-            text = {"sweep": sweep.summary, "dtypes": dtypes.summary}.get(suite, harness.table)(
-                results
-            )
+            text = render(suite, results)
             start, end = f"<!-- {suite} -->", "<!-- end -->"
             for page in DOCS.glob("*.md"):
                 marked = re.compile(f"{start}.*?{end}", re.DOTALL)
