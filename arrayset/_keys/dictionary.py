@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import datetime
-from dataclasses import fields, is_dataclass
 from decimal import Decimal
-from functools import lru_cache
 from itertools import compress, count, repeat
 from typing import Any, NamedTuple
 
@@ -15,9 +13,9 @@ import numpy as np
 from .._plan.encoding import BYTE_CODES, MANY_OBJECTS, OBJECT_SAMPLE, outgrows_dict
 from .instants import as_moment, is_aware
 from .numbering import representatives
-from .objects import NEVER_NAN, as_python, is_nan, limited_depth, nan_mask, sorted_positions
+from .objects import NEVER_NAN, as_python, limited_depth, nan_mask, sorted_positions
+from .unhashables import ABSENT, Buckets, frozen
 
-ABSENT = -1
 _IN_CACHE = 1 << 10  # objects
 
 
@@ -49,9 +47,9 @@ def _first_equals(values: list[Any]) -> tuple[list[Any], np.ndarray]:
     with contextlib.suppress(TypeError):
         places = np.fromiter(map(seen.setdefault, values, count()), np.int64, len(values))
         return list(seen), places
-    buckets, firsts = _Buckets(), []
+    buckets, firsts = Buckets(), []
     with limited_depth():
-        for place, value in enumerate(values := list(map(_frozen, values))):
+        for place, value in enumerate(values := list(map(frozen, values))):
             try:
                 firsts.append(seen.setdefault(value, place))
             except TypeError:
@@ -89,7 +87,7 @@ class Dictionary:
         has_nan = merge_nans and codes.max(initial=ABSENT) == len(distinct)
         self._nan_code = len(distinct) if has_nan else None
         self._codes: dict[Any, int] = {}
-        self._buckets = _Buckets()
+        self._buckets = Buckets()
         with contextlib.suppress(TypeError):
             self._codes = dict(zip(distinct, count()))
             return
@@ -122,72 +120,9 @@ class Dictionary:
 
     def _code(self, value: Any) -> int:
         try:
-            return self._codes.get(_frozen(value), ABSENT)
+            return self._codes.get(frozen(value), ABSENT)
         except TypeError:
             return self._buckets.get(value)
-
-
-class _Buckets:
-    """A dict for unhashable values: each is compared with the few that share its summary."""
-
-    def __init__(self) -> None:
-        self.entries: dict[Any, list[tuple[Any, int]]] = {}
-
-    def get(self, value: Any) -> int:
-        return _find(self.entries.get(_summary(value), []), value)
-
-    def setdefault(self, value: Any, code: int) -> int:
-        bucket = self.entries.setdefault(_summary(value), [])
-        if (found := _find(bucket, value)) != ABSENT:
-            return found
-        bucket.append((value, code))
-        return code
-
-
-def _find(bucket: list[tuple[Any, int]], value: Any) -> int:
-    outcome: Any
-    for other, code in bucket:
-        if isinstance(value, np.ndarray) or isinstance(other, np.ndarray):
-            outcome = np.array_equal(value, other)
-        else:
-            outcome = value is other or value == other
-        if outcome is True or outcome is np.True_:
-            return code
-    return ABSENT
-
-
-def _summary(value: Any) -> Any:
-    """Hashable, and shared by equal values."""
-    kind: Any = type(value)
-    if kind is int or kind is str:
-        return value
-    if names := _compared_fields(kind):
-        return tuple([_summary(getattr(value, name)) for name in names])
-    if isinstance(value, (np.ndarray, np.void)):
-        return _summary(value.tolist())
-    if isinstance(value, (list, tuple)):
-        return tuple(map(_summary, value))
-    if isinstance(value, dict):
-        return frozenset((key, _summary(item)) for key, item in value.items())
-    if kind in (set, bytearray):
-        return frozenset(value)
-    return value if kind.__hash__ is not None and not is_nan(value) else None
-
-
-@lru_cache
-def _compared_fields(kind: type[Any]) -> tuple[str, ...]:
-    """Those of an unhashable dataclass whose `==` is the generated one."""
-    source = getattr(getattr(kind.__eq__, "__code__", None), "co_filename", "")
-    if kind.__hash__ is not None or "__eq__" not in vars(kind) or source != "<string>":
-        return ()
-    return tuple(f.name for f in fields(kind) if f.compare) if is_dataclass(kind) else ()
-
-
-def _frozen(value: Any) -> Any:
-    """The hashable twin that a set or bytearray is equal to."""
-    if isinstance(value, (set, bytearray)):
-        return frozenset(value) if isinstance(value, set) else bytes(value)
-    return value
 
 
 def _needs_stand_ins(values: list[Any]) -> bool:
