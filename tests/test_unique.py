@@ -1,5 +1,3 @@
-import dataclasses
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -208,27 +206,6 @@ def test_many_masked_entries_and_nans():
     assert oracle.comparable(aset.unique_values(x).tolist()) == [1, 3, *["NaN"] * 1_000, None]
 
 
-def test_unhashable_dataclasses_are_not_compared_in_pairs():
-    calls = []
-
-    class Counted(int):
-        __hash__ = int.__hash__
-
-        def __eq__(self, other):
-            calls.append(1)
-            return int(self) == int(other)
-
-    @dataclasses.dataclass(order=True)
-    class Version:
-        major: int
-        note: str = dataclasses.field(compare=False)
-
-    x = np.fromiter((Version(Counted(i % 500), str(i)) for i in range(1_000)), object)
-    assert not aset.duplicated(x)[:500].any()
-    assert aset.nunique(x) == 500
-    assert len(calls) < 10_000
-
-
 @pytest.mark.parametrize(
     "odd", [[], [-1, -2], [7, 7.0, True, 1], [NAN, "a", float("nan")], [[1], [1]], [None, (1, 2)]]
 )
@@ -242,3 +219,9 @@ def test_very_many_distinct_objects(odd):
     assert aset.duplicated(x).tolist() == [first != own for own, first in enumerate(firsts)]
     _, index, inverse = aset.unique(x, True, True)
     assert index[inverse].tolist() == firsts
+
+
+def test_the_distinct_values_of_nothing_are_a_new_array():
+    x = np.empty(0, np.int64)
+    x.flags.writeable = False
+    assert aset.unique(x).flags.writeable

@@ -16,7 +16,7 @@ def group(stream: Stream, wanted: Fields) -> Groups:
     b = stream.b
     if not stream.size:
         none, words = b.full((0,), 0, b.index), stream.read().words
-        return Groups(words if words.ndim == 1 else none, none, b.copy(none), b.copy(none))
+        return Groups(b.copy(words if words.ndim == 1 else none), none, b.copy(none), b.copy(none))
     fresh, stream = (
         stream.fresh,
         _as_words(stream if wanted.need_order else stream.in_memory_order()),
