@@ -16,6 +16,7 @@ BFLOAT16 = np.dtype([("bfloat16", np.int16)])
 _NATIVE = {n: BFLOAT16 if n is Number.bfloat16 else np.dtype(n.name) for n in Number}
 # Reversed, so that float64 wins on platforms where longdouble is the same type.
 _NUMBERS = {native: number for number, native in reversed(_NATIVE.items())}
+_SUBNORMAL = 5e-324
 
 
 class NumpyBackend(ScatterBackend):
@@ -24,6 +25,11 @@ class NumpyBackend(ScatterBackend):
     host = True
     # Smaller blocks spend their time passing the GIL around; larger ones leave the cache.
     block = 1 << 17
+
+    @property
+    def flushes_subnormals(self) -> bool:  # type: ignore[override]
+        """A mode of the processor, which torch.set_flush_denormal or a fast-math library sets."""
+        return _SUBNORMAL == 0.0
 
     def unwrap(self, array: Array) -> Array:
         if array.dtype.kind == "V" and array.dtype.name == "bfloat16":  # from ml_dtypes

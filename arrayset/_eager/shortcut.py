@@ -95,7 +95,8 @@ def _sort_as_they_are(arrays: tuple[Any, ...], matches: int = 0) -> bool:
         if x.dtype not in _SORTABLE or x.dtype != arrays[0].dtype:
             return False
         # A fast sort may turn one zero into the other. The bits of -0.0 are the least integer.
-        if (zero := _NEGATIVE_ZERO.get(x.dtype)) is not None and x.view(zero.dtype).min() == zero:
+        zero = _NEGATIVE_ZERO.get(x.dtype)
+        if zero is not None and (NUMPY.flushes_subnormals or x.view(zero.dtype).min() == zero):
             return False
     return True
 
@@ -109,7 +110,7 @@ def _as_integers(items: list[Any], dtype: np.dtype[Any]) -> np.ndarray | None:
 
 def _compares(members: np.ndarray, elements: int) -> bool:
     dtype, count = members.dtype, members.size
-    if dtype in LIKE_WORDS:
+    if dtype in LIKE_WORDS and not (dtype.kind == "f" and NUMPY.flushes_subnormals):
         return compares_in_one_block(elements, count, dtype.itemsize, NUMPY.block)
     return (
         count <= elements <= values_in_a_block(dtype.itemsize, NUMPY.block)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .._backends import Backend
+from .._backends import NUMPY, Backend
 from .._backends.numpy import BFLOAT16
 from .._dtypes import Array, DType, Number
 from . import floats, numbers, objects, text, times
@@ -83,6 +83,8 @@ def has_costly_keys(dtype: DType, members: Array) -> bool:
     """Whether keys take real work, although `==` with these few members is exact on the host."""
     if dtype.kind == "T":
         return text.compares_exactly(dtype, members)
+    if dtype.kind in "fcV" and NUMPY.flushes_subnormals:
+        return False
     if isinstance(dtype, Number):
         return dtype.kind in "fc" and dtype.bits > 16
     return dtype.kind in "SU" or (dtype.kind == "V" and not dtype.hasobject)
@@ -100,4 +102,6 @@ def has_exact_equality(dtype: np.dtype[Any]) -> bool:
     """
     if dtype.names:
         return dtype != BFLOAT16 and all(has_exact_equality(dtype[name]) for name in dtype.names)
+    if dtype.kind in "fc" and NUMPY.flushes_subnormals:
+        return False
     return dtype.kind in "cmMSU" or dtype in LIKE_WORDS or dtype == np.longdouble
