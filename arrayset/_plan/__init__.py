@@ -1,7 +1,7 @@
 """The planner: plain facts in, choices out. Every threshold that chooses a method is here.
 
 This module plans matches. Its host figures come from `python -m benchmarks sweep` on two cores of
-an AMD EPYC.
+AMD EPYC and Intel Xeon processors.
 """
 
 from __future__ import annotations
@@ -174,10 +174,15 @@ def spans_whole_dtype(word_bits: int, positions: bool) -> bool:
 
 
 def compare_block_factor(blocks: float, members: int, word_bytes: int) -> int:
-    """A few comparisons are so cheap that larger blocks pay, most of all to wake no thread."""
-    if members <= 6:
-        return 8 if blocks <= 8 and members <= 3 else 4
-    return max(min(8 // word_bytes, 4), 1)
+    """A few comparisons are so cheap that larger blocks pay, most of all to wake no thread.
+
+    Where threads work anyway, blocks grow less, since each comparison reads its block again.
+    """
+    if members > 6:
+        return max(min(8 // word_bytes, 4), 1)
+    if blocks <= 8:
+        return 8 if members <= 3 else 4
+    return 2 if word_bytes >= 8 else 4
 
 
 def _table_limit(facts: Facts) -> int:
