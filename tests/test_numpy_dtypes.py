@@ -195,6 +195,13 @@ def test_records_meet_tuples():
     assert aset.nunique(objects(records[0], records[1], records[0])) == 2
 
 
+def test_durations_sort_after_numbers_and_strings():
+    durations = np.array([2, 0], "m8[ms]")
+    values = aset.union1d(durations, objects(3, "a", 1))
+    assert list(map(type, values)) == [int, int, str, np.timedelta64, np.timedelta64]
+    assert values.tolist() == [1, 3, "a", durations[1], durations[0]]
+
+
 def test_objects_keep_their_own_order_beside_other_types():
     nine, ten = datetime.timedelta(9), datetime.timedelta(10)
     assert aset.unique(objects(ten, None, nine)).tolist() == [nine, ten, None]
