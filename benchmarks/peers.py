@@ -31,7 +31,8 @@ def polars_column(x: Any, compute: Callable[[Any], Any]) -> dict[str, Call]:
 
 
 def _columns(query: pl.LazyFrame, engine: Any) -> Any:
-    columns = tuple(query.collect(engine=engine))
+    # Iterating over the frame would reserve a slot for each of its rows, which takes milliseconds.
+    columns = tuple(query.collect(engine=engine).get_columns())
     return columns if len(columns) > 1 else columns[0]
 
 
