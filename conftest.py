@@ -12,7 +12,7 @@ from tests import cupy_on_cpu, libraries
 from tests.support import SUPPORT
 
 # Importing these for doctests would import the libraries that they adapt.
-collect_ignore = ["arrayset/_backends", "arrayset/_chunked", "tests/cupy_on_cpu"]
+collect_ignore = ["arrayset/_backends", "arrayset/_dask", "tests/cupy_on_cpu"]
 
 os.environ.setdefault("JAX_NUM_CPU_DEVICES", "4")  # for sharded arrays
 

@@ -1,20 +1,26 @@
 """Exact, fast set operations and predicates for arrays of any library."""
 
 from . import compat
-from ._consecutive import unique_consecutive
-from ._growing import GrowingLookup
-from ._lookup import Lookup
-from ._many import intersect_many, union_many
-from ._membership import explain, index_of, isin
-from ._operands import columns
-from ._plan import Kind, Plan
-from ._predicates import all_finite, any_nan, is_array, isfinite, isinf, isnan, isneginf, isposinf
-from ._relations import join, nearest, remap
-from ._repeats import duplicated, nunique
-from ._setops import intersect1d, setdiff1d, setxor1d, union1d
-from ._subsets import isdisjoint, issubset
-from ._threads import get_num_threads, set_num_threads
-from ._unique import (
+from ._api.consecutive import unique_consecutive
+from ._api.duplicated import duplicated, nunique
+from ._api.growing import GrowingLookup
+from ._api.lookup import Lookup
+from ._api.many import intersect_many, union_many
+from ._api.membership import explain, index_of, isin
+from ._api.predicates import (
+    all_finite,
+    any_nan,
+    is_array,
+    isfinite,
+    isinf,
+    isnan,
+    isneginf,
+    isposinf,
+)
+from ._api.relations import join, nearest, remap
+from ._api.setops import intersect1d, setdiff1d, setxor1d, union1d
+from ._api.subsets import isdisjoint, issubset
+from ._api.unique import (
     UniqueAllResult,
     UniqueCountsResult,
     UniqueInverseResult,
@@ -24,6 +30,9 @@ from ._unique import (
     unique_inverse,
     unique_values,
 )
+from ._inputs import columns
+from ._plan import Kind, Plan
+from ._threads import get_num_threads, set_num_threads
 
 __version__ = "0.1.0"
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import typing as _typing
 
-from ._membership import isin as _isin
+from ._api.membership import isin as _isin
 
 if _typing.TYPE_CHECKING:
-    from ._typing import A, Bools, Foreign, Host, Host2, Other, Other2
+    from ._api.types import A, Bools, Foreign, Host, Host2, Other, Other2
 
 __all__ = ["paddle_isin", "torch_isin"]
 

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 
 import arrayset as aset
-from arrayset._algorithms.hash import MULTIPLIERS
+from arrayset._core.probes.hash import MULTIPLIERS
 
 from . import peers
 from .data import MILLION, dense, half_members, sparse, with_hits

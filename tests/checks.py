@@ -3,8 +3,7 @@
 import numpy as np
 
 import arrayset as aset
-
-from . import oracle
+from tests import oracle
 
 T, F = True, False
 

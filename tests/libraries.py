@@ -6,9 +6,9 @@ from unittest import mock
 
 import numpy as np
 
-from . import cupy_on_cpu
-from .oracle import comparable
-from .support import SUPPORT
+from tests import cupy_on_cpu
+from tests.oracle import comparable
+from tests.support import SUPPORT
 
 
 class UnavailableError(Exception):

@@ -6,10 +6,9 @@ import numpy as np
 import pytest
 
 import arrayset as aset
-
-from . import oracle
-from .checks import F, T
-from .values import NAN
+from tests import oracle
+from tests.checks import F, T
+from tests.values import NAN
 
 FIRST = [(2, 0.5), (1, NAN), (2, -1.0), (2, 0.5), (1, NAN), (-3, 0.0)]
 SECOND = [(1, NAN), (7, 0.5), (-3, -0.0), (2, 0.5)]

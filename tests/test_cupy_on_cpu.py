@@ -60,7 +60,7 @@ def test_arrayset_may_not_sort_floats(lib, cupy):
     x = lib.array([2, 1], "float32")
     assert cupy.sort(x).tolist() == [1, 2]
     with pytest.raises(AssertionError, match="floats were sorted"):
-        eval("x.argsort()", {"__name__": "arrayset._engine", "x": x})
+        eval("x.argsort()", {"__name__": "arrayset._core", "x": x})
 
 
 def test_the_meter(lib, cupy):

@@ -5,10 +5,9 @@ import numpy as np
 import pytest
 
 import arrayset as aset
-
-from . import oracle
-from .checks import objects
-from .values import NAN
+from tests import oracle
+from tests.checks import objects
+from tests.values import NAN
 
 dask = pytest.importorskip("dask")
 da = pytest.importorskip("dask.array")
@@ -193,7 +192,7 @@ def test_graph_size():
 
 
 def test_no_task_holds_a_frequent_value_or_a_whole_operand(monkeypatch):
-    from arrayset._chunked import partition
+    from arrayset._dask import partition
 
     sizes, joined = [], partition.joined
     monkeypatch.setattr(
@@ -336,7 +335,7 @@ def test_the_other_jobs_on_dask(strategy):
 
 
 def test_a_function_without_a_dask_form():
-    from arrayset._dispatch import dispatch
+    from arrayset._api.dispatch import dispatch
 
     with pytest.raises(TypeError, match="abs cannot be lazy"):
         dispatch(abs, da.arange(3))

@@ -5,9 +5,8 @@ import pytest
 
 import arrayset as aset
 from arrayset._plan import Facts, choose
-
-from . import oracle, values
-from .support import DTYPES, SIGNED, UNSIGNED
+from tests import oracle, values
+from tests.support import DTYPES, SIGNED, UNSIGNED
 
 metered = pytest.mark.backends("cupy-on-cpu")
 REAL = [name for name in DTYPES if "complex" not in name and name != "bfloat16"]

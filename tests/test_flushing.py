@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 
 import arrayset as aset
-
-from .checks import F, T
+from tests.checks import F, T
 
 torch = pytest.importorskip("torch")
 

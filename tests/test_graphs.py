@@ -6,10 +6,9 @@ import numpy as np
 import pytest
 
 import arrayset as aset
-
-from . import oracle, values
-from .test_tracing import JAX, X, Y, agree, everything
-from .values import NAN
+from tests import oracle, values
+from tests.test_tracing import JAX, X, Y, agree, everything
+from tests.values import NAN
 
 TORCH = pytest.mark.backends("torch")
 LENGTHS = [(2, 3), (8, 20), (41, 2), (300, 40)]

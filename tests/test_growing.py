@@ -13,11 +13,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import arrayset as aset
-from arrayset._algorithms.open_table import OpenTable
-
-from . import oracle, values
-from .checks import F, T, objects, same
-from .values import NAN
+from arrayset._core.probes.open_table import OpenTable
+from tests import oracle, values
+from tests.checks import F, T, objects, same
+from tests.values import NAN
 
 growable = pytest.mark.needs("dynamic", "fast")
 

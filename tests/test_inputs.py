@@ -7,10 +7,9 @@ import numpy as np
 import pytest
 
 import arrayset as aset
-
-from . import oracle, values
-from .checks import F, T, check_every_function, objects, same
-from .values import NAN
+from tests import oracle, values
+from tests.checks import F, T, check_every_function, objects, same
+from tests.values import NAN
 
 
 def read_only(x):

@@ -4,9 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import arrayset as aset
-
-from . import oracle, values
-from .values import INF, NAN
+from tests import oracle, values
+from tests.values import INF, NAN
 
 B = 2**60
 PAD = list(range(100, 140))

@@ -6,10 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import arrayset as aset
-
-from . import oracle, values
-from .checks import objects
-from .values import NAN
+from tests import oracle, values
+from tests.checks import objects
+from tests.values import NAN
 
 HOW = ["inner", "left", "outer"]
 

@@ -5,14 +5,13 @@ from itertools import product
 import numpy as np
 import pytest
 
-from arrayset._algorithms import hash as hashing
 from arrayset._backends import NUMPY, Coding, backend_of
 from arrayset._blocks import Keys, Stream
+from arrayset._core import Index, IndexedMatch, Match, Question
+from arrayset._core.probes import hash as hashing
 from arrayset._dtypes import Number
-from arrayset._engine import Index, IndexedMatch, Match, Question
 from arrayset._keys import nan_mask, numbers
-
-from . import values
+from tests import values
 
 pytestmark = pytest.mark.backends("cupy-on-cpu", "cupy")
 

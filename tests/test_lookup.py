@@ -11,9 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import arrayset as aset
-
-from . import oracle, values
-from .values import NAN
+from tests import oracle, values
+from tests.values import NAN
 
 
 @pytest.mark.needs("fast")

@@ -12,10 +12,9 @@ import numpy as np
 import pytest
 
 import arrayset as aset
-
-from .checks import F, T, objects
-from .columns import AUTUMN, NANOS, B, pa, pd, pl
-from .values import NAN
+from tests.checks import F, T, objects
+from tests.columns import AUTUMN, NANOS, B, pa, pd, pl
+from tests.values import NAN
 
 FRAMES = [pd.DataFrame, pl.DataFrame, pa.table]
 

@@ -6,10 +6,9 @@ import numpy as np
 import pytest
 
 import arrayset as aset
-
-from .checks import F, T, objects
-from .columns import AUTUMN, B, pd, pl
-from .values import NAN
+from tests.checks import F, T, objects
+from tests.columns import AUTUMN, B, pd, pl
+from tests.values import NAN
 
 AS_OBJECTS = pytest.mark.filterwarnings("ignore:Dask currently has limited support")
 

@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 
 import arrayset as aset
-
-from . import values
+from tests import values
 
 MIB = 2**20
 

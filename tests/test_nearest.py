@@ -9,9 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import arrayset as aset
-
-from . import values
-from .values import INF, NAN
+from tests import values
+from tests.values import INF, NAN
 
 
 def gap(x, key):

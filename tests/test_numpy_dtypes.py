@@ -12,10 +12,9 @@ from hypothesis import strategies as st
 from numpy.dtypes import StringDType
 
 import arrayset as aset
-
-from . import oracle, values
-from .checks import F, T, check_every_function, objects, same
-from .values import NAN
+from tests import oracle, values
+from tests.checks import F, T, check_every_function, objects, same
+from tests.values import NAN
 
 TEXT = st.lists(st.text("ab\0é😀", max_size=10).map(lambda text: text.rstrip("\0")), max_size=8)
 

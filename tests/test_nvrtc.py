@@ -6,8 +6,7 @@ from itertools import product
 import pytest
 
 import arrayset as aset
-
-from . import values
+from tests import values
 
 pytestmark = pytest.mark.backends("cupy-on-cpu")
 KERNELS = {"compare", "table", "search", "hash"}

@@ -9,9 +9,8 @@ import pytest
 import arrayset as aset
 from arrayset import _backends
 from arrayset._backends import versions
-
-from . import values
-from .support import OUTSIDE
+from tests import values
+from tests.support import OUTSIDE
 
 ELEMENTWISE = [
     lambda x, y: aset.isin(x, y),

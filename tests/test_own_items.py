@@ -7,8 +7,7 @@ import numpy as np
 import pytest
 
 import arrayset as aset
-
-from .columns import HOLDERS, KINDS, column, holders_of, pa, pl
+from tests.columns import HOLDERS, KINDS, column, holders_of, pa, pl
 
 CASES = [(kind, holder) for kind in KINDS for holder in holders_of(kind)]
 

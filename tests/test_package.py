@@ -7,8 +7,7 @@ from pathlib import Path
 import pytest
 
 import arrayset
-
-from .support import markdown_table
+from tests.support import markdown_table
 
 ROOT = Path(__file__).parents[1]
 

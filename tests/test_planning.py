@@ -5,11 +5,10 @@ import pytest
 
 import arrayset as aset
 from arrayset import _plan
-from arrayset._algorithms import hash as hashing
-from arrayset._algorithms import hashed_rows
 from arrayset._backends import NUMPY
-
-from . import oracle
+from arrayset._core.probes import hash as hashing
+from arrayset._core.probes import hashed_rows
+from tests import oracle
 
 SPARSE = np.arange(200_000) * 2**32
 

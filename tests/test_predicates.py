@@ -5,9 +5,8 @@ import numpy as np
 import pytest
 
 import arrayset as aset
-
-from . import values
-from .values import INF, NAN
+from tests import values
+from tests.values import INF, NAN
 
 ORACLES = {
     aset.isnan: cmath.isnan,

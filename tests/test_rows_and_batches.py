@@ -6,8 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import arrayset as aset
-
-from . import oracle, values
+from tests import oracle, values
 
 pytestmark = pytest.mark.needs("fast")
 

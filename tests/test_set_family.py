@@ -9,11 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import arrayset as aset
-from arrayset._engine import Index
-
-from . import oracle, values
-from .checks import F, T, same
-from .values import NAN
+from arrayset._core import Index
+from tests import oracle, values
+from tests.checks import F, T, same
+from tests.values import NAN
 
 fast = pytest.mark.needs("fast")
 TWO_SETS = ["intersect1d", "setdiff1d", "setxor1d", "union1d"]

@@ -4,10 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import arrayset as aset
-
-from . import oracle, values
-from .test_unique import sizes
-from .values import NAN
+from tests import oracle, values
+from tests.test_unique import sizes
+from tests.values import NAN
 
 B = 2**60
 NAMES = ["intersect1d", "setdiff1d", "setxor1d", "union1d"]

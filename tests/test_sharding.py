@@ -6,10 +6,9 @@ import numpy as np
 import pytest
 
 import arrayset as aset
-
-from .test_graphs import pairs, queries
-from .test_tracing import agree, everything
-from .values import NAN
+from tests.test_graphs import pairs, queries
+from tests.test_tracing import agree, everything
+from tests.values import NAN
 
 pytestmark = pytest.mark.backends("jax32")
 

@@ -6,9 +6,8 @@ import numpy as np
 import pytest
 
 import arrayset as aset
-
-from . import oracle, values
-from .checks import F, T
+from tests import oracle, values
+from tests.checks import F, T
 
 pytestmark = pytest.mark.backends("cupy-on-cpu", "cupy")
 

@@ -9,8 +9,7 @@ import pytest
 
 import arrayset as aset
 from arrayset._threads import parallel_map
-
-from . import oracle, values
+from tests import oracle, values
 
 posix = pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs Linux")
 SETUP = """

@@ -3,8 +3,7 @@
 import pytest
 
 import arrayset as aset
-
-from .test_tracing import TRACERS, check_compiled_and_mapped, transforms
+from tests.test_tracing import TRACERS, check_compiled_and_mapped, transforms
 
 
 def jobs(x, y):

@@ -4,9 +4,8 @@ import numpy as np
 import pytest
 
 import arrayset as aset
-
-from . import oracle, values
-from .values import INF, NAN
+from tests import oracle, values
+from tests.values import INF, NAN
 
 X = [[3, NAN, 1e-40, 3, -0.0, 0, INF, NAN], [5, 4, 3, 2, 1, 2, 3, 4]]
 Y = [[0, 3, NAN, *range(20, 37)], [2, 2, 9, *range(20, 37)]]

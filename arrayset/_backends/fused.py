@@ -24,7 +24,7 @@ class Coding(NamedTuple):
 
 
 class Gather(NamedTuple):
-    """Answer with entries of a table in place of positions, as `_engine.gather` does."""
+    """Answer with entries of a table in place of positions, as `_core.remap.gather` does."""
 
     table: Array  # its last entry is for no match
     default: Array = None  # of the result's shape: for no match, in place of that entry

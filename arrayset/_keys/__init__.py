@@ -5,9 +5,9 @@ from .encoding import encoder, has_costly_keys, has_exact_equality, nan_mask
 from .matching import Matcher, ValueMatcher, matcher, meeting_dtype
 from .meaning import either, gaps, gaps_of
 from .nullable import is_packed
+from .numpy_text import missing_has_no_order
 from .ordering import least_complex_nan, ordering
 from .parts import join
-from .text import missing_has_no_order
 
 __all__ = [
     "Matcher",

@@ -9,7 +9,8 @@ import numpy as np
 from .._backends import Backend
 from .._blocks import both
 from .._dtypes import OBJECT, Array, DType, Number
-from . import floats, from_objects, numbers, objects, text, times
+from . import floats, from_objects, numbers, objects, times
+from . import numpy_text as text
 
 
 def convert(b: Backend, x: Array, source: DType, target: DType) -> tuple[Array, Array]:

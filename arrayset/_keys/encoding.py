@@ -11,7 +11,8 @@ import numpy as np
 from .._backends import NUMPY, Backend
 from .._backends.numpy import BFLOAT16
 from .._dtypes import Array, DType, Number
-from . import floats, numbers, objects, text, times
+from . import floats, numbers, objects, times
+from . import numpy_text as text
 from .dictionary import Dictionary
 
 Encoder = Callable[[Array], Array]

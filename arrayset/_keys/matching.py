@@ -10,7 +10,7 @@ import numpy as np
 from .._backends import Backend, Coding, FusingBackend
 from .._blocks import Keys, Stream, both
 from .._dtypes import Array, DType, Number
-from .._operands import Operand, Traits
+from .._inputs import Operand, Traits
 from . import meaning
 from .conversion import comparison_dtype, convert
 from .encoding import Encoder, encode_rows, encoder, nan_mask, weight

@@ -11,7 +11,7 @@ import numpy as np
 
 from .._backends import Backend
 from .._dtypes import Array
-from .._operands import Coded, Nullable, Operand, Text, Traits
+from .._inputs import Coded, Nullable, Operand, Text, Traits
 from . import from_objects, objects
 from .encoding import nan_mask
 from .instants import as_moment

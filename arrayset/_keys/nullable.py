@@ -10,8 +10,9 @@ import numpy as np
 from .._backends import NUMPY
 from .._blocks import Keys, Stream, both
 from .._dtypes import OBJECT, Array, DType
-from .._operands import Coded, Nullable, Operand, Text, Traits
-from . import from_objects, meaning, strings
+from .._inputs import Coded, Nullable, Operand, Text, Traits
+from . import column_text as strings
+from . import from_objects, meaning
 from .conversion import comparison_dtype, convert
 from .encoding import encoder, nan_mask, weight
 from .meaning import either

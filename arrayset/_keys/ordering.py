@@ -11,8 +11,10 @@ import numpy as np
 from .._backends import Backend, FusingBackend, upper_bound
 from .._blocks import Block, Keys, Stream, each
 from .._dtypes import OBJECT, Array, Number
-from .._operands import Coded, Nullable, Operand, Packed, Text
-from . import dictionary, floats, meaning, numbers, strings, text, times
+from .._inputs import Coded, Nullable, Operand, Packed, Text
+from . import column_text as strings
+from . import dictionary, floats, meaning, numbers, times
+from . import numpy_text as text
 from .conversion import convert
 from .encoding import encode_rows, encoder, weight
 from .matching import matcher, meeting_dtype

@@ -1,0 +1,1 @@
+"""The public signatures, types and docstrings. Each function hands its call to `dispatch`."""

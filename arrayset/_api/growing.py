@@ -1,0 +1,99 @@
+"""GrowingLookup: a set that takes batches, and says which of their elements are new."""
+
+from __future__ import annotations
+
+import operator
+from typing import TYPE_CHECKING, Any, overload
+
+from .._backends import tracing
+from .._ops.growing import GrowingSet
+from .._ops.lookup import in_order, storable
+from .base_lookup import Held, Queries
+from .dispatch import is_chunked
+
+if TYPE_CHECKING:
+    from .types import A, Bools, Foreign, Host, Other
+
+
+class GrowingLookup(Queries[Held]):
+    """A set of distinct keys that grows by batches. A call costs its own size, amortised.
+
+    Keys are numbered in order of arrival, so a position never changes. The first batch that is not
+    empty fixes the library and the dtype; text may widen. Threads may share one, and a pickle holds
+    the keys and options. It cannot be traced, and takes no Dask arrays.
+
+    Args:
+        keys: A first batch. A set is sorted as `unique` sorts it.
+        equal_nan: Store one NaN or NaT; otherwise they are never stored.
+        axis: Treat each slice along this axis as one element, in batches and queries.
+
+    Examples:
+        >>> seen = aset.GrowingLookup()
+        >>> seen.add([30, 10, 30])
+        array([ True,  True, False])
+        >>> seen.add([10, 20])
+        array([False,  True])
+        >>> seen.keys, seen.index_of([20, 40])
+        (array([30, 10, 20]), array([ 2, -1]))
+
+    Memory:
+        For numbers and times, under 64 bytes a key. Otherwise as for a `Lookup` of the keys.
+
+    See also:
+        `Lookup` for keys that never change, `duplicated` for one array.
+    """
+
+    __module__ = "arrayset"  # pickles name the class, and must not depend on a private module
+    _kept: GrowingSet
+
+    def __init__(self, keys: Any = (), *, equal_nan: bool = False, axis: int | None = None) -> None:
+        self._kept = GrowingSet(bool(equal_nan), axis if axis is None else operator.index(axis))
+        self._options = {"equal_nan": bool(equal_nan), "axis": axis}
+        self.add(in_order(keys, axis))
+
+    @overload
+    def add(self, x: Foreign[A]) -> A: ...
+    @overload
+    def add(self: GrowingLookup[None], x: Host) -> Bools: ...
+    @overload
+    def add(self, x: Other) -> Any: ...
+    def add(self, x: Any) -> Any:
+        """Insert a batch. If that fails, nothing is added.
+
+        Args:
+            x: An array of any shape, or plain data other than a set.
+
+        Returns:
+            A bool for each element: whether this is the first time that its value was seen.
+
+        Raises:
+            ValueError: If the keys' dtype cannot hold a value exactly.
+        """
+        if tracing.is_compiling() or is_chunked(x):
+            raise TypeError(
+                "a GrowingLookup changes at once, so it cannot be traced or take a Dask array; "
+                "add the values themselves, or use duplicated"
+            )
+        if isinstance(x, Queries):
+            raise TypeError("x is a lookup; pass its .keys")
+        with self._scope(x):
+            return self._kept.add(x)
+
+    def __len__(self) -> int:
+        return len(self._kept)
+
+    def _members_for(self, *, tracer: bool) -> Any:
+        if tracer:
+            raise TypeError("a GrowingLookup changes, so it cannot be traced; pass a Lookup")
+        with self._scope():
+            return self._kept.members
+
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"example": storable(self._kept.example)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        GrowingLookup.__init__(self, **self._stored_options(state))
+        keys = state["keys"]
+        if not isinstance(keys, list) or keys:
+            with self._scope(keys):
+                self._kept.add(keys, state["example"])

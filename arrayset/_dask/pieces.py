@@ -1,0 +1,119 @@
+"""Small operations on pieces of a chunked array, in whatever library they are.
+
+A piece has its elements along axis 0; with `axis=0` they are rows, with None they are values.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from array_api_compat import array_namespace
+
+from .._blocks import both
+from .._core import fold
+from .._dtypes import OBJECT, Array
+from .._inputs import Call, Operand, marked, traits_in
+from .._keys import convert, ordering
+from .._keys.meaning import as_read, none_mask
+
+
+def alike(values: Array, *sources: Array) -> Array:
+    """Values made from pieces, with the meaning that those had and their own dtype lacks."""
+    return marked(values, frozenset().union(*map(traits_in, sources)) - traits_in(values))
+
+
+def concat(pieces: Sequence[Array], empty: Array = None) -> Array:
+    """Join pieces; `empty` is the result if there are none."""
+    if len(pieces) <= 1:
+        return pieces[0] if pieces else empty
+    if any(isinstance(piece, np.ma.MaskedArray) for piece in pieces):
+        return np.ma.concatenate(pieces)
+    call = Call({str(number): piece for number, piece in enumerate(pieces)})
+    joined = call.b.xp.concat([_held_by(call, piece) for piece in call.operands])
+    return alike(call.result(joined), *pieces)
+
+
+def _held_by(call: Call, operand: Operand) -> Array:
+    return operand.array if operand.backend is call.b else call.b.from_host(operand.array)
+
+
+def take(piece: Array, positions: Array) -> Array:
+    """The elements at integer positions, which may be plain data."""
+    call = Call({"piece": piece, "positions": positions})
+    b, (values, places) = call.b, call.operands
+    if call.masked:
+        return piece[positions]
+    taken = b.take(_held_by(call, values), b.cast(_held_by(call, places), b.index))
+    return alike(call.result(taken), piece)
+
+
+def flatten(chunk: Array, axis: int | None) -> Array:
+    if axis is not None or chunk.ndim == 1:
+        return chunk
+    return (
+        chunk.reshape(-1)
+        if isinstance(chunk, np.ndarray)
+        else array_namespace(chunk).reshape(chunk, (-1,))
+    )
+
+
+def no_indices(like: Array) -> Array:
+    """An empty array of positions, in the library and on the device of `like`."""
+    call = Call({"like": like})
+    return call.indices(call.b.arange(0))
+
+
+def masked_elements(chunk: np.ma.MaskedArray, axis: int | None) -> Array:
+    (operand,) = Call({"chunk": chunk}, axis).operands
+    return np.zeros(operand.shape, bool) if operand.mask is None else operand.mask
+
+
+def finds_nulls(objects: Array, column: Array) -> bool:
+    """Whether None would find a column's nulls, though its dtype has no value for None."""
+    if "nulls" not in traits_in(column) - traits_in(objects):
+        return False
+    return bool(objects.dtype == OBJECT and column.dtype != OBJECT)
+
+
+def narrow(piece: Array, like: Array, axis: int | None) -> tuple[Array, Array]:
+    """The unmasked elements that the dtype of `like` holds, in that dtype, and their positions."""
+    call = Call({"piece": piece}, axis)
+    b, (operand,) = call.b, call.operands
+    dtype = Call({"like": like}).operands[0].dtype
+    values = operand.array
+    if operand.dtype.kind == "O" and dtype.kind != "O":
+        if finds_nulls(piece, like) and none_mask(values.reshape(-1)) is not None:
+            raise TypeError(
+                "None in a partitioned set of objects cannot find the nulls of a Dask column; "
+                "compute() the set first, or use isnan for the nulls"
+            )
+        values = as_read(values, operand.traits)
+    values, exact = convert(b, values, operand.dtype, dtype)
+    if exact is not None and axis is not None:
+        exact = b.xp.all(exact, axis=-1)
+    keep = both(exact, None if operand.mask is None else ~operand.mask)
+    kept = b.arange(operand.size) if keep is None else b.nonzero(keep)
+    values = b.reshape(b.take(values, kept), (kept.shape[0], *piece.shape[1:]))
+    return alike(call.result(values), piece), call.indices(kept)
+
+
+def cut_points(ordered: Array, splitters: Array, axis: int | None) -> list[int]:
+    """How many of the sorted elements come before each splitter."""
+    count = ordered.shape[0]
+    if not (count and splitters.shape[0]):
+        return [0] * int(splitters.shape[0])
+    call = Call({"both": concat([ordered, splitters])}, axis)
+    b, (operand,) = call.b, call.operands
+    words = fold(b, ordering(b, operand, equal_nan=True).stream.read().words, read=b.scatters)
+    points: Any = b.searchsorted(words[:count], words[count:])
+    return [int(points[i]) for i in range(points.shape[0])]
+
+
+def sum_by_group(weights: Array, codes: Array, sizes: Array) -> Array:
+    """Add up the weights of each code, given how often each code occurs."""
+    xp = array_namespace(weights)
+    running = xp.cumulative_sum(take(weights, xp.argsort(codes)), include_initial=True)
+    totals = take(running, xp.cumulative_sum(sizes, include_initial=True))
+    return totals[1:] - totals[:-1] if sizes.shape[0] else sizes

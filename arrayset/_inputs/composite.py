@@ -1,0 +1,141 @@
+"""Keys of several columns, and the columns of whatever stands beside them."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._backends import library_of
+from . import containers, frames
+from . import python_data as plain
+from .containers import has_dtype, is_pandas
+
+
+class Columns(NamedTuple):
+    """Arrays of one shape, as one key per position. As a named tuple it passes through tracers."""
+
+    arrays: tuple[Any, ...]
+
+    def __repr__(self) -> str:
+        return f"columns({', '.join(map(repr, self.arrays))})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return columns, self.arrays
+
+
+def columns(*arrays: Any) -> object:  # to a type checker, `Columns` would be a plain sequence
+    """Join arrays of one shape, each with its own dtype, into one key per position.
+
+    The result is accepted wherever an operand is, and nothing is copied. Two keys are equal if
+    each pair of columns is, and they sort by the first column, then by the second. Functions
+    return the values of such keys as a tuple of arrays.
+
+    Args:
+        arrays: Arrays, columns or lists. They are of one library, or plain data.
+
+    Examples:
+        >>> visits = aset.columns([7, 7, 8, 7], ["b", "a", "a", "b"])
+        >>> aset.isin(visits, [(7, "b"), (8, "b")])
+        array([ True, False, False,  True])
+        >>> aset.unique(visits)
+        (array([7, 7, 8]), array(['a', 'b', 'a'], dtype='<U1'))
+
+    See also:
+        `axis=`, for rows of one dtype and for data frames.
+    """
+    if not arrays:
+        raise ValueError("columns needs at least one array")
+    for number, array in enumerate(arrays):
+        if isinstance(array, (Columns, set, frozenset)):
+            raise TypeError(
+                f"column {number} must be an array or a list, got {type(array).__name__}; "
+                "pass each column by itself, with its values in order"
+            )
+    return Columns(arrays)
+
+
+columns.__module__ = "arrayset"  # pickles name it, and must not depend on a private module
+
+
+def arrays_in(arguments: Sequence[Any]) -> Sequence[Any]:
+    """The arguments, with the arrays of `Columns` in their place."""
+    if Columns not in map(type, arguments):
+        return arguments
+    return [a for data in arguments for a in (data.arrays if type(data) is Columns else (data,))]
+
+
+def split(name: str, data: Any, count: int, fields: tuple[str, ...] | None) -> list[Any]:
+    """The `count` columns of an argument. Those of structs and dicts follow `fields`."""
+    if isinstance(data, Columns):
+        parts = list(data.arrays)
+    elif (own := frames.struct_fields(data)) is not None:
+        parts = [data.struct.field(field) for field in _in_order(name, own, fields)]
+    elif (frame := frames.columns_of(data)) is not None:
+        parts = frame
+    elif is_pandas(data, "MultiIndex"):
+        from_codes = sys.modules["pandas"].Categorical.from_codes
+        parts = list(map(from_codes, data.codes, data.levels))
+    elif library_of(data) is not None and getattr(data.dtype, "names", None):
+        parts = [data[field] for field in _in_order(name, data.dtype.names, fields)]
+    elif library_of(data) is not None and data.ndim > 1:
+        _check_count(name, data.shape[-1], count)
+        parts = [data[..., number] for number in range(count)]
+    elif has_dtype(data):
+        values = np.asarray(containers.read(name, containers.unlabelled(data))[0].array)
+        parts = split(name, values if values.ndim > 1 else list(values.flat), count, fields)
+    else:
+        parts = _from_rows(name, data, count, fields)
+    _check_count(name, len(parts), count)
+    return parts
+
+
+def _from_rows(name: str, data: Any, count: int, fields: tuple[str, ...] | None) -> list[Any]:
+    def cells(row: Any) -> Any:
+        if isinstance(row, Mapping):
+            return [row[field] for field in _in_order(name, tuple(row), fields)]
+        if row is None:
+            return [None] * count
+        if not _is_row(row):
+            raise ValueError(
+                f"{name} must hold rows of {count} values, as the other operand has {count} "
+                f"columns, but it holds {row!r}; pass tuples, or columns(...)"
+            )
+        _check_count(name, len(row), count)
+        return row
+
+    plain.check_collection(name, data)
+    if isinstance(data, tuple) and data and all(getattr(part, "ndim", 0) for part in data):
+        raise TypeError(
+            f"{name} is a tuple of arrays, which may be rows or columns; "
+            f"pass columns(*{name}), or list({name}) for rows"
+        )
+    rows = [row.as_py() if hasattr(row, "as_py") else row for row in data]
+    if rows and not plain.is_unordered(data) and not any(map(_is_row, rows)):  # a single key
+        return list(rows)
+    if set(map(type, rows)) != {tuple} or set(map(len, rows)) != {count}:
+        rows = list(map(cells, rows))
+    return [[row[number] for row in rows] for number in range(count)]
+
+
+def _is_row(item: Any) -> bool:
+    return isinstance(item, (tuple, list, Mapping, np.void)) or getattr(item, "ndim", 0) > 0
+
+
+def _in_order(name: str, own: tuple[str, ...], wanted: tuple[str, ...] | None) -> tuple[str, ...]:
+    if wanted is not None and set(own) != set(wanted):
+        raise TypeError(
+            f"{name} has the fields {own}, which cannot be compared with the fields {wanted}; "
+            "select or rename fields so that they agree"
+        )
+    return wanted or own
+
+
+def _check_count(name: str, found: int, count: int) -> None:
+    if found != count:
+        raise ValueError(
+            f"row shapes differ: {name} has {found} columns and the other operand has {count}; "
+            "pass the same number of each"
+        )

@@ -1,0 +1,102 @@
+"""remap: locate each element among the keys, and take its value."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import Any, NoReturn
+
+import numpy as np
+
+from .._backends import Backend
+from .._core import AbsentError, Question, gather
+from .._dtypes import Array, DType
+from .._inputs import Call, Operand, require_order
+from .._inputs.units import check_units, units_of
+from .._keys import convert
+from .lookup import read
+from .matching import Options, set_up
+from .membership import refuse_absent
+from .promotion import holds
+from .remap_values import fits, read_default, read_values, result_dtype
+from .subsets import holds_for_none
+
+_LOCATE = Question(positions=True)
+
+
+def remap(
+    x: Any,
+    members: Any,
+    values: Any,
+    *default: Any,
+    equal_nan: bool = False,
+    axis: int | None = None,
+    out: Any = None,
+) -> Array:
+    """Without a `default`, an absent element raises."""
+    require_order(x=x, keys=members, values=values)
+    others = dict(zip(("values", "default"), (values, *default), strict=False))
+    call, options = read({"x": x, "keys": members}, Options(equal_nan), axis, True, others)
+    b, (elements, members) = call.b, call.operands
+    if not default:
+        b.check_concrete(
+            "remap must read its result to raise for an absent element", "pass default="
+        )
+    if default:
+        check_units([*units_of("values", values), *units_of("default", default[0])])
+    entries = read_values(call, values, members)
+    shape = elements.shape + entries.shape[1:]
+    fallback = read_default(call, default[0], entries, shape) if default else None
+    whole = fallback is not None and fallback.shape not in ((), entries.shape[1:])
+    if out is None:
+        dtype, direct = result_dtype(call, entries, fallback, whole), None
+    else:
+        dtype, direct = _checked_out(call, out, shape, entries, fallback)
+    call.refuse_mask(elements)
+    if fallback is not None and fallback.mask is not None and default[0] is not x:
+        raise TypeError("default has masked entries; pass default.filled(...)")
+
+    # Whatever would be written or masked is checked first; else an absence shows on the way.
+    strict = not default and out is None and elements.mask is None
+    if not (default or strict or holds_for_none(b, elements, members, options, absent=True)):
+        _refuse(call, options)
+    last = b.full((1, *entries.shape[1:]), 0, dtype)
+    if fallback is not None and not whole:
+        last = b.xp.broadcast_to(_converted(b, fallback, dtype), last.shape)
+    table = b.xp.concat([_converted(b, entries, dtype), last])
+    own = _defaults(b, fallback, dtype) if fallback is not None and whole else None
+    with suppress(AbsentError):
+        match = set_up(b, elements, members, _LOCATE, options)
+        return call.deliver(gather(match, table, own, direct, strict=strict), elements, out)
+    _refuse(call, options)
+
+
+def _refuse(call: Call, options: Options) -> NoReturn:
+    found = set_up(call.b, call.operands[0], call.operands[1], _LOCATE, options).run()
+    refuse_absent(call, found, "are not in keys", "default=")
+    raise AssertionError("an element was absent, and then found")
+
+
+def _defaults(b: Backend, default: Operand, dtype: DType) -> Array:
+    widens = default.dtype.kind in "iu" and dtype.kind in "iu" and holds(dtype, default.dtype)
+    is_left_to_kernel = b.fuses and widens and default.backend is b
+    return default.array if is_left_to_kernel else _converted(b, default, dtype)
+
+
+def _converted(b: Backend, operand: Operand, dtype: DType) -> Array:
+    array = convert(operand.backend, operand.array, operand.dtype, dtype)[0]
+    return array if operand.backend is b else b.from_host(np.asarray(array))
+
+
+def _checked_out(
+    call: Call, out: Any, shape: tuple[int, ...], values: Operand, default: Operand | None
+) -> tuple[DType, Array]:
+    """The dtype of `out`, and the array that blocks can be written straight into, if any."""
+    direct = call.check_out(out, shape, *[default] if default else [], any_dtype=True)
+    dtype = call.b.dtype_of(call.home.unwrap(out))
+    for operand in (values, default):
+        if operand is not None and not fits(operand, dtype):
+            raise ValueError(
+                f"out has dtype {dtype}, which cannot hold {operand.name} ({operand.dtype}) "
+                "exactly; pass a wider out, or none"
+            )
+    return dtype, direct
