@@ -82,7 +82,7 @@ def _run_matrix(libraries: list[str], cpu: bool, seconds: float) -> str:
     backends = ",".join(_BACKENDS[library][cpu] for library in libraries)
     options = ["-q", "--tb=short", "--continue-on-collection-errors"]
     options += ["--backends", backends, "--require", backends]
-    options += ["tests/test_errors.py"] if cpu else ["tests"]
+    options += ["tests/ops/test_errors.py"] if cpu else ["tests"]
     if find_spec("xdist") and not cpu:  # most of the time goes to compiling kernels
         options += ["-n", "auto", "--maxprocesses", "8"]
     command = [sys.executable, "-m", "pytest", *options]

@@ -19,7 +19,7 @@ Calls = tuple[harness.Call, dict[str, harness.Call], Any]  # ours, the peers', a
 class Cupy:
     def __init__(self, cpu: bool) -> None:
         if cpu:
-            import_module("tests.cupy_on_cpu").install()
+            import_module("tests.support.cupy_on_cpu").install()
         self.xp = import_module("cupy")
         self.device = self.xp.cuda.runtime.getDeviceProperties(0)["name"].decode()
         self.upload, self.to_host, self.copy = self.xp.asarray, self.xp.asnumpy, self.xp.copy
