@@ -13,14 +13,14 @@ from .._backends import device_scope, tracing
 from .._backends.views import PLAIN_TYPES
 from .._inputs import arrays_in
 from .._ops import lookup as prepared
-from .dispatch import Keeper, dispatch, is_chunked
+from .dispatch import LookupOperand, dispatch, is_chunked
 
 if TYPE_CHECKING:
-    from .types import A, Bools, Foreign, Held, Host, Indices, Other
+    from .types import A, Bools, Foreign, Host, Indices, KeyArray, Other
 else:
-    Held = TypeVar("Held")
+    KeyArray = TypeVar("KeyArray")
 
-__all__ = ["Held", "Queries"]
+__all__ = ["BaseLookup", "KeyArray"]
 _FORMAT_VERSION = 1  # of the pickles of both classes
 Missing = int | Literal["raise"]
 
@@ -32,15 +32,15 @@ class _Computed(functools.cached_property[Any]):
         return self if instance is None else self.func(instance)
 
 
-class Queries(Keeper, Generic[Held]):
+class BaseLookup(LookupOperand, Generic[KeyArray]):
     @overload
     def contains(self, element: Foreign[A], *, invert: bool = ...) -> A: ...
     @overload
-    def contains(self: Queries[None], element: Host, *, invert: bool = ...) -> Bools: ...
+    def contains(self: BaseLookup[None], element: Host, *, invert: bool = ...) -> Bools: ...
     @overload
-    def contains(self: Queries[None], element: Other, *, invert: bool = ...) -> Any: ...
+    def contains(self: BaseLookup[None], element: Other, *, invert: bool = ...) -> Any: ...
     @overload
-    def contains(self, element: Other, *, invert: bool = ...) -> Held: ...
+    def contains(self, element: Other, *, invert: bool = ...) -> KeyArray: ...
     def contains(self, element: Any, *, invert: bool = False) -> Any:
         """Test whether each element is a key, as `isin` does.
 
@@ -57,11 +57,11 @@ class Queries(Keeper, Generic[Held]):
     @overload
     def index_of(self, element: Foreign[A], *, missing: Missing = ...) -> A: ...
     @overload
-    def index_of(self: Queries[None], element: Host, *, missing: Missing = ...) -> Indices: ...
+    def index_of(self: BaseLookup[None], element: Host, *, missing: Missing = ...) -> Indices: ...
     @overload
-    def index_of(self: Queries[None], element: Other, *, missing: Missing = ...) -> Any: ...
+    def index_of(self: BaseLookup[None], element: Other, *, missing: Missing = ...) -> Any: ...
     @overload
-    def index_of(self, element: Other, *, missing: Missing = ...) -> Held: ...
+    def index_of(self, element: Other, *, missing: Missing = ...) -> KeyArray: ...
     def index_of(self, element: Any, *, missing: Missing = -1) -> Any:
         """Find each element's first position among the keys, as `index_of` does.
 
@@ -86,7 +86,7 @@ class Queries(Keeper, Generic[Held]):
             return dispatch(eager, element, self, **options, **own)
         if type(element) in PLAIN_TYPES and type(kept.example) in PLAIN_TYPES:
             return eager(element, kept, **options, **own)
-        if is_chunked(element) or isinstance(element, Keeper):
+        if is_chunked(element) or isinstance(element, LookupOperand):
             return dispatch(eager, element, self, **options, **own)
         with self._scope(element):
             return eager(element, kept, **options, **own)
@@ -103,14 +103,14 @@ class Queries(Keeper, Generic[Held]):
     def __contains__(self, value: Any) -> bool:
         kept = self._in_memory("in")
         with self._scope(value):
-            found = Queries.contains(self, prepared.as_one_element(value, kept))
+            found = BaseLookup.contains(self, prepared.as_one_element(value, kept))
         if math.prod(found.shape) != 1:
             raise ValueError(
                 f"`in` tests one value, got shape {tuple(found.shape)}; use contains() for many"
             )
         return bool(found[(0,) * found.ndim])
 
-    def _in_memory(self, operation: str) -> prepared.KeptSet:
+    def _in_memory(self, operation: str) -> prepared.KeyStore:
         if self._kept is None:
             raise TypeError(
                 f"`{operation}` would have to compute the keys; use contains() or nunique(), "

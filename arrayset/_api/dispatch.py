@@ -11,17 +11,17 @@ import numpy as np
 from .._backends import check_version, device_scope, tracing, unsplit
 from .._backends.views import PLAIN_TYPES
 from .._inputs import Columns, arrays_in
-from .._ops.lookup import KeptSet
+from .._ops.lookup import KeyStore
 
 P = ParamSpec("P")
 R = TypeVar("R")
 
 
-class Keeper:
+class LookupOperand:
     """A lookup, which can stand for an operand and brings its own `equal_nan` and `axis`."""
 
     _options: dict[str, Any]
-    _kept: KeptSet | None  # None if the keys are lazy or traced
+    _kept: KeyStore | None  # None if the keys are lazy or traced
 
     def _members_for(self, *, tracer: bool) -> Any:
         raise NotImplementedError
@@ -37,7 +37,7 @@ def dispatch(eager: Callable[P, R], /, *operands: P.args, **options: P.kwargs) -
     else:
         return eager(*operands, **options)
     for data in operands if len(operands) > 1 else ():
-        if isinstance(data, Keeper):
+        if isinstance(data, LookupOperand):
             return _with_lookups(eager, operands, options, compiling)
     if compiling:
         return tracing.call_in_graph(eager, *operands, **options)
@@ -52,13 +52,13 @@ def _with_lookups(
     eager: Callable[..., R], operands: tuple[Any, ...], options: dict[str, Any], compiling: bool
 ) -> R:
     for data in operands:
-        if isinstance(data, Keeper):
+        if isinstance(data, LookupOperand):
             options = _agreed(eager.__name__, options, data)
     # Only as the second operand, and in memory, can it use its tables.
-    kept = operands[1]._kept if isinstance(operands[1], Keeper) and not compiling else None
+    kept = operands[1]._kept if isinstance(operands[1], LookupOperand) and not compiling else None
     kept = None if kept is not None and any(map(is_chunked, operands)) else kept
     given = [
-        data._members_for(tracer=compiling) if isinstance(data, Keeper) else data
+        data._members_for(tracer=compiling) if isinstance(data, LookupOperand) else data
         for data in ((operands[0], None, *operands[2:]) if kept is not None else operands)
     ]
     if kept is None or any(map(is_chunked, given)):
@@ -68,7 +68,7 @@ def _with_lookups(
         return eager(given[0], kept, *given[2:], **options)
 
 
-def _agreed(function: str, options: dict[str, Any], lookup: Keeper) -> dict[str, Any]:
+def _agreed(function: str, options: dict[str, Any], lookup: LookupOperand) -> dict[str, Any]:
     """The options with the lookup's own. A default cannot be told from a choice, so it yields."""
     layout, own = options.get("layout"), lookup._options
     axis = options.get("axis") if layout is None else layout.axis

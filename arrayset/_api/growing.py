@@ -6,16 +6,16 @@ import operator
 from typing import TYPE_CHECKING, Any, overload
 
 from .._backends import tracing
-from .._ops.growing import GrowingSet
+from .._ops.growing import GrowingStore
 from .._ops.lookup import in_order, storable
-from .base_lookup import Held, Queries
+from .base_lookup import BaseLookup, KeyArray
 from .dispatch import is_chunked
 
 if TYPE_CHECKING:
     from .types import A, Bools, Foreign, Host, Other
 
 
-class GrowingLookup(Queries[Held]):
+class GrowingLookup(BaseLookup[KeyArray]):
     """A set of distinct keys that grows by batches. A call costs its own size, amortised.
 
     Keys are numbered in order of arrival, so a position never changes. The first batch that is not
@@ -44,10 +44,10 @@ class GrowingLookup(Queries[Held]):
     """
 
     __module__ = "arrayset"  # pickles name the class, and must not depend on a private module
-    _kept: GrowingSet
+    _kept: GrowingStore
 
     def __init__(self, keys: Any = (), *, equal_nan: bool = False, axis: int | None = None) -> None:
-        self._kept = GrowingSet(bool(equal_nan), axis if axis is None else operator.index(axis))
+        self._kept = GrowingStore(bool(equal_nan), axis if axis is None else operator.index(axis))
         self._options = {"equal_nan": bool(equal_nan), "axis": axis}
         self.add(in_order(keys, axis))
 
@@ -74,7 +74,7 @@ class GrowingLookup(Queries[Held]):
                 "a GrowingLookup changes at once, so it cannot be traced or take a Dask array; "
                 "add the values themselves, or use duplicated"
             )
-        if isinstance(x, Queries):
+        if isinstance(x, BaseLookup):
             raise TypeError("x is a lookup; pass its .keys")
         with self._scope(x):
             return self._kept.add(x)

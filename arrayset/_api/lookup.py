@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Any, overload
 from .. import _ops
 from .._backends import device_scope, tracing
 from .._inputs import arrays_in, own_copy
-from .._ops.lookup import PreparedSet, in_order
-from .base_lookup import Held, Queries
+from .._ops.lookup import FixedStore, in_order
+from .base_lookup import BaseLookup, KeyArray
 from .dispatch import dispatch, is_chunked
 
 if TYPE_CHECKING:
     from .types import A, Foreign, Host, Other
 
 
-class Lookup(Queries[Held]):
+class Lookup(BaseLookup[KeyArray]):
     """A set of keys that keeps its tables, so that a query costs only its own size.
 
     It copies the keys (not the objects inside an object array) and is safe to share between
@@ -69,7 +69,7 @@ class Lookup(Queries[Held]):
         else:
             with device_scope(arrays_in([keys])):
                 self._members = own_copy(in_order(keys, axis), axis)
-                self._kept = prepared = PreparedSet(self._members, axis)
+                self._kept = prepared = FixedStore(self._members, axis)
                 prepared.warm(bool(equal_nan))
 
     def __len__(self) -> int:
@@ -81,7 +81,7 @@ class Lookup(Queries[Held]):
     def _members_for(self, *, tracer: bool) -> Any:
         return self._members
 
-    def __copy__(self) -> Lookup[Held]:
+    def __copy__(self) -> Lookup[KeyArray]:
         return self  # it never changes
 
     def __setstate__(self, state: dict[str, Any]) -> None:

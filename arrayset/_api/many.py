@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Unpack, overload
 
 from .. import _ops
 from .._dtypes import Array
-from .._ops import Layout
+from .._ops import SetRequest
 from .dispatch import dispatch
 from .types import LayoutOptions, SetOptions
 
@@ -63,7 +63,7 @@ def intersect_many(
     See also:
         `intersect1d` for two operands, and for positions.
     """
-    layout = Layout(axis, size, fill_value, sorted, assume_sorted)
+    layout = SetRequest(axis, size, fill_value, sorted, assume_sorted)
     return dispatch(_ops.intersect_many, *_operands(arrays), layout=layout, equal_nan=equal_nan)
 
 
@@ -108,7 +108,7 @@ def union_many(
     See also:
         `union1d` for two operands.
     """
-    layout = Layout(axis, size, fill_value, sorted, assume_sorted)
+    layout = SetRequest(axis, size, fill_value, sorted, assume_sorted)
     return dispatch(_ops.union_many, *_operands(arrays), layout=layout)
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Unpack, overload
 
 from .. import _ops
 from .._dtypes import Array
-from .._ops import Layout
+from .._ops import SetRequest
 from .dispatch import dispatch
 from .types import LayoutOptions, SetOptions
 
@@ -120,7 +120,7 @@ def intersect1d(
     See also:
         `isin` for a flag per element; `setdiff1d`, `setxor1d`, `union1d`.
     """
-    layout = Layout(axis, size, fill_value, sorted, assume_sorted)
+    layout = SetRequest(axis, size, fill_value, sorted, assume_sorted)
     results = dispatch(
         _ops.intersect1d, ar1, ar2, layout=layout, equal_nan=equal_nan, indices=return_indices
     )
@@ -181,7 +181,7 @@ def setdiff1d(
     See also:
         `isin` with `invert=True` for a flag per element, `setxor1d` for both directions.
     """
-    layout = Layout(axis, size, fill_value, sorted, assume_sorted)
+    layout = SetRequest(axis, size, fill_value, sorted, assume_sorted)
     return dispatch(
         _ops.setdiff1d, ar1, ar2, layout=layout, equal_nan=equal_nan, assume_unique=assume_unique
     )
@@ -249,7 +249,7 @@ def setxor1d(
     See also:
         `setdiff1d` for one direction; `intersect1d`, `union1d`.
     """
-    layout = Layout(axis, size, fill_value, sorted, assume_sorted)
+    layout = SetRequest(axis, size, fill_value, sorted, assume_sorted)
     return dispatch(_ops.setxor1d, ar1, ar2, layout=layout, equal_nan=equal_nan)
 
 
@@ -302,5 +302,5 @@ def union1d(
         `unique` for one operand; `intersect1d`, `setxor1d`.
     """
     return dispatch(
-        _ops.union1d, ar1, ar2, layout=Layout(axis, size, fill_value, sorted, assume_sorted)
+        _ops.union1d, ar1, ar2, layout=SetRequest(axis, size, fill_value, sorted, assume_sorted)
     )

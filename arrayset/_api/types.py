@@ -79,7 +79,7 @@ if TYPE_CHECKING:
     Other3 = TypeVar("Other3")
     Other = TypeVar("Other")
     Other2 = TypeVar("Other2")
-    Held = TypeVar("Held", default=Any)  # a prepared set's array type; None on the host
+    KeyArray = TypeVar("KeyArray", default=Any)  # a prepared set's array type; None on the host
 
     Shape = TypeVar("Shape", bound=tuple[Any, ...])
     Shape2 = TypeVar("Shape2", bound=tuple[Any, ...])

@@ -198,10 +198,10 @@ class Backend:
         """`take`, where it does not matter what an index of -1 gives."""
         return self.take(x, indices)
 
-    def run_starts(self, ordered: Array, lone: int | None = None) -> Array:
-        """Where a non-empty array differs from its predecessor, or is `lone`."""
+    def run_starts(self, ordered: Array, never_equal: int | None = None) -> Array:
+        """Where a non-empty array differs from its predecessor, or is `never_equal`."""
         starts = self.xp.concat([self.full((1,), True, Number.bool), ordered[1:] != ordered[:-1]])
-        return starts if lone is None else starts | (ordered == lone)
+        return starts if never_equal is None else starts | (ordered == never_equal)
 
     def nonzero(self, mask: Array) -> Array:
         return self.xp.nonzero(mask)[0]

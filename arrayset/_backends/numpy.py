@@ -86,11 +86,11 @@ class NumpyBackend(ScatterBackend):
     def take_or_any(self, x: Array, indices: Array) -> Array:
         return x.take(indices, 0, mode="clip")  # wrapping would mispredict
 
-    def run_starts(self, ordered: Array, lone: int | None = None) -> Array:
+    def run_starts(self, ordered: Array, never_equal: int | None = None) -> Array:
         starts = np.empty(len(ordered), bool)
         starts[0] = True
         np.not_equal(ordered[1:], ordered[:-1], out=starts[1:])
-        return starts if lone is None else starts | (ordered == lone)
+        return starts if never_equal is None else starts | (ordered == never_equal)
 
     def compress(self, x: Array, mask: Array) -> Array:
         """Indexing by a mask costs less to call, but mispredicts."""

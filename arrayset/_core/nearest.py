@@ -10,7 +10,7 @@ import numpy as np
 from .._backends import Backend
 from .._blocks import Block, Keys, Stream, both
 from .._dtypes import Array, Number
-from .._keys import distances as line
+from .._keys import distances
 from .._keys.distances import Point
 from .._plan import Plan
 from .index import Index
@@ -56,7 +56,9 @@ class NearestMatch(Match):
         slots = b.xp.concat([b.arange(1), b.arange(count), b.arange(1) + (count - 1)])
         firsts = b.take_or_last(positions, b.searchsorted(self.words, self.words))
         self.positions = b.take(firsts, slots)
-        self.points = line.as_points(b, b.take(members.values, self.positions), members.dtype, real)
+        self.points = distances.as_points(
+            b, b.take(members.values, self.positions), members.dtype, real
+        )
         self.upper_wins_ties = self.positions[1:] < self.positions[:-1]
 
     def start(self) -> Sequence[Block]:
@@ -68,9 +70,9 @@ class NearestMatch(Match):
             return b.full(words.shape, -1, b.index)
         slots = b.searchsorted(self.words, words)
         with np.errstate(all="ignore"):
-            point = line.as_points(b, self.own.values[block.where], self.own.dtype, self.real)
-            below = line.distance(b, point, self._point(slots))
-            above = line.distance(b, self._point(slots + 1), point)
+            point = distances.as_points(b, self.own.values[block.where], self.own.dtype, self.real)
+            below = distances.distance(b, point, self._point(slots))
+            above = distances.distance(b, self._point(slots + 1), point)
             ties_go_up = b.take(self.upper_wins_ties, slots)
             if b.flushes_subnormals:  # so a distance of 0 may be no match
                 ties_go_up = ties_go_up | (b.take_or_last(self.words, slots) == words)
@@ -91,7 +93,7 @@ class NearestMatch(Match):
     def _is_close(self, gap: Point, slots: Array, tolerance: Tolerance) -> Array:
         """Between integers `atol` counts exactly; else the gap is rounded, as the bound is."""
         b, size = self.b, self.b.xp.abs(gap.rounded)
-        bound, bound_rest = line.as_bound(tolerance.absolute, self.real)
+        bound, bound_rest = distances.as_bound(tolerance.absolute, self.real)
         if tolerance.relative:
             scale = b.xp.abs(b.take(self.points.rounded, slots))
             bound = bound + tolerance.relative * b.where(b.xp.isfinite(scale), scale, 0.0)

@@ -16,7 +16,7 @@ from dask.utils import parse_bytes
 from .. import _ops
 from .._dtypes import Array
 from .._inputs import own_copy, require_order
-from .._ops import PreparedSet
+from .._ops import FixedStore
 from .._ops.matching import check_kind
 from .._plan import Facts, Kind, Plan, choose, expected_elements, shares_set
 from . import partition, pieces
@@ -120,7 +120,7 @@ def share(
     (own_name, element), (name, data) = operands.items()
     if (lazy := as_dask(element)) is not None and as_dask(data) is None:
         check_library(name, data, lazy)
-        stage = each(PreparedSet, copy.deepcopy(_picklable(data, axis)), axis)
+        stage = each(FixedStore, copy.deepcopy(_picklable(data, axis)), axis)
         return Side.of(own_name, lazy, axis, in_order=in_order), Shared(stage, data, axis)
     own, members = sides(axis, (in_order, name != "test_elements"), **operands)
     return own, Shared(each(_prepare, All(members.array), own.axis), members.empty, own.axis)
@@ -162,8 +162,8 @@ def _picklable(data: Any, axis: int | None) -> Any:
     return own_copy(data, axis) if hasattr(data, "mapping") else data
 
 
-def _prepare(chunks: list[Array], axis: int | None) -> PreparedSet:
-    return PreparedSet(pieces.concat([pieces.flatten(c, axis) for c in chunks]), axis)
+def _prepare(chunks: list[Array], axis: int | None) -> FixedStore:
+    return FixedStore(pieces.concat([pieces.flatten(c, axis) for c in chunks]), axis)
 
 
 def _answer(

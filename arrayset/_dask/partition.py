@@ -203,5 +203,5 @@ def _fit(
     heads: list[Array], axis: int | None, size: int, fill: Any | Callable[[Array], Any]
 ) -> Array:
     values = pieces.concat(heads)
-    layout = _ops.Layout(axis, size, fill(values) if callable(fill) else fill)
+    layout = _ops.SetRequest(axis, size, fill(values) if callable(fill) else fill)
     return _ops.resized(values, layout)

@@ -14,7 +14,7 @@ from .. import _ops
 from .._core import How
 from .._dtypes import Array
 from .._inputs import Call, require_order
-from .._ops import PreparedSet
+from .._ops import FixedStore
 from . import partition, pieces
 from .graph import NUMBER, All, Stage, as_array, chained, each, field
 from .membership import Shared, ask, refuse_raise, share
@@ -118,7 +118,7 @@ def _aligned(default: Any, like: da.Array, chunks: tuple[tuple[Any, ...], ...]) 
 def _remap(
     eager: partial[Array],
     chunk: Array,
-    members: PreparedSet,
+    members: FixedStore,
     values: Any,
     default: Any,
     dtype: Any,
@@ -158,7 +158,7 @@ def join(
 def _join(
     eager: partial[Any],
     chunk: Array,
-    members: PreparedSet,
+    members: FixedStore,
     offsets: list[int],
     number: int,
 ) -> tuple[Array, Array]:
@@ -171,8 +171,10 @@ def _partners(pairs: tuple[Array, Array]) -> Array:
 
 
 def _unmatched(
-    eager: partial[Any], empty: Array, members: PreparedSet, partners: list[Array]
+    eager: partial[Any], empty: Array, members: FixedStore, partners: list[Array]
 ) -> tuple[Array, Array]:
     left, right = eager(empty, members)
-    right = _ops.setdiff1d(right, pieces.concat(partners), layout=_ops.Layout(), equal_nan=False)
+    right = _ops.setdiff1d(
+        right, pieces.concat(partners), layout=_ops.SetRequest(), equal_nan=False
+    )
     return left[: right.shape[0]], right

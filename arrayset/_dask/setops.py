@@ -13,7 +13,7 @@ from array_api_compat import array_namespace
 from .. import _ops
 from .._dtypes import Array
 from .._inputs import Marked, require_order
-from .._ops import Layout
+from .._ops import SetRequest
 from . import partition, pieces
 from .graph import Stage, each, field
 from .membership import isin
@@ -23,12 +23,12 @@ from .predicates import reduce
 
 
 def intersect1d(
-    ar1: Any, ar2: Any, *, layout: Layout, equal_nan: bool, indices: bool = False
+    ar1: Any, ar2: Any, *, layout: SetRequest, equal_nan: bool, indices: bool = False
 ) -> tuple[da.Array, ...]:
     if indices:
         require_order(ar1=ar1, ar2=ar2)
     first, second = _sides(layout, (indices, indices), ar1=ar1, ar2=ar2)
-    eager = partial(_ops.intersect1d, layout=Layout(first.axis), equal_nan=equal_nan)
+    eager = partial(_ops.intersect1d, layout=SetRequest(first.axis), equal_nan=equal_nan)
     (empty,) = eager(first.empty, second.empty)
     narrowed = [
         each(partition.reduce_narrowed, side.array, empty, side.axis, indices, side is second)
@@ -58,7 +58,7 @@ def _intersect(
 
 
 def setdiff1d(
-    ar1: Any, ar2: Any, *, layout: Layout, equal_nan: bool, assume_unique: bool = False
+    ar1: Any, ar2: Any, *, layout: SetRequest, equal_nan: bool, assume_unique: bool = False
 ) -> da.Array:
     first, second = _sides(
         layout._replace(sorted=layout.sorted or assume_unique),
@@ -66,7 +66,7 @@ def setdiff1d(
         ar1=ar1,
         ar2=ar2,
     )
-    eager = partial(_ops.setdiff1d, layout=Layout(first.axis), equal_nan=equal_nan)
+    eager = partial(_ops.setdiff1d, layout=SetRequest(first.axis), equal_nan=equal_nan)
     empty = eager(first.empty, second.empty)
     if assume_unique or pieces.finds_nulls(second.empty, first.empty):
         absent = isin(first.array, second.array, invert=True, equal_nan=equal_nan, axis=first.axis)
@@ -88,17 +88,17 @@ def _compress(chunk: Array, keep: Array, empty: Array, axis: int | None) -> Arra
     return array_namespace(kept).astype(kept, empty.dtype, copy=False)  # to native byte order
 
 
-def setxor1d(ar1: Any, ar2: Any, *, layout: Layout, equal_nan: bool) -> da.Array:
+def setxor1d(ar1: Any, ar2: Any, *, layout: SetRequest, equal_nan: bool) -> da.Array:
     return _promoted(partial(_ops.setxor1d, equal_nan=equal_nan), ar1, ar2, layout)
 
 
-def union1d(ar1: Any, ar2: Any, *, layout: Layout) -> da.Array:
+def union1d(ar1: Any, ar2: Any, *, layout: SetRequest) -> da.Array:
     return _promoted(partial(_ops.union1d), ar1, ar2, layout)
 
 
-def _promoted(eager: partial[Array], ar1: Any, ar2: Any, layout: Layout) -> da.Array:
+def _promoted(eager: partial[Array], ar1: Any, ar2: Any, layout: SetRequest) -> da.Array:
     first, second = _sides(layout, (False, False), ar1=ar1, ar2=ar2)
-    eager = partial(eager, layout=Layout(first.axis))
+    eager = partial(eager, layout=SetRequest(first.axis))
     reductions = [
         each(_union_piece, first.array, second.empty, 0, first.axis),
         each(_union_piece, first.empty, second.array, 1, first.axis),
@@ -108,11 +108,11 @@ def _promoted(eager: partial[Array], ar1: Any, ar2: Any, layout: Layout) -> da.A
 
 def _union_piece(ar1: Array, ar2: Array, own: int, axis: int | None) -> Piece:
     """With the other side empty: the `own` side's distinct elements, in the result's dtype."""
-    return Piece(pieces.alike(_ops.union1d(ar1, ar2, layout=Layout(axis)), (ar1, ar2)[own]))
+    return Piece(pieces.alike(_ops.union1d(ar1, ar2, layout=SetRequest(axis)), (ar1, ar2)[own]))
 
 
 def _by_partition(
-    eager: partial[Array], reductions: list[Stage], first: Side, empty: Array, layout: Layout
+    eager: partial[Array], reductions: list[Stage], first: Side, empty: Array, layout: SetRequest
 ) -> da.Array:
     inboxes = partition.partition(reductions, first.axis)
     return _result(each(_apply, inboxes, first.array.npartitions, empty, eager), empty, layout)
@@ -124,25 +124,27 @@ def _apply(inbox: Inbox, first_chunks: int, empty: Array, eager: partial[Array])
     )
 
 
-def intersect_many(*arrays: Any, layout: Layout, equal_nan: bool) -> da.Array:
-    def pair(function: Any, ar1: Any, ar2: Any, own: Layout) -> Any:
+def intersect_many(*arrays: Any, layout: SetRequest, equal_nan: bool) -> da.Array:
+    def pair(function: Any, ar1: Any, ar2: Any, own: SetRequest) -> Any:
         return function(ar1, ar2, layout=own, equal_nan=equal_nan)[0]
 
     return _fold(partial(pair, _ops.intersect1d), partial(pair, intersect1d), arrays, layout)
 
 
-def union_many(*arrays: Any, layout: Layout) -> da.Array:
-    def pair(function: Any, ar1: Any, ar2: Any, own: Layout) -> Any:
+def union_many(*arrays: Any, layout: SetRequest) -> da.Array:
+    def pair(function: Any, ar1: Any, ar2: Any, own: SetRequest) -> Any:
         return function(ar1, ar2, layout=own)
 
     return _fold(partial(pair, _ops.union1d), partial(pair, union1d), arrays, layout)
 
 
-def _fold(eager: partial[Any], lazy: partial[Any], arrays: tuple[Any, ...], layout: Layout) -> Any:
+def _fold(
+    eager: partial[Any], lazy: partial[Any], arrays: tuple[Any, ...], layout: SetRequest
+) -> Any:
     result, rest = arrays[0], arrays[1:] or arrays
     for number, other in enumerate(rest, 1):
         function = eager if as_dask(result) is None and as_dask(other) is None else lazy
-        result = function(result, other, layout if number == len(rest) else Layout(layout.axis))
+        result = function(result, other, layout if number == len(rest) else SetRequest(layout.axis))
     return result
 
 
@@ -163,7 +165,7 @@ def _none_true(flags: Array) -> Array:
     return _ops.isdisjoint(flags, [True])
 
 
-def _sides(layout: Layout, in_order: tuple[bool, bool], **arguments: Any) -> list[Side]:
+def _sides(layout: SetRequest, in_order: tuple[bool, bool], **arguments: Any) -> list[Side]:
     if not layout.sorted:
         raise ValueError(
             "sorted=False is not available for Dask arrays, whose partitions are ranges of "
@@ -172,5 +174,5 @@ def _sides(layout: Layout, in_order: tuple[bool, bool], **arguments: Any) -> lis
     return sides(layout.axis, in_order, **arguments)
 
 
-def _result(parts: Stage, empty: Array, layout: Layout) -> da.Array:
+def _result(parts: Stage, empty: Array, layout: SetRequest) -> da.Array:
     return partition.gathered(parts, empty, layout.size, layout.fill_value, layout.axis)

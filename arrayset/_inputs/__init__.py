@@ -9,10 +9,11 @@ from .frames import is_frame
 from .marked import Marked, marked
 from .operand import NO_TRAITS, Operand, Traits, check_batch_dims, check_same, checked_axis
 from .packed import Coded, Nullable, Packed, Text
-from .reading import Reusable
+from .reading import CachedArgument
 
 __all__ = [
     "NO_TRAITS",
+    "CachedArgument",
     "Call",
     "Coded",
     "Columns",
@@ -20,7 +21,6 @@ __all__ = [
     "Nullable",
     "Operand",
     "Packed",
-    "Reusable",
     "Text",
     "Traits",
     "arrays_in",

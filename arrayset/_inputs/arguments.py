@@ -14,30 +14,42 @@ from . import composite, frames, reading
 from .composite import Columns
 from .containers import traits_of
 from .operand import NO_TRAITS, PARTS, Operand, check_batch_dims, check_same, checked_axis
-from .reading import Beside, Reading, Reusable, given, once
+from .reading import CachedArgument, ReadArgument, ReadingHints, given, once
 from .units import Unit, check_units
 
 _INTEGERS = (int, np.integer)
 _NARROWER = {"i": np.int32, "u": np.uint32, "f": np.float32, "c": np.complex64}
 
 
-class Meeting:
-    __slots__ = ("_foreign", "_home", "_precision", "layout", "masked", "readings", "units")
+class ArgumentReader:
+    __slots__ = (
+        "_foreign",
+        "_precision",
+        "_result_backend",
+        "layout",
+        "masked",
+        "readings",
+        "units",
+    )
 
-    def __init__(self, home: Backend, foreign: Container[str], precision: Number | None) -> None:
-        self._home, self._foreign, self._precision = home, foreign, precision
+    def __init__(
+        self, result_backend: Backend, foreign: Container[str], precision: Number | None
+    ) -> None:
+        self._result_backend, self._foreign, self._precision = result_backend, foreign, precision
         self.masked: set[str] = set()
         self.units: list[Unit] = []
         self.readings: dict[str, Any] = {}  # how reusable arguments were read
-        self.layout: frames.Layout | None = None  # of the rows of frames; None gives tuples
+        self.layout: frames.FrameLayout | None = None  # of the rows of frames; None gives tuples
 
     def operands(
         self, arguments: dict[str, Any], axis: int | None, batch_dims: int
     ) -> list[Operand]:
-        operands, home = [], self._home
+        operands, result_backend = [], self._result_backend
         for name, data in arguments.items():  # plain arrays say nothing about one another
             if name in self._foreign:
-                operands.append(Operand.of(name, home.worker, home.unwrap(given(data))))
+                operands.append(
+                    Operand.of(name, result_backend.worker, result_backend.unwrap(given(data)))
+                )
             elif type(data) is np.ndarray and data.dtype.kind != "O":
                 operands.append(Operand.of(name, NUMPY, NUMPY.unwrap(data), traits_of(data.dtype)))
             else:
@@ -54,22 +66,24 @@ class Meeting:
 
     def _whole(self, arguments: dict[str, Any], axis: int | None, batch_dims: int) -> list[Operand]:
         rows, depth = axis is not None, int(batch_dims) if has_batches(batch_dims) else 0
-        readings: dict[str, Reading] = {}
+        readings: dict[str, ReadArgument] = {}
         for name, data in arguments.items():
             if type(array := given(data)) is list:
                 continue
             if self._foreign and library_of(array) not in (None, "numpy"):
-                home = self._home
-                readings[name] = Reading(Operand.of(name, home.worker, home.unwrap(array)))
+                result_backend = self._result_backend
+                readings[name] = ReadArgument(
+                    Operand.of(name, result_backend.worker, result_backend.unwrap(array))
+                )
             elif reading.is_typed(array):
                 readings[name] = once(reading.typed, name, data, rows, depth)
         if len(readings) < len(arguments):
-            beside = Beside.of([found.operand for found in readings.values()], self._precision)
+            hints = ReadingHints.of([found.operand for found in readings.values()], self._precision)
             for name, data in arguments.items():
-                if isinstance(data, Reusable) and name not in readings:
-                    self.readings[name] = beside
+                if isinstance(data, CachedArgument) and name not in readings:
+                    self.readings[name] = hints
             readings = {
-                name: readings.get(name) or once(reading.untyped, name, data, beside, rows, depth)
+                name: readings.get(name) or once(reading.untyped, name, data, hints, rows, depth)
                 for name, data in arguments.items()
             }
         units: list[Unit] = []
@@ -108,7 +122,7 @@ class Meeting:
             count = len(joined[0].arrays)
         else:
             count = len(fields) if fields else next(filter(frames.is_frame, held)).shape[1]
-            self.layout = frames.Layout.of(held)
+            self.layout = frames.FrameLayout.of(held)
         if len(joined) < len(held):
             if axis not in (None, 0, -2):
                 raise ValueError(f"beside columns, rows lie along axis 0, got axis={axis}")

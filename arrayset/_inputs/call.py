@@ -8,9 +8,8 @@ import numpy as np
 
 from .._backends import NUMPY, Backend, FusingBackend, backend_of, library_of
 from .._dtypes import Array, Number
-from . import containers, ragged
-from . import python_data as plain
-from .arguments import Meeting, has_batches, part_name
+from . import containers, python_data, ragged
+from .arguments import ArgumentReader, has_batches, part_name
 from .composite import Columns
 from .operand import Operand
 from .packed import Packed
@@ -23,7 +22,7 @@ _NEVER_FOREIGN = frozenset({np.ndarray, list, tuple, set, range, int, float, str
 class Call:
     """The operands of one call, the backend that computes, and the one that results go to."""
 
-    __slots__ = ("_meeting", "b", "home", "masked", "operands")
+    __slots__ = ("_reader", "b", "masked", "operands", "result_backend")
 
     def __init__(
         self,
@@ -36,57 +35,58 @@ class Call:
     ) -> None:
         """`others` are compared with nothing, but have a say in the library and the device."""
         foreign = _foreign(arguments | others if others else arguments)
-        self.home: Backend = backend_of(foreign) if foreign else NUMPY
-        if self.home.shapeless and not any_shape:
+        self.result_backend: Backend = backend_of(foreign) if foreign else NUMPY
+        if self.result_backend.shapeless and not any_shape:
             raise TypeError(
-                f"this call cannot run on a symbolic shape: {self.home.name} lacks lengths to "
-                "compute with; give the array a fixed shape, or pass its values as a NumPy array"
+                f"this call cannot run on a symbolic shape: {self.result_backend.name} lacks "
+                "lengths to compute with; give the array a fixed shape, or pass its values as a "
+                "NumPy array"
             )
-        self.b: Backend = self.home.worker
-        self._meeting = Meeting(self.home, foreign, precision)
-        self.operands = self._meeting.operands(arguments, axis, batch_dims)
-        self.masked = self._meeting.masked  # the arguments that are masked arrays
+        self.b: Backend = self.result_backend.worker
+        self._reader = ArgumentReader(self.result_backend, foreign, precision)
+        self.operands = self._reader.operands(arguments, axis, batch_dims)
+        self.masked = self._reader.masked  # the arguments that are masked arrays
 
     def read_alone(
         self, name: str, data: Any, precision: Number | None, axis: int | None = None
     ) -> Operand:
         """An argument by itself, with its Python floats rounded to `precision`."""
-        meeting = Meeting(self.home, _foreign({name: data}), precision)
-        return meeting.operands({name: data}, axis, 0)[0]
+        reader = ArgumentReader(self.result_backend, _foreign({name: data}), precision)
+        return reader.operands({name: data}, axis, 0)[0]
 
     @property
     def readings(self) -> tuple[Any, ...]:
-        """Equal for two calls that read a `Reusable` argument alike."""
-        return tuple(self._meeting.readings.values())
+        """Equal for two calls that read a `CachedArgument` argument alike."""
+        return tuple(self._reader.readings.values())
 
     @property
     def has_unit(self) -> bool:
-        return bool(self._meeting.units)
+        return bool(self._reader.units)
 
     def check_unit(self, name: str, data: Any) -> None:
         """For a value that stands among the results."""
         if self.has_unit:
-            check_units([*self._meeting.units, *units_of(name, data)])
+            check_units([*self._reader.units, *units_of(name, data)])
 
     @property
     def gives_matrix(self) -> bool:
         """Whether keys of several columns are the rows of frames, and so come back as rows."""
-        return self._meeting.layout is not None
+        return self._reader.layout is not None
 
     def result(self, array: Array) -> Array:
         if self.b is NUMPY and array.dtype.kind in "OSTUMm":  # a column beside CPU tensors
             return np.asarray(array)
-        return self.home.wrap(array)
+        return self.result_backend.wrap(array)
 
     def joined(self, parts: list[Array]) -> Any:
         """The values of keys of several columns as a result, from those of each column."""
-        layout = self._meeting.layout
+        layout = self._reader.layout
         return tuple(parts) if layout is None else layout.matrix(parts)
 
     def indices(self, array: Array) -> Array:
-        if self.b is NUMPY and array.itemsize * 8 > self.home.index.bits and array.size:
-            self.home.check_index(int(array.max()))
-        return self.home.wrap(self.b.cast(array, self.home.index))
+        if self.b is NUMPY and array.itemsize * 8 > self.result_backend.index.bits and array.size:
+            self.result_backend.check_index(int(array.max()))
+        return self.result_backend.wrap(self.b.cast(array, self.result_backend.index))
 
     def remask(self, result: Array, operand: Operand) -> Array:
         """Mask an elementwise result where its operand is masked."""
@@ -97,7 +97,7 @@ class Call:
             )
         if operand.name not in self.masked:
             return result
-        if self.home is not NUMPY:
+        if self.result_backend is not NUMPY:
             self.refuse_mask(operand)
             return result
         if operand.mask is None:
@@ -107,10 +107,10 @@ class Call:
 
     def refuse_mask(self, operand: Operand) -> None:
         """Masked elements give masked results, which only NumPy has."""
-        if self.home is not NUMPY and operand.mask is not None:
+        if self.result_backend is not NUMPY and operand.mask is not None:
             raise TypeError(
-                f"{operand.name} has masked entries, which a {self.home.name} result cannot "
-                f"show; pass {operand.name}.filled(...) or {operand.name}.compressed()"
+                f"{operand.name} has masked entries, which a {self.result_backend.name} result "
+                f"cannot show; pass {operand.name}.filled(...) or {operand.name}.compressed()"
             )
 
     def check_out(
@@ -123,19 +123,22 @@ class Call:
         """
         if out is None:
             return None
-        if library_of(out) != self.home.name or isinstance(out, np.generic):
+        if library_of(out) != self.result_backend.name or isinstance(out, np.generic):
             raise TypeError(
-                f"out must be a {self.home.name} array, as the result is, got {type(out).__name__}"
+                f"out must be a {self.result_backend.name} array, as the result is, "
+                f"got {type(out).__name__}"
             )
-        if self.home is not NUMPY:
+        if self.result_backend is not NUMPY:
             name = self.operands[0].name
             device = backend_of({"out": out}).device
-            if None not in (device, self.home.device) and str(device) != str(self.home.device):
+            if None not in (device, self.result_backend.device) and str(device) != str(
+                self.result_backend.device
+            ):
                 raise RuntimeError(
-                    f"out is on {device} and {name} is on {self.home.device}; "
+                    f"out is on {device} and {name} is on {self.result_backend.device}; "
                     "move them to the same device"
                 )
-        if not any_dtype and self.b.dtype_of(self.home.unwrap(out)) is not Number.bool:
+        if not any_dtype and self.b.dtype_of(self.result_backend.unwrap(out)) is not Number.bool:
             raise TypeError(f"out must have dtype bool, got {out.dtype}")
         if tuple(out.shape) != tuple(shape):
             raise ValueError(f"out must have shape {tuple(shape)}, got {tuple(out.shape)}")
@@ -144,7 +147,7 @@ class Call:
         arrays = [part.array for o in read for part in o.parts or (o,) if part.backend is self.b]
         if isinstance(self.b, FusingBackend):
             return None if any(self.b.may_overlap(out, array) for array in arrays) else out
-        if self.home is not NUMPY:
+        if self.result_backend is not NUMPY:
             return None
         if not out.flags.writeable:
             raise TypeError("out is read-only; pass a writeable array")
@@ -159,20 +162,20 @@ class Call:
 
     def deliver(self, answers: Array, operand: Operand, out: Any) -> Array:
         """Return an answer per element of `operand`, in `out` if there is one."""
-        result = self.remask(self.home.wrap(answers), operand)
+        result = self.remask(self.result_backend.wrap(answers), operand)
         if out is None:
             return result
-        if not (self.home is NUMPY and np.may_share_memory(answers, out)):
-            self.home.write(out, result)
+        if not (self.result_backend is NUMPY and np.may_share_memory(answers, out)):
+            self.result_backend.write(out, result)
         return out
 
 
 def require_order(batch_dims: int = 0, /, **arguments: Any) -> None:
     for name, data in arguments.items():
-        if plain.is_unordered(data):
+        if python_data.is_unordered(data):
             raise _unordered(name, "is", data)
         if has_batches(batch_dims) and (batches := ragged.batches_of(data, batch_dims)):
-            for items in filter(plain.is_unordered, batches[0]):
+            for items in filter(python_data.is_unordered, batches[0]):
                 raise _unordered(name, "holds", items)
 
 

@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._backends import library_of
-from . import containers, frames
-from . import python_data as plain
+from . import containers, frames, python_data
 from .containers import has_dtype, is_pandas
 
 
@@ -106,14 +105,14 @@ def _from_rows(name: str, data: Any, count: int, fields: tuple[str, ...] | None)
         _check_count(name, len(row), count)
         return row
 
-    plain.check_collection(name, data)
+    python_data.check_collection(name, data)
     if isinstance(data, tuple) and data and all(getattr(part, "ndim", 0) for part in data):
         raise TypeError(
             f"{name} is a tuple of arrays, which may be rows or columns; "
             f"pass columns(*{name}), or list({name}) for rows"
         )
     rows = [row.as_py() if hasattr(row, "as_py") else row for row in data]
-    if rows and not plain.is_unordered(data) and not any(map(_is_row, rows)):  # a single key
+    if rows and not python_data.is_unordered(data) and not any(map(_is_row, rows)):  # a single key
         return list(rows)
     if set(map(type, rows)) != {tuple} or set(map(len, rows)) != {count}:
         rows = list(map(cells, rows))

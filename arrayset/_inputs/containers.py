@@ -81,7 +81,7 @@ def read(name: str, data: Any) -> tuple[Operand, bool]:
             raise TypeError(f"{name}: {error}") from None
         operand = Operand.of(name, NUMPY, values, traits)
         if is_polars(data) and isinstance(values, Text) and not values.binary:
-            operand.shown = values.fixed_dtype if values.nulls is None else None
+            operand.find_result_dtype = values.fixed_dtype if values.nulls is None else None
         return operand, False
     if hasattr(type(data), "as_array"):  # astropy's tables, whose `__array__` drops the mask
         data = data.as_array()

@@ -27,7 +27,7 @@ def own_copy(data: Any, axis: int | None) -> Any:
         return _of_container(data)
     call = Call({"keys": data})
     (operand,) = call.operands
-    if call.home is not NUMPY:
+    if call.result_backend is not NUMPY:
         return call.result(call.b.copy(operand.array))
     if not reading.is_typed(data):
         return _of_python(call, data, axis)
@@ -72,15 +72,15 @@ def _as_numpy(operand: Operand) -> np.ndarray:
     return array if operand.mask is None else np.ma.MaskedArray(array, operand.mask)
 
 
-def to_numpy(name: str, data: Any, beside: Any, *, rows: bool) -> np.ndarray:
+def to_numpy(name: str, data: Any, hints: Any, *, rows: bool) -> np.ndarray:
     """Plain data as the NumPy array that it stands for beside arrays of a dtype."""
     if reading.is_typed(data):
         operand = reading.typed(name, data, rows, 0).operand
         values = _as_numpy(operand).astype(NUMPY.native_dtype(operand.result_dtype), copy=False)
         # Integers and NumPy's text have no nulls to remember.
         return values if values.dtype.kind in "biuSU" else marked(values, operand.traits)
-    precision: Number | None = beside.part if beside.kind in "fc" else None
-    array = reading.untyped(name, data, reading.Beside(precision, beside.kind == "V"), rows, 0)
+    precision: Number | None = hints.part if hints.kind in "fc" else None
+    array = reading.untyped(name, data, reading.ReadingHints(precision, hints.kind == "V"), rows, 0)
     values = _as_numpy(array.operand)
     # Fixed-width text would make the NULs at the end of objects count for nothing.
-    return values.astype(object) if beside.kind == "O" and values.dtype.kind in "SU" else values
+    return values.astype(object) if hints.kind == "O" and values.dtype.kind in "SU" else values

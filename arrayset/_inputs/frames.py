@@ -58,19 +58,19 @@ def cells(name: str, frame: Any) -> Operand:
     parts = [containers.read(name, column)[0] for column in columns_of(frame) or ()]
     if not parts:
         return Operand.of(name, NUMPY, np.asarray(frame))
-    matrix = Layout.of([frame]).matrix([np.asarray(part.array) for part in parts])
+    matrix = FrameLayout.of([frame]).matrix([np.asarray(part.array) for part in parts])
     traits = frozenset().union(*(part.traits for part in parts)) & {"nulls", "times"}
     return Operand.of(name, NUMPY, matrix, traits)
 
 
-class Layout(NamedTuple):
+class FrameLayout(NamedTuple):
     """How the columns of some frames are put side by side."""
 
     by_pandas: bool  # times become pandas' objects
     as_objects: bool  # pandas gives objects for more mixtures of dtypes than NumPy's rule does
 
     @classmethod
-    def of(cls, frames: list[Any]) -> Layout:
+    def of(cls, frames: list[Any]) -> FrameLayout:
         own = [frame for frame in frames if is_pandas(frame, "DataFrame")]
         return cls(bool(own), any(frame.iloc[:0].to_numpy().dtype == OBJECT for frame in own))
 

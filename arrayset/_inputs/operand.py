@@ -42,7 +42,9 @@ class Operand:
     parts: tuple[Operand, ...] = ()  # the columns of a key of several, which has no `array`
     traits: Traits = NO_TRAITS  # its own
     context: Traits = NO_TRAITS  # those of all operands of the call
-    shown: Callable[[], DType] | None = None  # finds the dtype of results, if that takes a pass
+    find_result_dtype: Callable[[], DType] | None = (
+        None  # finds the dtype of results, if that takes a pass
+    )
 
     @classmethod
     def of(cls, name: str, b: Backend, array: Array, traits: Traits = NO_TRAITS) -> Operand:
@@ -61,7 +63,7 @@ class Operand:
 
     @property
     def result_dtype(self) -> DType:
-        return self.dtype if self.shown is None else self.shown()
+        return self.dtype if self.find_result_dtype is None else self.find_result_dtype()
 
     def flat(self) -> Array:
         """The elements along one axis."""
@@ -74,7 +76,7 @@ class Operand:
 
     def holding(self, array: Array, shape: tuple[int, ...], mask: Array = None) -> Operand:
         """Other elements of the same kind; small calls would notice the cost of `replace`."""
-        kind = self.untyped, self.row_shape, (), self.traits, self.context, self.shown
+        kind = self.untyped, self.row_shape, (), self.traits, self.context, self.find_result_dtype
         return Operand(self.name, self.backend, array, self.dtype, shape, mask, *kind)
 
     def flattened(self) -> Operand:

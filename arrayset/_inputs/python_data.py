@@ -17,12 +17,12 @@ from .._dtypes import Number
 from . import containers
 from .containers import has_dtype
 from .packed import objects
-from .python_values import from_leaves
+from .python_values import as_exact_array
 from .units import Unit, units_of
 
 _SCALARS = (numbers.Number, str, bytes, datetime.date, datetime.time, datetime.timedelta, enum.Enum)
 _NESTING = (list, tuple, range)
-_LEAVES = frozenset({int, float, bool, str, bytes})  # which need not be asked
+_SCALAR_TYPES = frozenset({int, float, bool, str, bytes})  # which need not be asked
 _MAX_DEPTH = 64  # as many axes as NumPy allows
 _SURELY_FITS = 1 << 24  # values
 
@@ -63,25 +63,25 @@ def to_numpy(
     if isinstance(data, range):
         return _from_range(name, data)
     if type(data) is not list and is_scalar(data):
-        leaf = _unpack(name, data, units)
-        return from_leaves([leaf], {type(leaf)}, precision).reshape(())
+        item = _unpack(name, data, units)
+        return as_exact_array([item], {type(item)}, precision).reshape(())
     if type(data) is not list:
         check_collection(name, data)
-    leaves, shape = list(data), [len(data)]
-    types = set(map(type, leaves))
-    if types == {np.ndarray} and (stacked := _stacked(name, leaves)) is not None:
+    items, shape = list(data), [len(data)]
+    types = set(map(type, items))
+    if types == {np.ndarray} and (stacked := _stacked(name, items)) is not None:
         return stacked
     is_set = type(data) is not list and isinstance(data, Set)
     if is_set and any(map(_is_wrapper, types)):  # as `set(tensor)` gives
-        leaves = [_unpack(name, v, units) if getattr(v, "shape", ()) == () else v for v in leaves]
-        types = set(map(type, leaves))
+        items = [_unpack(name, v, units) if getattr(v, "shape", ()) == () else v for v in items]
+        types = set(map(type, items))
     # A tuple in a set is one member, unless rows were asked for.
     while (rows or not is_set) and any(map(_may_nest, types)):
         if len(shape) == 1:
-            _check_nesting(name, leaves)
+            _check_nesting(name, items)
         if not types <= set(_NESTING):
-            leaves = [_unpack(name, leaf, units) for leaf in leaves]
-        lengths = {length_of(leaf) if isinstance(leaf, _NESTING) else None for leaf in leaves}
+            items = [_unpack(name, item, units) for item in items]
+        lengths = {length_of(item) if isinstance(item, _NESTING) else None for item in items}
         if len(lengths) > 1:
             raise ValueError(
                 f"{name} is a ragged list: its items at depth {len(shape)} differ in length; "
@@ -89,11 +89,11 @@ def to_numpy(
             )
         if (length := lengths.pop()) is not None:
             shape.append(length)
-            leaves = list(chain.from_iterable(leaves))
-        types = set(map(type, leaves))
+            items = list(chain.from_iterable(items))
+        types = set(map(type, items))
         if length is None:
             break
-    return from_leaves(leaves, types, precision).reshape(shape)
+    return as_exact_array(items, types, precision).reshape(shape)
 
 
 def _stacked(name: str, arrays: list[np.ndarray]) -> np.ndarray | None:
@@ -156,33 +156,33 @@ def _is_wrapper(kind: type) -> bool:
 
 
 def _may_nest(kind: type) -> bool:
-    return kind not in _LEAVES and (issubclass(kind, _NESTING) or _is_wrapper(kind))
+    return kind not in _SCALAR_TYPES and (issubclass(kind, _NESTING) or _is_wrapper(kind))
 
 
-def _unpack(name: str, leaf: Any, units: list[Unit]) -> Any:
+def _unpack(name: str, item: Any, units: list[Unit]) -> Any:
     """An array inside a list, as NumPy scalars, which keep its dtype."""
-    if _is_arrow_scalar(type(leaf)):
-        return leaf.as_py()
-    if isinstance(leaf, np.generic) or not has_dtype(leaf):
-        return leaf
-    if type(leaf) is not np.ndarray:
-        leaf = containers.unlabelled(leaf)
-        units += units_of(name, leaf)
-        operand, _ = containers.read(name, leaf)
+    if _is_arrow_scalar(type(item)):
+        return item.as_py()
+    if isinstance(item, np.generic) or not has_dtype(item):
+        return item
+    if type(item) is not np.ndarray:
+        item = containers.unlabelled(item)
+        units += units_of(name, item)
+        operand, _ = containers.read(name, item)
         if operand.mask is not None:
             raise TypeError(
                 f"{name} is a list with masked entries, whose masks would be lost; pass one "
                 "masked array, as numpy.ma.stack gives"
             )
-        leaf = operand.backend.wrap(np.asarray(operand.array))
-    reserve(name, leaf.size)
-    return list(leaf) if leaf.ndim else leaf[()]
+        item = operand.backend.wrap(np.asarray(operand.array))
+    reserve(name, item.size)
+    return list(item) if item.ndim else item[()]
 
 
 def _from_range(name: str, values: range) -> np.ndarray:
     reserve(name, length_of(values))
     if max(abs(values.start), abs(values.stop), abs(values.step)) >= 2**62:
-        return from_leaves(list(values), {int}, None)
+        return as_exact_array(list(values), {int}, None)
     result = np.arange(len(values), dtype=np.int64)
     result *= values.step
     result += values.start

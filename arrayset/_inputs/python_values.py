@@ -13,51 +13,51 @@ _NUMERIC = (int, float, complex, np.number, np.bool_)
 _FEW = 1 << 10  # characters, which no padding makes large
 
 
-def from_leaves(leaves: list[Any], types: set[type], precision: Number | None) -> np.ndarray:
+def as_exact_array(items: list[Any], types: set[type], precision: Number | None) -> np.ndarray:
     if len(types) > 1:
-        return _from_mixed(leaves, types, precision)
+        return _from_mixed(items, types, precision)
     kind = next(iter(types), float)
     if kind is int:
         for dtype in (np.int64, np.uint64):
             try:
-                return np.array(leaves, dtype=dtype)
+                return np.array(items, dtype=dtype)
             except OverflowError:
                 continue
     elif kind in (float, complex):
-        return _round(np.array(leaves, dtype=kind), precision)
+        return _round(np.array(items, dtype=kind), precision)
     elif kind is bool or issubclass(kind, (np.number, np.bool_, np.void, np.datetime64)):
         if kind not in (np.datetime64, np.timedelta64):
-            return np.array(leaves)
-        return _from_times(leaves)
-    return _from_mixed(leaves, types, precision)
+            return np.array(items)
+        return _from_times(items)
+    return _from_mixed(items, types, precision)
 
 
-def _from_times(leaves: list[Any]) -> np.ndarray:
+def _from_times(items: list[Any]) -> np.ndarray:
     """In the finest of their units, unless that overflows."""
-    units = {leaf.dtype for leaf in leaves}
+    units = {item.dtype for item in items}
     try:
-        values = np.array(leaves, dtype=np.result_type(*units))
+        values = np.array(items, dtype=np.result_type(*units))
     except (TypeError, OverflowError):  # no unit holds them all
-        return np.fromiter(leaves, dtype=object)
-    pairs = zip(values, leaves, strict=True)
+        return np.fromiter(items, dtype=object)
+    pairs = zip(values, items, strict=True)
     if len(units) == 1 or all(np.isnat(old) or new.astype(old.dtype) == old for new, old in pairs):
         return values
-    return np.fromiter(leaves, dtype=object)
+    return np.fromiter(items, dtype=object)
 
 
-def _from_mixed(leaves: list[Any], types: set[type], precision: Number | None) -> np.ndarray:
+def _from_mixed(items: list[Any], types: set[type], precision: Number | None) -> np.ndarray:
     """In NumPy's choice of dtype if that holds every value, else as objects."""
     # Subclasses may print as something else.
-    if (types <= {str, np.str_} or types <= {bytes, np.bytes_}) and _fits_fixed_width(leaves):
-        return np.array(leaves)
+    if (types <= {str, np.str_} or types <= {bytes, np.bytes_}) and _fits_fixed_width(items):
+        return np.array(items)
     if types <= {bool, int}:
-        return from_leaves(leaves, {int}, None) if bool in types else np.array(leaves, object)
-    objects = np.fromiter(leaves, dtype=object)
+        return as_exact_array(items, {int}, None) if bool in types else np.array(items, object)
+    objects = np.fromiter(items, dtype=object)
     for kind in types:
         if issubclass(kind, (float, complex)) and not issubclass(kind, np.generic):
             base = float if issubclass(kind, float) else complex
             if kind is base or precision is not None:
-                own = np.fromiter((type(leaf) is kind for leaf in leaves), dtype=bool)
+                own = np.fromiter((type(item) is kind for item in items), dtype=bool)
                 objects[own] = _round(objects[own].astype(base), precision)
     if np.timedelta64 in types or not all(issubclass(kind, _NUMERIC) for kind in types):
         return objects

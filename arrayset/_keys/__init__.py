@@ -2,28 +2,28 @@
 
 from .conversion import convert
 from .encoding import encoder, has_costly_keys, has_exact_equality, nan_mask
-from .matching import Matcher, ValueMatcher, matcher, meeting_dtype
-from .meaning import either, gaps, gaps_of
+from .matching import KeyEncoder, ValueEncoder, common_key_type, key_encoder
+from .meaning import either, gaps, missing_elements
 from .nullable import is_packed
 from .numpy_text import missing_has_no_order
 from .ordering import least_complex_nan, ordering
 from .parts import join
 
 __all__ = [
-    "Matcher",
-    "ValueMatcher",
+    "KeyEncoder",
+    "ValueEncoder",
+    "common_key_type",
     "convert",
     "either",
     "encoder",
     "gaps",
-    "gaps_of",
     "has_costly_keys",
     "has_exact_equality",
     "is_packed",
     "join",
+    "key_encoder",
     "least_complex_nan",
-    "matcher",
-    "meeting_dtype",
+    "missing_elements",
     "missing_has_no_order",
     "nan_mask",
     "ordering",

@@ -9,8 +9,7 @@ import numpy as np
 from .._backends import Backend
 from .._blocks import both
 from .._dtypes import OBJECT, Array, DType, Number
-from . import floats, from_objects, numbers, objects, times
-from . import numpy_text as text
+from . import floats, from_objects, numbers, numpy_text, objects, times
 
 
 def convert(b: Backend, x: Array, source: DType, target: DType) -> tuple[Array, Array]:
@@ -39,7 +38,7 @@ def _convert_on_host(b: Backend, x: Any, source: DType, target: DType) -> tuple[
     if source.kind == "O":
         return _from_objects(b, x, target)
     if source.kind + target.kind in ("SS", "UU", "UT"):
-        return text.convert(x, target)
+        return numpy_text.convert(x, target)
     if "T" in (source.kind, target.kind):  # its missing value is a NaN
         return _from_objects(b, _to_objects(b, x, source), target)
     if source.kind + target.kind in ("MM", "mm"):
@@ -59,7 +58,7 @@ def _to_objects(b: Backend, x: Any, source: DType) -> np.ndarray:
         x = floats.widen_bfloat16(b, x)
     if source.kind in "Mm":  # astype would turn nanoseconds into ints
         return objects.from_values(x)
-    return text.to_objects(x) if source.kind == "T" else x.astype(object)
+    return numpy_text.to_objects(x) if source.kind == "T" else x.astype(object)
 
 
 def _from_objects(b: Backend, x: np.ndarray, target: DType) -> tuple[Array, Array]:

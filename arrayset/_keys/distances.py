@@ -116,7 +116,7 @@ def _unpacked(operand: Operand) -> tuple[Operand, bool]:
     x, mask = b.cast(x, b.dtype_of(x)) if b.host else x, meaning.either(operand.mask, nulls)
     # Objects without a single value say nothing of their kind, as an empty list does.
     blank = operand.dtype.kind == "O" and (not operand.size or (nulls is not None and nulls.all()))
-    operand = replace(operand, array=x, dtype=b.dtype_of(x), mask=mask, shown=None)
+    operand = replace(operand, array=x, dtype=b.dtype_of(x), mask=mask, find_result_dtype=None)
     return replace(operand, untyped=operand.untyped or blank), zoned
 
 

@@ -11,8 +11,7 @@ import numpy as np
 from .._backends import NUMPY, Backend
 from .._backends.numpy import BFLOAT16
 from .._dtypes import Array, DType, Number
-from . import floats, numbers, objects, times
-from . import numpy_text as text
+from . import floats, numbers, numpy_text, objects, times
 from .dictionary import Dictionary
 
 Encoder = Callable[[Array], Array]
@@ -33,11 +32,11 @@ def encoder(
     if dtype.kind in "Mm":
         return lambda x: times.words(x, ordered=ordered)
     if dtype.kind in "OT":
-        as_objects = text.to_objects if dtype.kind == "T" else np.asarray
+        as_objects = numpy_text.to_objects if dtype.kind == "T" else np.asarray
         dictionary = Dictionary(as_objects(known()), ordered=ordered, merge_nans=merge_nans)
         return lambda x: dictionary.encode(as_objects(x))
     if dtype.names is None:
-        return lambda x: text.words(x, ordered=ordered)
+        return lambda x: numpy_text.words(x, ordered=ordered)
 
     def field_encoder(name: str) -> Encoder:
         field_dtype = b.dtype_of(np.empty(0, dtype[name]))
@@ -74,7 +73,7 @@ def nan_mask(b: Backend, x: Array, dtype: DType) -> Array:
     if dtype.kind in "Mm":
         return np.isnat(x)
     if dtype.kind in "OT":
-        return objects.nan_mask(x.tolist()) if dtype.kind == "O" else text.is_missing(x)
+        return objects.nan_mask(x.tolist()) if dtype.kind == "O" else numpy_text.is_missing(x)
     masks = [nan_mask(b, x[name], b.dtype_of(x[name])) for name in dtype.names or ()]
     present = [mask for mask in masks if mask is not None]
     return np.any(present, axis=0) if present else None
@@ -83,7 +82,7 @@ def nan_mask(b: Backend, x: Array, dtype: DType) -> Array:
 def has_costly_keys(dtype: DType, members: Array) -> bool:
     """Whether keys take real work, although `==` with these few members is exact on the host."""
     if dtype.kind == "T":
-        return text.compares_exactly(dtype, members)
+        return numpy_text.compares_exactly(dtype, members)
     if dtype.kind in "fcV" and NUMPY.flushes_subnormals:
         return False
     if isinstance(dtype, Number):

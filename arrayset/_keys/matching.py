@@ -14,11 +14,11 @@ from .._inputs import Operand, Traits
 from . import meaning
 from .conversion import comparison_dtype, convert
 from .encoding import Encoder, encode_rows, encoder, nan_mask, weight
-from .nullable import ColumnMatcher, Domain, is_packed
+from .nullable import ColumnEncoder, ColumnKeyType, is_packed
 from .parts import JoinedStream
 
 
-class Matcher(Protocol):
+class KeyEncoder(Protocol):
     """Encodes operands so that equal values get equal keys. `known` is the smaller one's."""
 
     known: Stream
@@ -31,13 +31,13 @@ class PartDtypes(NamedTuple):
     kind: str = "parts"
 
 
-def meeting_dtype(b: Backend, preferred: Operand, other: Operand) -> DType:
+def common_key_type(b: Backend, preferred: Operand, other: Operand) -> DType:
     """The dtype in which two operands meet; for columns, what stands in for one."""
     if preferred.parts:
         pairs = zip(preferred.parts, other.parts, strict=True)
-        return PartDtypes(tuple(meeting_dtype(b, *pair) for pair in pairs))
+        return PartDtypes(tuple(common_key_type(b, *pair) for pair in pairs))
     if "nulls" in preferred.context and b.host and _keeps_nulls_apart(preferred, other):
-        return Domain.of(preferred, other)
+        return ColumnKeyType.of(preferred, other)
     if preferred.backend is not b or preferred.untyped:
         return Number.int8 if other.untyped else other.dtype
     return comparison_dtype(preferred.dtype, other.dtype)
@@ -50,7 +50,7 @@ def _keeps_nulls_apart(first: Operand, second: Operand) -> bool:
     return not alike or is_packed(first) or is_packed(second)
 
 
-def matcher(
+def key_encoder(
     b: Backend,
     dtype: DType,
     known: Operand,
@@ -58,21 +58,21 @@ def matcher(
     equal_nan: bool,
     by_value: bool = False,
     ordered: bool = False,
-) -> Matcher:
-    """`dtype` is what `meeting_dtype` gave."""
+) -> KeyEncoder:
+    """`dtype` is what `common_key_type` gave."""
     if isinstance(dtype, PartDtypes):
-        return PartsMatcher(b, dtype, known, equal_nan)
-    if isinstance(dtype, Domain):
-        return ColumnMatcher(dtype, known, equal_nan)
-    return ValueMatcher(b, dtype, known, equal_nan=equal_nan, by_value=by_value, ordered=ordered)
+        return PartsEncoder(b, dtype, known, equal_nan)
+    if isinstance(dtype, ColumnKeyType):
+        return ColumnEncoder(dtype, known, equal_nan)
+    return ValueEncoder(b, dtype, known, equal_nan=equal_nan, by_value=by_value, ordered=ordered)
 
 
-class PartsMatcher:
+class PartsEncoder:
     """Each pair of columns meets by itself."""
 
     def __init__(self, b: Backend, dtype: PartDtypes, known: Operand, equal_nan: bool) -> None:
         pairs = zip(dtype.dtypes, _masked_parts(known), strict=True)
-        self._parts = [matcher(b, *pair, equal_nan=equal_nan) for pair in pairs]
+        self._parts = [key_encoder(b, *pair, equal_nan=equal_nan) for pair in pairs]
         self.known: Stream = JoinedStream([part.known for part in self._parts])
 
     def stream(self, operand: Operand) -> Stream:
@@ -85,7 +85,7 @@ def _masked_parts(operand: Operand) -> tuple[Operand, ...]:
     return replace(first, mask=operand.mask), *others
 
 
-class ValueMatcher:
+class ValueEncoder:
     """Encodes operands in one dtype.
 
     `known` is the smaller operand. What needs a pass of its own is done to it alone: it numbers

@@ -66,13 +66,13 @@ def gaps(b: Backend, x: Array, operand: Operand) -> Array:
     return either(found, None if nones is None else nones.reshape(len(x), -1).any(axis=1))
 
 
-def gaps_of(b: Backend, operand: Operand) -> Array:
+def missing_elements(b: Backend, operand: Operand) -> Array:
     """Flat flags for the elements with NaN or a null in any part. None if there can be none."""
     if not operand.parts:
         return None if operand.dtype.kind in "biuSU" else gaps(b, operand.flat(), operand)
     found = None
     for part in operand.parts:
-        found = either(found, gaps_of(b, part))
+        found = either(found, missing_elements(b, part))
     return found
 
 

@@ -11,8 +11,7 @@ from .._backends import NUMPY
 from .._blocks import Keys, Stream, both
 from .._dtypes import OBJECT, Array, DType
 from .._inputs import Coded, Nullable, Operand, Text, Traits
-from . import column_text as strings
-from . import from_objects, meaning
+from . import column_text, from_objects, meaning
 from .conversion import comparison_dtype, convert
 from .encoding import encoder, nan_mask, weight
 from .meaning import either
@@ -21,7 +20,7 @@ from .parts import join
 Form = Literal["values", "instants", "strings", "bytes"]
 
 
-class Domain(NamedTuple):
+class ColumnKeyType(NamedTuple):
     """Where a column meets another operand: in place of a dtype, and as fit for a cache's key."""
 
     dtype: DType  # of what is not null
@@ -34,7 +33,7 @@ class Domain(NamedTuple):
         return str(self.dtype.kind)
 
     @classmethod
-    def of(cls, preferred: Operand, other: Operand) -> Domain:
+    def of(cls, preferred: Operand, other: Operand) -> ColumnKeyType:
         seeks = any(o.dtype.kind == "O" and "nulls" not in o.traits for o in (preferred, other))
         # Python's text and objects are packed far faster than a larger column is unpacked.
         loose = preferred.dtype.kind in "OSTU" and not is_packed(preferred)
@@ -71,10 +70,10 @@ def by_category(x: Coded, encode: Callable[[Array], Keys]) -> tuple[Array, Calla
     )
 
 
-class ColumnMatcher:
+class ColumnEncoder:
     """Nulls match nothing, unless the known operand has one to match: then they get a word."""
 
-    def __init__(self, domain: Domain, known: Operand, equal_nan: bool) -> None:
+    def __init__(self, domain: ColumnKeyType, known: Operand, equal_nan: bool) -> None:
         self._domain, self._equal_nan = domain, equal_nan
         x = known.array
         if isinstance(x, Coded):
@@ -84,7 +83,7 @@ class ColumnMatcher:
         self._null_word = findable is not None and bool(findable.any())
         self._encode: Callable[[Any], Array]
         if domain.form in ("strings", "bytes"):
-            self._encode = strings.Words(self._converted(x)[0])
+            self._encode = column_text.Words(self._converted(x)[0])
             self._weight = self._encode.width
         else:
             self._weight = weight(domain.dtype)
@@ -140,7 +139,7 @@ class ColumnMatcher:
         dtype, form, context, _ = self._domain
         source, own_form = _held_as(x)
         if isinstance(x, Text) and form == own_form:
-            return strings.without_trailing_nuls(x) if "US"[x.binary] in context else x, None
+            return column_text.without_trailing_nuls(x) if "US"[x.binary] in context else x, None
         if isinstance(x, Nullable) and form == own_form:
             x = x.values
         elif form != "values" or source.kind == "O" or own_form != "values":
@@ -149,6 +148,6 @@ class ColumnMatcher:
             if form == "instants":
                 return from_objects.to_times(x, dtype, aware=True)
             if form != "values":
-                return strings.from_objects(x, form == "bytes")
+                return column_text.from_objects(x, form == "bytes")
         x, exact = convert(NUMPY, x, source, dtype)
         return meaning.as_compared(x, context) if dtype.kind == "O" else x, exact

@@ -12,12 +12,10 @@ from .._backends import Backend, FusingBackend, upper_bound
 from .._blocks import Block, Keys, Stream, each
 from .._dtypes import OBJECT, Array, Number
 from .._inputs import Coded, Nullable, Operand, Packed, Text
-from . import column_text as strings
-from . import dictionary, floats, meaning, numbers, times
-from . import numpy_text as text
+from . import column_text, dictionary, floats, meaning, numbers, numpy_text, times
 from .conversion import convert
 from .encoding import encode_rows, encoder, weight
-from .matching import matcher, meeting_dtype
+from .matching import common_key_type, key_encoder
 from .nullable import is_packed
 from .numbering import representatives
 from .parts import JoinedStream, join
@@ -34,7 +32,7 @@ def ordering(b: Backend, operand: Operand, *, equal_nan: bool, sorts: bool = Tru
     Without `sorts` the keys need only be equal where the values are, which may cost less.
     """
     if operand.dtype.kind == "T":  # becomes objects once, not for every pass
-        operand = replace(operand, array=text.to_objects(operand.array), dtype=OBJECT)
+        operand = replace(operand, array=numpy_text.to_objects(operand.array), dtype=OBJECT)
     elif isinstance(operand.array, Packed) and not _stays_packed(operand.array):
         operand = replace(operand, array=operand.array.unpack())
     if not sorts and b.host and (operand.parts or isinstance(operand.array, Text)):
@@ -42,7 +40,7 @@ def ordering(b: Backend, operand: Operand, *, equal_nan: bool, sorts: bool = Tru
     else:
         stream, decode = _in_order(b, operand, sorts)
     dtype = operand.dtype
-    nans = None if equal_nan else meaning.gaps_of(b, operand)
+    nans = None if equal_nan else meaning.missing_elements(b, operand)
     if nans is not None and b.host and not b.any(nans):
         nans = None
     if nans is None and operand.mask is None:
@@ -80,8 +78,8 @@ def _in_order(b: Backend, operand: Operand, sorts: bool = True) -> Ordering:
     if isinstance(x, Nullable):
         return _nulls_last(b, operand, x)
     if isinstance(x, Text):
-        x = strings.without_trailing_nuls(x) if "US"[x.binary] in operand.context else x
-        return Ordering(Stream.of(b, Keys(strings.ranks(x))), None)
+        x = column_text.without_trailing_nuls(x) if "US"[x.binary] in operand.context else x
+        return Ordering(Stream.of(b, Keys(column_text.ranks(x))), None)
     if dtype.kind == "O" and operand.context:
         x = meaning.as_compared(meaning.as_read(x, operand.context), operand.context)
     if dtype.kind == "O":  # too costly to encode again for each pass
@@ -129,7 +127,7 @@ def _nulls_last(b: Backend, operand: Operand, x: Nullable) -> Ordering:
 def _numbered(b: Backend, operand: Operand) -> Stream:
     """One word for each key, from the words that match it with itself."""
     whole = replace(operand, mask=None).flattened()
-    stream = matcher(b, meeting_dtype(b, whole, whole), whole, equal_nan=True).known
+    stream = key_encoder(b, common_key_type(b, whole, whole), whole, equal_nan=True).known
     width = b.widen_rows(join(b, stream.pick(b.arange(0)).words)).shape[1]
     words = np.empty((stream.size, width), np.int64)
 

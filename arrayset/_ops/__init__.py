@@ -2,13 +2,13 @@
 
 from .consecutive import unique_consecutive
 from .join import join
-from .lookup import PreparedSet
+from .lookup import FixedStore
 from .membership import explain, index_of, isin
 from .nearest import nearest
 from .predicates import all_finite, any_nan, predicate
 from .remap import remap
 from .setops import (
-    Layout,
+    SetRequest,
     intersect1d,
     intersect_many,
     resized,
@@ -21,8 +21,8 @@ from .subsets import isdisjoint, issubset
 from .unique import duplicated, numpy_merges_missing, nunique, unique
 
 __all__ = [
-    "Layout",
-    "PreparedSet",
+    "FixedStore",
+    "SetRequest",
     "all_finite",
     "any_nan",
     "duplicated",

@@ -55,10 +55,10 @@ def select_runs(b: Backend, operand: Operand, wanted: Fields, *, equal_nan: bool
         values = compress(b, flat.array, starts)
         return Selection(flat.holding(values, values.shape), inverse=inverse)
     heads = b.nonzero(starts) if b.concrete else true_positions(b, starts)
-    live = None if b.concrete else b.count(starts)
-    begins = heads if live is None else b.where(b.arange(total) < live, heads, total)
+    real_count = None if b.concrete else b.count(starts)
+    begins = heads if real_count is None else b.where(b.arange(total) < real_count, heads, total)
     counts = run_lengths(b, begins, total) if wanted.counts else None
-    return Selection(flat.taken(heads), heads, inverse, counts, live)
+    return Selection(flat.taken(heads), heads, inverse, counts, real_count)
 
 
 def _by_words(b: Backend, flat: Operand, equal_nan: bool) -> Array:

@@ -14,23 +14,23 @@ from .._backends import NUMPY, Backend
 from .._core import Match, Question
 from .._dtypes import OBJECT, Array, Number
 from .._inputs import Call, Columns, Nullable, Operand, require_order
-from .._keys import convert, either, gaps_of
+from .._keys import convert, either, missing_elements
 from .._keys.meaning import as_read
-from .growing_storage import RunStore, TableStore
-from .lookup import KeptSet
-from .matching import Options
+from .growing_storage import IndexedRuns, OneTable
+from .lookup import KeyStore
+from .matching import MatchRequest
 from .promotion import as_dtype, settled
 from .results import as_result
 from .rows_and_columns import as_parts, from_parts
 
 
-class GrowingSet(KeptSet):
+class GrowingStore(KeyStore):
     """A call reads its operand beside `example`, which means what the first batch meant."""
 
     def __init__(self, equal_nan: bool, axis: int | None) -> None:
         self.equal_nan, self.axis = equal_nan, axis
         self.example: Any = []
-        self._store: TableStore | RunStore | None = None
+        self._store: OneTable | IndexedRuns | None = None
         self._lock = threading.RLock()
 
     def __len__(self) -> int:
@@ -59,10 +59,10 @@ class GrowingSet(KeptSet):
     def read(
         self,
         arguments: dict[str, Any],
-        options: Options,
+        options: MatchRequest,
         whole: bool,
         others: dict[str, Any] | None,
-    ) -> tuple[Call, Options]:
+    ) -> tuple[Call, MatchRequest]:
         (first, second), store = arguments, self._store
         is_stored = store is not None and not options.batch_dims
         arguments = {first: arguments[first], second: self.example if is_stored else self.members}
@@ -73,7 +73,7 @@ class GrowingSet(KeptSet):
         if store.like.parts:
             call.operands = list(map(as_parts, call.operands))
         if not (whole or options.kind):
-            return call, Options(*options[:3], self)
+            return call, MatchRequest(*options[:3], self)
         with self._lock:
             call.operands[1] = store.members(call, call.operands[1])
         return call, options
@@ -98,9 +98,9 @@ class GrowingSet(KeptSet):
                 return call.deliver(b.full(given.shape, False, Number.bool), given, None)
             if self._store is None:
                 return self._begin(call, x, example)
-            if call.home.name != self._library:
+            if call.result_backend.name != self._library:
                 raise TypeError(
-                    f"x is a {call.home.name} array, but this GrowingLookup holds "
+                    f"x is a {call.result_backend.name} array, but this GrowingLookup holds "
                     f"{self._library} keys; convert x"
                 )
             return call.deliver(b.reshape(self._insert(call), given.shape), given, None)
@@ -112,9 +112,9 @@ class GrowingSet(KeptSet):
         if example is None:
             says_more = call.has_unit or call.gives_matrix or _has_meaning(like, self.equal_nan)
             example = copy.deepcopy(_head(x, self.axis)) if says_more else self._as_data(call, like)
-        table = not like.parts and TableStore.suits(like)
-        self.example, self._library = example, call.home.name
-        self._store = TableStore(like, self.equal_nan, self._lock) if table else RunStore(like)
+        table = not like.parts and OneTable.suits(like)
+        self.example, self._library = example, call.result_backend.name
+        self._store = OneTable(like, self.equal_nan, self._lock) if table else IndexedRuns(like)
         try:
             return self.add(x)
         except BaseException:
@@ -126,7 +126,7 @@ class GrowingSet(KeptSet):
         b, (given, model), like = call.b, call.operands, self._store.like
         batch, origin = given.flattened(), None
         held_by = batch.backend
-        skipped = either(batch.mask, None if self.equal_nan else gaps_of(held_by, batch))
+        skipped = either(batch.mask, None if self.equal_nan else missing_elements(held_by, batch))
         if skipped is not None and held_by.any(skipped):
             origin = held_by.nonzero(~skipped)
             batch = batch.taken(origin)
@@ -190,7 +190,7 @@ def _settled(operand: Operand, equal_nan: bool) -> Operand:
     if isinstance(x, Nullable) and not x.zoned and x.values.dtype.kind in "biu":
         # Without `equal_nan` its nulls are never stored; with it, floats would round later IDs.
         values = x.values.astype(object) if equal_nan else x.values
-        return replace(operand, array=values, dtype=NUMPY.dtype_of(values), shown=None)
+        return replace(operand, array=values, dtype=NUMPY.dtype_of(values), find_result_dtype=None)
     return settled(operand)
 
 
@@ -203,7 +203,9 @@ def _fitted(call: Call, batch: Operand, like: Operand) -> Operand:
         return fitted if like.parts else from_parts(fitted, like)
     x, kind = batch.array, like.dtype.kind
     if kind == "O" and isinstance(x, Nullable) and not x.box:  # exact, whatever it would show
-        return replace(batch, array=replace(x, dtype=OBJECT).unpack(), dtype=OBJECT, shown=None)
+        return replace(
+            batch, array=replace(x, dtype=OBJECT).unpack(), dtype=OBJECT, find_result_dtype=None
+        )
     # As objects, NumPy's times would no longer meet the dates that they equal.
     if kind not in "SU" and not (kind == "O" and batch.dtype.kind in "Mm"):
         with suppress(ValueError):

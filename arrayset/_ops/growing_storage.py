@@ -14,10 +14,10 @@ from .._core.probes.common import or_missing
 from .._core.probes.open_table import OpenTable
 from .._dtypes import Array, Number
 from .._inputs import Call, Operand
-from .._keys import encoder, matcher
+from .._keys import encoder, key_encoder
 from .._plan import Plan
 from .._plan.growing import merges_runs
-from .matching import IndexCache, Options, set_up
+from .matching import IndexCache, MatchRequest, plan_match
 from .promotion import joined
 from .rows_and_columns import as_parts
 from .selection import repeats
@@ -26,7 +26,7 @@ _OPEN = Plan("hash", "a growing set keeps one table")
 _RUNS = Plan("search", "a growing set keeps a few runs, each with its own index")
 
 
-class TableStore:
+class OneTable:
     """For values of one word, on a backend that scatters."""
 
     def __init__(self, like: Operand, equal_nan: bool, lock: threading.RLock) -> None:
@@ -56,14 +56,16 @@ class TableStore:
         self, b: Backend, elements: Operand, model: Operand, question: Question, equal_nan: bool
     ) -> Match:
         if b.name != self.like.backend.name or elements.parts:  # the table cannot be asked there
-            return set_up(b, elements, self.members(None, model), question, Options(equal_nan))
+            return plan_match(
+                b, elements, self.members(None, model), question, MatchRequest(equal_nan)
+            )
         like = _read_as(self.like, model)
-        stream = matcher(b, like.dtype, like, equal_nan=equal_nan).stream(elements)
+        stream = key_encoder(b, like.dtype, like, equal_nan=equal_nan).stream(elements)
         return _TableMatch(stream, self, question)
 
 
 class _TableMatch(Match):
-    def __init__(self, elements: Stream, store: TableStore, question: Question) -> None:
+    def __init__(self, elements: Stream, store: OneTable, question: Question) -> None:
         super().__init__(elements, question, _OPEN)
         with store.lock:
             self.store, self.count = store, len(store)
@@ -84,7 +86,7 @@ class _Run(NamedTuple):
     cache: IndexCache
 
 
-class RunStore:
+class IndexedRuns:
     """For all else. The tuple of runs is replaced, never changed, so a query needs no lock."""
 
     def __init__(self, like: Operand) -> None:
@@ -128,7 +130,9 @@ class _RunsMatch(Match):
         super().__init__(Stream(b, None, elements.shape), question, _RUNS)
         self.sizes, locate = [run.members.size for run in runs], Question(positions=True)
         self.matches = [
-            set_up(b, elements, _read_as(members, model), locate, Options(equal_nan, cache=cache))
+            plan_match(
+                b, elements, _read_as(members, model), locate, MatchRequest(equal_nan, cache=cache)
+            )
             for members, cache in runs
         ]
 

@@ -8,7 +8,7 @@ from .._core import How, pairs, stretches
 from .._dtypes import Array
 from .._inputs import require_order
 from .lookup import read
-from .matching import Options, encoded
+from .matching import MatchRequest, encoded
 from .results import check_size
 
 
@@ -23,7 +23,7 @@ def join(
 ) -> tuple[Array, Array]:
     check_how(how)
     require_order(left=left, right=right)
-    call, options = read({"left": left, "right": right}, Options(equal_nan), axis, whole=True)
+    call, options = read({"left": left, "right": right}, MatchRequest(equal_nan), axis, whole=True)
     b, (elements, members) = call.b, call.operands
     check_size(b, size, "join")
     b.check_index(elements.size)

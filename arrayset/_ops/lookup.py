@@ -10,13 +10,13 @@ import numpy as np
 
 from .._backends import NUMPY, library_of
 from .._core import Fields, Question
-from .._inputs import Call, Columns, Reusable, is_frame, require_order
-from .matching import IndexCache, Options, set_up
+from .._inputs import CachedArgument, Call, Columns, is_frame, require_order
+from .matching import IndexCache, MatchRequest, plan_match
 from .results import as_result
 from .selection import select_distinct
 
 
-class KeptSet:
+class KeyStore:
     """Members that stand for the second operand of a call, with what has been built of them."""
 
     axis: int | None
@@ -26,10 +26,10 @@ class KeptSet:
     def read(
         self,
         arguments: dict[str, Any],
-        options: Options,
+        options: MatchRequest,
         whole: bool,
         others: dict[str, Any] | None,
-    ) -> tuple[Call, Options]:
+    ) -> tuple[Call, MatchRequest]:
         raise NotImplementedError
 
     def as_array(self) -> Any:
@@ -42,42 +42,44 @@ class KeptSet:
         (members,) = call.operands
         what = "keys" if members.row_shape is None else f"rows of shape {members.row_shape}"
         place = (
-            "" if call.b is NUMPY or call.home.device is None else f", device={call.home.device}"
+            ""
+            if call.b is NUMPY or call.result_backend.device is None
+            else f", device={call.result_backend.device}"
         )
         dtypes = (part.dtype for part in members.parts or (members,))
         # The example of a growing set does not show how wide its text has become.
         dtype = " and ".join("text" if count and d.kind in "SU" else str(d) for d in dtypes)
         count = members.size if count is None else count
-        return f"{count} {what}, dtype={dtype}, library={call.home.name}{place}"
+        return f"{count} {what}, dtype={dtype}, library={call.result_backend.name}{place}"
 
 
 def read(
     arguments: dict[str, Any],
-    options: Options,
+    options: MatchRequest,
     axis: int | None,
     whole: bool = False,
     others: dict[str, Any] | None = None,
-) -> tuple[Call, Options]:
-    """Read two operands. Unless the `whole` second is wanted, only `set_up` may look at it."""
+) -> tuple[Call, MatchRequest]:
+    """Read two operands. Unless the `whole` second is wanted, only `plan_match` may look at it."""
     _, members = arguments.values()
-    if isinstance(members, KeptSet):
+    if isinstance(members, KeyStore):
         return members.read(arguments, options, whole, others)
     return Call(arguments, axis, options.batch_dims, None, others), options
 
 
-class PreparedSet(KeptSet):
+class FixedStore(KeyStore):
     """Nothing may change `members` afterwards. Tables are built on first use, and never pickled."""
 
     def __init__(self, members: Any, axis: int | None) -> None:
         self.members = self.example = members
         self.axis = axis
         is_array = type(members) is np.ndarray or library_of(members) not in (None, "numpy")
-        self._readable = members if is_array else Reusable(members)
+        self._readable = members if is_array else CachedArgument(members)
         self._is_ready = True  # False if a graph only recorded the copy of the members
         self._caches: dict[tuple[Any, ...], IndexCache] = {}  # by how the members were read
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return PreparedSet, (self.members, self.axis)
+        return FixedStore, (self.members, self.axis)
 
     def __sizeof__(self) -> int:
         """For schedulers that weigh data; a hash table takes a few times its members."""
@@ -86,10 +88,10 @@ class PreparedSet(KeptSet):
     def read(
         self,
         arguments: dict[str, Any],
-        options: Options,
+        options: MatchRequest,
         whole: bool,
         others: dict[str, Any] | None,
-    ) -> tuple[Call, Options]:
+    ) -> tuple[Call, MatchRequest]:
         first, second = arguments
         arguments = {
             first: arguments[first],
@@ -98,19 +100,21 @@ class PreparedSet(KeptSet):
         call = Call(arguments, self.axis, options.batch_dims, None, others)
         key = options.equal_nan, *call.readings
         cache = self._caches.get(key) or self._caches.setdefault(key, IndexCache())
-        return call, Options(*options[:3], cache) if self._is_ready else options
+        return call, MatchRequest(*options[:3], cache) if self._is_ready else options
 
     def warm(self, equal_nan: bool) -> None:
         """Build what `contains` needs for elements like the members.
 
         Where a query is one launch, `index_of` gets its table too, so that the first is no slower.
         """
-        call, options = read({"element": self._readable, "keys": self}, Options(equal_nan), None)
+        call, options = read(
+            {"element": self._readable, "keys": self}, MatchRequest(equal_nan), None
+        )
         b, (elements, members) = call.b, call.operands
         self._is_ready = not b.capturing
         if b.concrete and self._is_ready:
             for positions in {False, b.fuses}:
-                set_up(b, elements, members, Question(positions), options)
+                plan_match(b, elements, members, Question(positions), options)
 
 
 def in_order(members: Any, axis: int | None) -> Any:
@@ -129,18 +133,20 @@ def storable(members: Any) -> Any:
     if isinstance(members, Columns):
         return Columns(tuple(map(storable, members.arrays)))
     return (
-        members if library_of(members) is None else Call({"keys": members}).home.storable(members)
+        members
+        if library_of(members) is None
+        else Call({"keys": members}).result_backend.storable(members)
     )
 
 
-def as_one_element(value: Any, kept: KeptSet) -> Any:
+def as_one_element(value: Any, kept: KeyStore) -> Any:
     """A single value or row, as Python's `in` would take it, as an operand."""
     if isinstance(kept.example, Columns) or (kept.axis == 0 and is_frame(kept.example)):
         return value if isinstance(value, Columns) else [value]
     if kept.axis is None:
         plain = isinstance(value, (int, float, complex, list)) or hasattr(value, "shape")
         return value if plain else np.fromiter([value], dtype=object)
-    members = kept._readable if isinstance(kept, PreparedSet) else kept.example
+    members = kept._readable if isinstance(kept, FixedStore) else kept.example
     call = Call({"value": value, "keys": members})
     row = call.operands[0]
     rows = row.backend.xp.expand_dims(row.array, axis=kept.axis)

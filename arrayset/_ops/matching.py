@@ -26,12 +26,12 @@ from .._core import (
 from .._dtypes import Array, DType, Number
 from .._inputs import Coded, Operand
 from .._keys import (
-    Matcher,
-    ValueMatcher,
+    KeyEncoder,
+    ValueEncoder,
+    common_key_type,
     has_costly_keys,
     has_exact_equality,
-    matcher,
-    meeting_dtype,
+    key_encoder,
 )
 from .._plan import HANDFUL, KINDS, Kind, compares_values, expected_elements, hashes_rows
 from .._plan.ordered import merges, searches_in_place
@@ -49,7 +49,7 @@ class IndexCache:
     """The matchers and indexes of one set of members, which must never change."""
 
     def __init__(self) -> None:
-        self._built: dict[tuple[Any, ...], tuple[Matcher, Index] | None] = {}
+        self._built: dict[tuple[Any, ...], tuple[KeyEncoder, Index] | None] = {}
         self._locks: dict[int, threading.Lock] = {}  # by process: a fork may copy a held one
 
     def match(
@@ -61,7 +61,7 @@ class IndexCache:
             return None
         # Converting a query would cost passes on a device that cannot fuse them.
         pair = (elements, members) if profile_of(b) == "device" else (members, elements)
-        dtype, positions = meeting_dtype(b, *pair), question.positions
+        dtype, positions = common_key_type(b, *pair), question.positions
         contexts = (o.context for o in members.parts or (members,) if o.dtype.kind == "O")
         name = (b.name, str(b.device), dtype, positions, *contexts)
         if name not in self._built and not b.capturing:  # a graph's work is not done yet
@@ -74,8 +74,8 @@ class IndexCache:
 
 def _build(
     b: Backend, members: Operand, dtype: DType, equal_nan: bool, positions: bool
-) -> tuple[Matcher, Index] | None:
-    encoder, profile = matcher(b, dtype, members, equal_nan=equal_nan), profile_of(b)
+) -> tuple[KeyEncoder, Index] | None:
+    encoder, profile = key_encoder(b, dtype, members, equal_nan=equal_nan), profile_of(b)
     keys, elements = encoder.known.read(), expected_elements(profile)
     if keys.words.ndim == 2 and not hashes_rows(profile, elements, None, capturing=False):
         return None  # rows are ranked together with each query
@@ -84,7 +84,7 @@ def _build(
     return encoder, index
 
 
-class Options(NamedTuple):
+class MatchRequest(NamedTuple):
     equal_nan: bool = False
     kind: Kind | None = None
     batch_dims: int = 0
@@ -109,8 +109,8 @@ class GatheredMatch(Match):
         return self.b.take(self.answers, self.elements.read(block).words)
 
 
-def set_up(
-    b: Backend, elements: Operand, members: Operand, question: Question, options: Options
+def plan_match(
+    b: Backend, elements: Operand, members: Operand, question: Question, options: MatchRequest
 ) -> Match:
     equal_nan, kind, batch_dims, cache = options[:4]
     if question.positions:
@@ -118,7 +118,7 @@ def set_up(
     x = elements.array
     if isinstance(x, Coded) and len(x) > len(x.categories) and b.host and not batch_dims:
         categories = replace(elements, array=x.categories, shape=x.categories.shape, mask=None)
-        return GatheredMatch(set_up(b, categories, members, question, options), x.codes)
+        return GatheredMatch(plan_match(b, categories, members, question, options), x.codes)
     if kind is None and not batch_dims and elements.size:
         if cache is not None and (kept := cache.match(b, elements, members, question, equal_nan)):
             return kept
@@ -135,7 +135,7 @@ def set_up(
 
 
 def encoded(
-    b: Backend, elements: Operand, members: Operand, options: Options, *, by_value: bool
+    b: Backend, elements: Operand, members: Operand, options: MatchRequest, *, by_value: bool
 ) -> tuple[Stream, Stream, bool]:
     """The keys of both, and whether they are the values themselves, if `by_value` allows that."""
     equal_nan, kind, batch_dims = options[:3]
@@ -143,7 +143,7 @@ def encoded(
     # A device converts the members, which it must go through several times anyway.
     swap = upper_bound(elements.size) < upper_bound(members.size) and (b.host or not b.scatters)
     small, large = (elements, members) if swap else (members, elements)
-    dtype = meeting_dtype(b, large, small)
+    dtype = common_key_type(b, large, small)
     if kind is not None:
         check_kind(kind)
         if kind == "table" and dtype.kind == "O":  # Python ints beyond 64 bits are narrowed
@@ -159,7 +159,7 @@ def encoded(
         and compares_values(large.size, small.size, dtype.kind)
         and has_costly_keys(dtype, small.array)
     )
-    encoder = matcher(
+    encoder = key_encoder(
         b, dtype, small, equal_nan=equal_nan, by_value=by_value, ordered=kind == "table"
     )
     other = encoder.stream(large)
@@ -167,7 +167,7 @@ def encoded(
 
 
 def _in_order(
-    b: Backend, elements: Operand, members: Operand, question: Question, options: Options
+    b: Backend, elements: Operand, members: Operand, question: Question, options: MatchRequest
 ) -> Match | None:
     """A match that relies on ascending members; None where it cannot, or an index is faster."""
     dtype, x = members.dtype, members.array
@@ -175,7 +175,7 @@ def _in_order(
         return None
     if dtype.kind not in "biufMmSU" or "nulls" in members.context or not members.size:
         return None
-    if meeting_dtype(b, members, elements) != dtype:  # times without a unit
+    if common_key_type(b, members, elements) != dtype:  # times without a unit
         return None
     searches = searches_in_place(elements.size, members.size, b.host)
     # NumPy orders its own values, NaN and NaT last, so no pass need make words of them.
@@ -185,7 +185,7 @@ def _in_order(
     one_word = dtype.kind not in "SU" and dtype is not Number.longdouble
     if not (by_value or (one_word and (searches or (merged and merges(members.size, b.block))))):
         return None
-    encoder = ValueMatcher(b, dtype, members, equal_nan=True, by_value=by_value, ordered=True)
+    encoder = ValueEncoder(b, dtype, members, equal_nan=True, by_value=by_value, ordered=True)
     own = encoder.stream(elements, strike_nans=not (options.equal_nan or by_value))
     words = encoder.known.read().words
     return search_in_place(own, words, question) if searches else MergedMatch(own, words, question)

@@ -13,11 +13,11 @@ from .._dtypes import Array, Number
 from .._inputs import Call, Operand, require_order
 from .._keys import convert
 from .._plan import Kind, Plan
-from .lookup import PreparedSet, read
-from .matching import Options, set_up
+from .lookup import FixedStore, read
+from .matching import MatchRequest, plan_match
 from .shortcut import contains_without_keys
 
-_DEFAULTS = Options()
+_DEFAULTS = MatchRequest()
 _SHOWN = 5  # absent values named in a KeyError
 
 
@@ -35,16 +35,16 @@ def isin(
 ) -> Array:
     chosen = equal_nan, kind, batch_dims, None, assume_sorted, False
     if chosen == _DEFAULTS and axis is None and out is None:
-        kept = type(test_elements) is PreparedSet
+        kept = type(test_elements) is FixedStore
         members = test_elements.members if kept else test_elements
         if (found := contains_without_keys(element, members, invert, not kept)) is not None:
             return found
     require_order(element=element)
     arguments = {"element": element, "test_elements": test_elements}
-    call, options = read(arguments, Options(*chosen), axis)
+    call, options = read(arguments, MatchRequest(*chosen), axis)
     elements, members = call.operands
     direct = call.check_out(out, elements.shape)
-    match = set_up(call.b, elements, members, Question(invert=bool(invert)), options)
+    match = plan_match(call.b, elements, members, Question(invert=bool(invert)), options)
     return call.deliver(match.run(direct), elements, out)
 
 
@@ -60,11 +60,11 @@ def explain(
     assume_sorted: bool = False,
 ) -> Plan:
     require_order(element=element)
-    options = Options(equal_nan, kind, batch_dims, None, assume_sorted)
+    options = MatchRequest(equal_nan, kind, batch_dims, None, assume_sorted)
     call, options = read({"element": element, "test_elements": test_elements}, options, axis)
     elements, members = call.operands
     call.check_out(out, elements.shape)
-    return set_up(call.b, elements, members, Question(), options).plan
+    return plan_match(call.b, elements, members, Question(), options).plan
 
 
 def index_of(
@@ -78,11 +78,11 @@ def index_of(
     assume_sorted: bool = False,
 ) -> Array:
     require_order(batch_dims, element=element, keys=members)
-    options = Options(equal_nan, None, batch_dims, None, assume_sorted)
+    options = MatchRequest(equal_nan, None, batch_dims, None, assume_sorted)
     call, options = read({"element": element, "keys": members}, options, axis)
     elements, members = call.operands
     question = Question(positions=True, missing=checked_missing(call, missing))
-    found = set_up(call.b, elements, members, question, options).run()
+    found = plan_match(call.b, elements, members, question, options).run()
     if isinstance(missing, str):
         refuse_absent(call, found, "are not in keys", "an integer as missing=")
     return call.remask(call.indices(found), elements)
@@ -93,7 +93,7 @@ def checked_missing(call: Call, missing: Any) -> int:
     if not isinstance(missing, str):
         if not hasattr(missing, "__index__"):
             raise TypeError(f"missing must be an integer or 'raise', got {missing!r}")
-        if not (index := call.home.index).min <= operator.index(missing) <= index.max:
+        if not (index := call.result_backend.index).min <= operator.index(missing) <= index.max:
             raise ValueError(f"missing={missing} does not fit the index dtype {index}; pass less")
         return operator.index(missing)
     if missing != "raise":

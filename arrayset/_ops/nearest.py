@@ -13,10 +13,9 @@ from .._blocks import Keys, Stream
 from .._core import NearestMatch, Question, Side, Tolerance, fold
 from .._dtypes import Array, DType, Number
 from .._inputs import NO_TRAITS, Call, Operand, require_order
-from .._keys import convert, either, join, nan_mask, ordering
-from .._keys import distances as line
+from .._keys import convert, distances, either, join, nan_mask, ordering
 from .lookup import read
-from .matching import Options
+from .matching import MatchRequest
 from .membership import checked_missing, refuse_absent
 from .promotion import HALVED, as_dtype, holds
 
@@ -31,10 +30,10 @@ def nearest(
     assume_sorted: bool = False,
 ) -> Array:
     require_order(x=x, keys=members)
-    call, _ = read({"x": x, "keys": members}, Options(), None, whole=True)
+    call, _ = read({"x": x, "keys": members}, MatchRequest(), None, whole=True)
     b, (given, _) = call.b, call.operands
     question = Question(positions=True, missing=checked_missing(call, missing))
-    first, second, unit = line.on_one_line(*call.operands)
+    first, second, unit = distances.on_one_line(*call.operands)
     tolerance = _tolerance(atol, rtol, unit)
     b.check_index(second.size - 1)
     if first.size and second.size:
@@ -56,7 +55,7 @@ def _tolerance(atol: Any, rtol: Any, unit: DType) -> Tolerance | None:
     if unit is not None:
         if rtol is not None:
             raise ValueError("times have no size for rtol to scale; pass a duration as atol")
-        atol = line.ticks_in(atol, unit)
+        atol = distances.ticks_in(atol, unit)
     bounds = []
     for name, value in (("atol", atol), ("rtol", rtol)):
         value = 0 if value is None else value[()] if type(value) is np.ndarray else value
@@ -118,7 +117,7 @@ def _words(b: Backend, values: Array, dtype: Number) -> Stream:
 
 def _ranks(b: Backend, pair: tuple[Operand, Operand], real: Number) -> Array:
     """No one dtype holds both operands, so their points are ranked together."""
-    points = [line.as_points(b, o.array, o.dtype, real) for o in pair]
+    points = [distances.as_points(b, o.array, o.dtype, real) for o in pair]
     rounded = b.xp.concat([point.rounded for point in points])
     rests = [b.xp.zeros_like(p.rounded) if p.rest is None else p.rest for p in points]
     parts = (_words(b, part, real).read().words for part in (rounded, b.xp.concat(rests)))

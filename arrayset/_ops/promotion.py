@@ -56,10 +56,10 @@ def result_dtype(call: Call, first: Operand, second: Operand, *, of_first: bool 
     pair = first, first if of_first and not first.untyped else second
     dtype = _promoted(*pair)
     # Integers with nulls are shown as floats only while that rounds nothing.
-    if call.home is NUMPY and dtype.kind == "f" and any(map(is_packed, pair)):
+    if call.result_backend is NUMPY and dtype.kind == "f" and any(map(is_packed, pair)):
         return _or_objects(dtype, pair)
     candidates = (dtype, HALVED.get(dtype, dtype), first.dtype, second.dtype)
-    return next(candidate for candidate in candidates if call.home.has(candidate))
+    return next(candidate for candidate in candidates if call.result_backend.has(candidate))
 
 
 def _column_dtype(call: Call, first: Operand, second: Operand, of_first: bool) -> DType:
@@ -109,9 +109,15 @@ def as_dtype(
             for part, own in zip(operand.parts, dtype, strict=True)
         )
         return replace(operand, backend=b, parts=tuple(parts))
-    if held_by is b and (dtype is operand.dtype or (operand.shown and dtype.kind == "U")):
+    if held_by is b and (
+        dtype is operand.dtype or (operand.find_result_dtype and dtype.kind == "U")
+    ):
         # What is packed stays so, since most of it may be dropped.
-        return replace(operand, shown=lambda: dtype) if operand.shown else operand
+        return (
+            replace(operand, find_result_dtype=lambda: dtype)
+            if operand.find_result_dtype
+            else operand
+        )
     array, exact = convert(held_by, operand.array, operand.dtype, dtype)
     if exact is not None and operand.row_shape is not None:
         exact = held_by.xp.all(exact, axis=-1)
@@ -131,16 +137,16 @@ def as_dtype(
                 f"{operand.name} ({operand.dtype}) has a value that the result's dtype {dtype} "
                 "cannot hold exactly; cast both operands to a dtype that can, or to object"
             )
-    return replace(operand, backend=b, array=array, dtype=dtype, shown=None)
+    return replace(operand, backend=b, array=array, dtype=dtype, find_result_dtype=None)
 
 
 def settled(operand: Operand) -> Operand:
     """With a real array of its result's dtype, in this machine's byte order."""
     b, dtype = operand.backend, operand.result_dtype
     array = convert(b, operand.array, operand.dtype, operand.dtype)[0]
-    if operand.shown is None and array is operand.array:
+    if operand.find_result_dtype is None and array is operand.array:
         return operand
-    return replace(operand, array=b.cast(array, dtype), dtype=dtype, shown=None)
+    return replace(operand, array=b.cast(array, dtype), dtype=dtype, find_result_dtype=None)
 
 
 def concat(b: Backend, *operands: Operand) -> Operand:

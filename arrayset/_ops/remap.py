@@ -14,7 +14,7 @@ from .._inputs import Call, Operand, require_order
 from .._inputs.units import check_units, units_of
 from .._keys import convert
 from .lookup import read
-from .matching import Options, set_up
+from .matching import MatchRequest, plan_match
 from .membership import refuse_absent
 from .promotion import holds
 from .remap_values import fits, read_default, read_values, result_dtype
@@ -35,7 +35,7 @@ def remap(
     """Without a `default`, an absent element raises."""
     require_order(x=x, keys=members, values=values)
     others = dict(zip(("values", "default"), (values, *default), strict=False))
-    call, options = read({"x": x, "keys": members}, Options(equal_nan), axis, True, others)
+    call, options = read({"x": x, "keys": members}, MatchRequest(equal_nan), axis, True, others)
     b, (elements, members) = call.b, call.operands
     if not default:
         b.check_concrete(
@@ -65,13 +65,13 @@ def remap(
     table = b.xp.concat([_converted(b, entries, dtype), last])
     own = _defaults(b, fallback, dtype) if fallback is not None and whole else None
     with suppress(AbsentError):
-        match = set_up(b, elements, members, _LOCATE, options)
+        match = plan_match(b, elements, members, _LOCATE, options)
         return call.deliver(gather(match, table, own, direct, strict=strict), elements, out)
     _refuse(call, options)
 
 
-def _refuse(call: Call, options: Options) -> NoReturn:
-    found = set_up(call.b, call.operands[0], call.operands[1], _LOCATE, options).run()
+def _refuse(call: Call, options: MatchRequest) -> NoReturn:
+    found = plan_match(call.b, call.operands[0], call.operands[1], _LOCATE, options).run()
     refuse_absent(call, found, "are not in keys", "default=")
     raise AssertionError("an element was absent, and then found")
 
@@ -92,7 +92,7 @@ def _checked_out(
 ) -> tuple[DType, Array]:
     """The dtype of `out`, and the array that blocks can be written straight into, if any."""
     direct = call.check_out(out, shape, *[default] if default else [], any_dtype=True)
-    dtype = call.b.dtype_of(call.home.unwrap(out))
+    dtype = call.b.dtype_of(call.result_backend.unwrap(out))
     for operand in (values, default):
         if operand is not None and not fits(operand, dtype):
             raise ValueError(

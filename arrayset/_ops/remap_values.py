@@ -58,7 +58,7 @@ def read_default(call: Call, default: Any, values: Operand, shape: tuple[int, ..
 
 
 def _read(call: Call, name: str, data: Any, precision: Number | None) -> Operand:
-    fallback = None if call.home.has(Number.float64) else Number.float32
+    fallback = None if call.result_backend.has(Number.float64) else Number.float32
     found = call.read_alone(name, data, precision or fallback)
     if found.parts:
         raise TypeError(f"{name} must be one array; remap each of its columns by itself")
@@ -72,11 +72,12 @@ def result_dtype(call: Call, values: Operand, default: Operand | None, whole: bo
     pair = [values] if default is None else [default] if values.untyped else [values, default]
     numeric = all(isinstance(o.dtype, Number) for o in pair)
     for dtype in _numbers(call, pair, whole) if numeric else _others(pair, whole):
-        if call.home.has(dtype) and all(fits(o, dtype) for o in pair):
+        if call.result_backend.has(dtype) and all(fits(o, dtype) for o in pair):
             return dtype
     named = " and ".join(f"{o.name} ({o.dtype})" for o in pair)
     raise ValueError(
-        f"no {call.home.name} dtype is sure to hold {named}; cast them to one that the library has"
+        f"no {call.result_backend.name} dtype is sure to hold {named}; "
+        "cast them to one that the library has"
     )
 
 
@@ -90,7 +91,7 @@ def _numbers(call: Call, pair: list[Operand], whole: bool) -> list[Number]:
         wider.sort(key=lambda n: n.kind != "u")
     sure = [n for n in (first.dtype, *wider) if all(holds(n, o.dtype) for o in by_dtype)]
     # Where a wide integer has to make room, the values that it really holds decide.
-    widest = [n for n in wider if n.bits >= min(first.dtype.bits, call.home.index.bits)]
+    widest = [n for n in wider if n.bits >= min(first.dtype.bits, call.result_backend.index.bits)]
     return [*sure, *[last.dtype] * whole, *widest]
 
 

@@ -22,7 +22,7 @@ class Selection:
     first: Array = None
     inverse: Array = None
     counts: Array = None
-    live: Array = None  # where shapes are fixed: how many of the chosen mean anything
+    real_count: Array = None  # where shapes are fixed: how many of the chosen mean anything
     smallest: Array = None  # its place among the chosen, in an array of length one; default 0
 
 
@@ -47,8 +47,10 @@ class Sizer:
         if size is not None:
             self._count = selection.chosen.size
             self._places = b.arange(size)
-            live = selection.live
-            self._live = b.full((), self._count, b.index) if live is None else live
+            real_count = selection.real_count
+            self._real_count = (
+                b.full((), self._count, b.index) if real_count is None else real_count
+            )
 
     def __call__(self, field: Array, filler: Array = None) -> Array:
         """Pad with `filler`, of length one; by default with the smallest element's entry."""
@@ -59,8 +61,8 @@ class Sizer:
         if filler is None:
             filler = b.full((1, *field.shape[1:]), 0, b.dtype_of(field))
             own = b.full((1,), 0, b.index) if smallest is None else smallest
-            padding = b.xp.where(self._live > 0, own, padding)
-        sources = b.xp.where(self._places < self._live, self._places, padding)
+            padding = b.xp.where(self._real_count > 0, own, padding)
+        sources = b.xp.where(self._places < self._real_count, self._places, padding)
         return b.take(b.xp.concat([field, filler]), sources)
 
     def padded_with(self, field: Array, value: int) -> Array:
@@ -84,7 +86,7 @@ class Sizer:
         filler = _filler(b, chosen, fill_value) if padded else None
         values = self(chosen.array, filler)
         result = call.result(_restore_rows(b, values, chosen, axis))
-        if not call.masked or call.home is not NUMPY:
+        if not call.masked or call.result_backend is not NUMPY:
             return result
         if chosen.mask is None:
             return np.ma.MaskedArray(result)

@@ -12,7 +12,7 @@ from .._blocks import Keys, Stream, both, compress
 from .._core import Fields, Groups, firsts, group
 from .._dtypes import Array
 from .._inputs import Operand
-from .._keys import either, gaps_of, join, least_complex_nan, ordering
+from .._keys import either, join, least_complex_nan, missing_elements, ordering
 from .._keys.ordering import Ordering
 from .._plan.grouping import ranks_by_lead, sets_gaps_aside
 from .promotion import concat
@@ -31,18 +31,22 @@ def select_distinct(
     """With `drop_masked`, what a fixed shape kept under a mask is no value."""
     floats = operand.dtype.kind == "f" and operand.row_shape is None and operand.mask is None
     if floats and not (equal_nan or b.host):  # numbering the NaNs would take six passes
-        wanted = wanted._replace(lone=operand.dtype.nan_bits)
+        wanted = wanted._replace(never_equal=operand.dtype.nan_bits)
     only_values = not (any(wanted) or by_appearance) and operand.row_shape is None
     may_have_gaps = b.host and only_values and (operand.mask is not None or not equal_nan)
     may_have_gaps = may_have_gaps and _is_plain(operand) and sets_gaps_aside(operand.size)
     if may_have_gaps and (found := _with_gaps_aside(b, operand, equal_nan)):
         return found
-    stream, decode = _ordering(b, operand, equal_nan or wanted.lone is not None)
+    stream, decode = _ordering(b, operand, equal_nan or wanted.never_equal is not None)
     by_position = wanted.first or by_appearance or decode is None
     groups = group(stream, wanted._replace(first=by_position))
-    if drop_masked and groups.live is not None and operand.mask is not None:  # it is the last group
-        groups = groups._replace(live=groups.live - b.cast(b.any(operand.mask), b.index))
-    positions, live = groups.first, groups.live
+    if (
+        drop_masked and groups.real_count is not None and operand.mask is not None
+    ):  # it is the last group
+        groups = groups._replace(
+            real_count=groups.real_count - b.cast(b.any(operand.mask), b.index)
+        )
+    positions, real_count = groups.first, groups.real_count
     if decode is not None and not by_position:
         values = decode(groups.words)
         chosen = operand.holding(values, values.shape)
@@ -54,13 +58,15 @@ def select_distinct(
         nans = b.xp.isnan(b.take(operand.flat(), positions))
         if not b.host or b.any(nans):
             positions = b.xp.where(nans, least_complex_nan(b, operand.flat()), positions)
-    return Selection(operand.taken(positions), positions, groups.inverse, groups.counts, live)
+    return Selection(operand.taken(positions), positions, groups.inverse, groups.counts, real_count)
 
 
 def _by_appearance(b: Backend, operand: Operand, groups: Groups, wanted: Fields) -> Selection:
     first, places = groups.first, b.arange(groups.first.shape[0])
     order = b.argsort(
-        first if groups.live is None else b.where(places < groups.live, first, operand.size)
+        first
+        if groups.real_count is None
+        else b.where(places < groups.real_count, first, operand.size)
     )
     places = b.unpermute(places, order)
     first = b.take(first, order)
@@ -69,7 +75,7 @@ def _by_appearance(b: Backend, operand: Operand, groups: Groups, wanted: Fields)
         first,
         b.take(places, groups.inverse) if wanted.inverse else None,
         b.take(groups.counts, order) if wanted.counts else None,
-        groups.live,
+        groups.real_count,
         places[:1] if operand.size else None,
     )
 
@@ -81,7 +87,7 @@ def _is_plain(operand: Operand) -> bool:
 def _with_gaps_aside(b: Backend, operand: Operand, equal_nan: bool) -> Selection | None:
     """What is masked, and NaNs that are kept apart, would each cost all others a second word."""
     flat = operand.flattened()
-    nans = None if equal_nan else gaps_of(b, flat)
+    nans = None if equal_nan else missing_elements(b, flat)
     if (aside := either(nans, flat.mask)) is None or not aside.any():
         return None
     shown = compress(b, flat.array, ~aside)

@@ -13,18 +13,18 @@ from .._core import Fields, Question
 from .._core.probes.sort import true_positions
 from .._dtypes import Array, DType
 from .._inputs import Call, Operand, has_dtype, require_order
-from .._keys import gaps_of
+from .._keys import missing_elements
 from .._plan.grouping import groups_both_sides
 from .consecutive import select_runs
-from .lookup import KeptSet, read
-from .matching import Options, set_up
+from .lookup import KeyStore, read
+from .matching import MatchRequest, plan_match
 from .promotion import as_dtype, concat, folded_dtype, joined, result_dtype
 from .results import Selection, Sizer, check_size
 from .selection import repeats, select_distinct, select_firsts
 from .shortcut import combined_without_keys, distinct_without_keys
 
 
-class Layout(NamedTuple):
+class SetRequest(NamedTuple):
     """The options that all share."""
 
     axis: int | None = None
@@ -35,7 +35,7 @@ class Layout(NamedTuple):
 
 
 def intersect1d(
-    ar1: Any, ar2: Any, *, layout: Layout, equal_nan: bool, indices: bool = False
+    ar1: Any, ar2: Any, *, layout: SetRequest, equal_nan: bool, indices: bool = False
 ) -> tuple[Array, ...]:
     if indices:
         require_order(ar1=ar1, ar2=ar2)
@@ -53,12 +53,12 @@ def intersect1d(
         return (values,)
     in_first = found.first if origin is None else b.take(origin, found.first)
     shared = replace(found.chosen, mask=None)
-    in_second = set_up(b, shared, second, Question(positions=True), options).run()
+    in_second = plan_match(b, shared, second, Question(positions=True), options).run()
     padded = sized.padded_with(in_first, first.size), sized.padded_with(in_second, second.size)
     return values, *map(call.indices, padded)
 
 
-def intersect_many(*arrays: Any, layout: Layout, equal_nan: bool) -> Array:
+def intersect_many(*arrays: Any, layout: SetRequest, equal_nan: bool) -> Array:
     call, operands = _begin_many("intersect_many", arrays, layout, ordered=1)
     b, options, dtype = call.b, _options(layout, equal_nan), folded_dtype(call, operands)
     # The smallest of the others is sifted through the rest, and the first meets what is left.
@@ -77,8 +77,8 @@ def _shared(
     first: Operand,
     second: Operand,
     dtype: DType,
-    layout: Layout,
-    options: Options,
+    layout: SetRequest,
+    options: MatchRequest,
     indices: bool = False,
 ) -> tuple[Selection, Array]:
     """The distinct shared elements, and where in `first` those stood that they are chosen from."""
@@ -94,7 +94,7 @@ def _shared(
 
 
 def setdiff1d(
-    ar1: Any, ar2: Any, *, layout: Layout, equal_nan: bool, assume_unique: bool = False
+    ar1: Any, ar2: Any, *, layout: SetRequest, equal_nan: bool, assume_unique: bool = False
 ) -> Array:
     plain = _is_plain(layout) and not assume_unique
     if plain and (values := combined_without_keys(ar1, ar2, "first")) is not None:
@@ -109,7 +109,7 @@ def setdiff1d(
     return Sizer(b, found, layout.size).values(call, layout.fill_value, layout.axis)
 
 
-def setxor1d(ar1: Any, ar2: Any, *, layout: Layout, equal_nan: bool) -> Array:
+def setxor1d(ar1: Any, ar2: Any, *, layout: SetRequest, equal_nan: bool) -> Array:
     if _is_plain(layout) and (values := combined_without_keys(ar1, ar2, "either")) is not None:
         return values
     call, first, second = _begin("setxor1d", ar1, ar2, layout, ordered=2)
@@ -119,7 +119,7 @@ def setxor1d(ar1: Any, ar2: Any, *, layout: Layout, equal_nan: bool) -> Array:
         call.refuse_mask(own)
         keep = _found(b, own, other, _options(layout, equal_nan), invert=True)
         kept, _ = _kept(b, as_dtype(call, own, dtype, keep), keep)
-        nans = gaps_of(b, kept)
+        nans = missing_elements(b, kept)
         if nans is None or (b.host and not b.any(nans)):
             return kept
         # Each side gives one NaN, which the last step must not merge with the other's.
@@ -137,7 +137,7 @@ def _unshared_groups(b: Backend, first: Operand, second: Operand) -> Selection |
         return None
     for side in (first, second):
         is_plain = type(side.array) is np.ndarray and side.mask is None and not side.context
-        if not is_plain or side.dtype != first.dtype or np.any(gaps_of(b, side)):
+        if not is_plain or side.dtype != first.dtype or np.any(missing_elements(b, side)):
             return None
     found = select_distinct(b, concat(b, first, second), Fields(True, True), equal_nan=True)
     in_second = np.zeros(found.chosen.size, bool)
@@ -145,18 +145,18 @@ def _unshared_groups(b: Backend, first: Operand, second: Operand) -> Selection |
     return Selection(_kept(b, found.chosen, in_second != (found.first < first.size))[0])
 
 
-def union1d(ar1: Any, ar2: Any, *, layout: Layout) -> Array:
+def union1d(ar1: Any, ar2: Any, *, layout: SetRequest) -> Array:
     if _is_plain(layout) and (values := distinct_without_keys(ar1, ar2)) is not None:
         return values
     call, *operands = _begin("union1d", ar1, ar2, layout, ordered=2)
     return _union(call, operands, layout)
 
 
-def union_many(*arrays: Any, layout: Layout) -> Array:
+def union_many(*arrays: Any, layout: SetRequest) -> Array:
     return _union(*_begin_many("union_many", arrays, layout, ordered=len(arrays)), layout)
 
 
-def _union(call: Call, operands: list[Operand], layout: Layout) -> Array:
+def _union(call: Call, operands: list[Operand], layout: SetRequest) -> Array:
     for operand in operands:
         call.refuse_mask(operand)
     b = call.b
@@ -164,7 +164,7 @@ def _union(call: Call, operands: list[Operand], layout: Layout) -> Array:
     return Sizer(b, found, layout.size).values(call, layout.fill_value, layout.axis)
 
 
-def resized(values: Any, layout: Layout) -> Array:
+def resized(values: Any, layout: SetRequest) -> Array:
     """The elements in their own order, cut or padded as the layout says."""
     call = Call({"values": values}, layout.axis)
     found = _in_own_order(call.b, call.operands[0].flattened(), layout)
@@ -172,21 +172,21 @@ def resized(values: Any, layout: Layout) -> Array:
 
 
 def _begin(
-    function: str, ar1: Any, ar2: Any, layout: Layout, ordered: int
+    function: str, ar1: Any, ar2: Any, layout: SetRequest, ordered: int
 ) -> tuple[Call, Operand, Operand]:
     """The order of appearance follows the first so many `ordered` operands."""
     if not layout.sorted:
         require_order(ar1=ar1, ar2=ar2 if ordered > 1 else ())
-    call, _ = read({"ar1": ar1, "ar2": ar2}, Options(), layout.axis, whole=True)
+    call, _ = read({"ar1": ar1, "ar2": ar2}, MatchRequest(), layout.axis, whole=True)
     check_size(call.b, layout.size, function)
     first, second = call.operands
     return call, first.flattened(), second.flattened()
 
 
 def _begin_many(
-    function: str, arrays: tuple[Any, ...], layout: Layout, ordered: int
+    function: str, arrays: tuple[Any, ...], layout: SetRequest, ordered: int
 ) -> tuple[Call, list[Operand]]:
-    given = (data.members if isinstance(data, KeptSet) else data for data in arrays)
+    given = (data.members if isinstance(data, KeyStore) else data for data in arrays)
     arguments = {f"arrays[{number}]": data for number, data in enumerate(given)}
     if not layout.sorted:
         require_order(**dict(list(arguments.items())[:ordered]))
@@ -208,18 +208,18 @@ def _begin_many(
     return call, operands
 
 
-def _is_plain(layout: Layout) -> bool:
+def _is_plain(layout: SetRequest) -> bool:
     return layout.axis is layout.size is None and layout.sorted and not layout.assume_sorted
 
 
-def _options(layout: Layout, equal_nan: bool) -> Options:
-    return Options(equal_nan, None, 0, None, layout.assume_sorted, layout.assume_sorted)
+def _options(layout: SetRequest, equal_nan: bool) -> MatchRequest:
+    return MatchRequest(equal_nan, None, 0, None, layout.assume_sorted, layout.assume_sorted)
 
 
 def _found(
-    b: Backend, elements: Operand, members: Operand, options: Options, invert: bool = False
+    b: Backend, elements: Operand, members: Operand, options: MatchRequest, invert: bool = False
 ) -> Array:
-    return set_up(b, elements, members, Question(invert=invert), options).run()
+    return plan_match(b, elements, members, Question(invert=invert), options).run()
 
 
 def _kept(
@@ -237,7 +237,7 @@ def _kept(
 
 
 def _distinct_kept(
-    b: Backend, kept: Operand, layout: Layout, equal_nan: bool = True, first: bool = False
+    b: Backend, kept: Operand, layout: SetRequest, equal_nan: bool = True, first: bool = False
 ) -> Selection:
     if layout.assume_sorted and b.concrete and kept.mask is None and kept.dtype.kind != "c":
         return select_runs(b, kept, Fields(first), equal_nan=equal_nan)
@@ -253,11 +253,11 @@ def _distinct_kept(
     )
 
 
-def _in_own_order(b: Backend, kept: Operand, layout: Layout) -> Selection:
+def _in_own_order(b: Backend, kept: Operand, layout: SetRequest) -> Selection:
     found, places = Selection(kept), None
     if not b.concrete and kept.size:
         shown = ~kept.mask
-        found = Selection(kept.taken(true_positions(b, shown)), live=b.count(shown))
+        found = Selection(kept.taken(true_positions(b, shown)), real_count=b.count(shown))
         places = b.running_count(shown) - 1
     if layout.size is not None and layout.fill_value is None and kept.size:
         smallest = select_distinct(b, kept, Fields(first=True), equal_nan=True).first[:1]

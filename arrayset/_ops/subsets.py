@@ -11,7 +11,7 @@ from .._core import Question
 from .._dtypes import Array, Number
 from .._inputs import Operand
 from .lookup import read
-from .matching import Options, set_up
+from .matching import MatchRequest, plan_match
 
 
 class _DecidedError(Exception):
@@ -21,7 +21,9 @@ class _DecidedError(Exception):
 def issubset(
     a: Any, b: Any, *, equal_nan: bool = False, axis: int | None = None, assume_sorted: bool = False
 ) -> Array:
-    call, options = read({"a": a, "b": b}, Options(equal_nan, assume_sorted=assume_sorted), axis)
+    call, options = read(
+        {"a": a, "b": b}, MatchRequest(equal_nan, assume_sorted=assume_sorted), axis
+    )
     elements, members = call.operands
     return call.result(holds_for_none(call.b, elements, members, options, absent=True))
 
@@ -29,7 +31,9 @@ def issubset(
 def isdisjoint(
     a: Any, b: Any, *, equal_nan: bool = False, axis: int | None = None, assume_sorted: bool = False
 ) -> Array:
-    call, options = read({"a": a, "b": b}, Options(equal_nan, assume_sorted=assume_sorted), axis)
+    call, options = read(
+        {"a": a, "b": b}, MatchRequest(equal_nan, assume_sorted=assume_sorted), axis
+    )
     elements, members = call.operands
     fewer = upper_bound(elements.size) < upper_bound(members.size)
     if fewer and options.cache is None and not assume_sorted:
@@ -38,10 +42,10 @@ def isdisjoint(
 
 
 def holds_for_none(
-    b: Backend, elements: Operand, members: Operand, options: Options, *, absent: bool
+    b: Backend, elements: Operand, members: Operand, options: MatchRequest, *, absent: bool
 ) -> Array:
     """A 0-d bool: whether no element is `absent`, or else present. Masked ones do not count."""
-    match = set_up(b, elements, members, Question(invert=absent), options)
+    match = plan_match(b, elements, members, Question(invert=absent), options)
     if not b.host or elements.mask is not None:
         shown = None if elements.mask is None else ~elements.mask
         shown = shown if shown is None or elements.backend is b else b.from_host(shown)

@@ -120,7 +120,7 @@ def test_a_missing_wait_shows(lib, cupy):
 
 def test_a_process_ends_cleanly(lib):
     code = (
-        "from tests import cupy_on_cpu; cupy_on_cpu.install(); import cupy;"
+        "from tests.support import cupy_on_cpu; cupy_on_cpu.install(); import cupy;"
         "cupy.kept = cupy.arange(3) + cupy.asarray([1]), cupy.cuda.Stream().record()"
     )
     root = Path(__file__).parents[2]

@@ -112,10 +112,12 @@ class Kernels(FusingBackend):
         bits = launch("decode", code, words, cupy.empty_like(words), first=first)
         return bits.view(self.native_dtype(dtype))
 
-    def run_starts(self, ordered: Array, lone: int | None = None) -> Array:
-        code = "y = !i || words[i] != words[i - 1]" + " || words[i] == lone" * (lone is not None)
+    def run_starts(self, ordered: Array, never_equal: int | None = None) -> Array:
+        code = "y = !i || words[i] != words[i - 1]" + " || words[i] == never_equal" * (
+            never_equal is not None
+        )
         starts = cupy.empty(ordered.shape, bool)
-        return launch("run_starts", code, None, starts, words=ordered, lone=lone or 0)
+        return launch("run_starts", code, None, starts, words=ordered, never_equal=never_equal or 0)
 
     def probe_members(self, query: Query, members: Array) -> Array:
         return self._probe("compare", _COMPARE, query, members=members)

@@ -15,7 +15,7 @@ class Fields(NamedTuple):
     first: bool = False
     inverse: bool = False
     counts: bool = False
-    lone: int | None = None  # a word that equals no other, not even itself; not on the host
+    never_equal: int | None = None  # a word that equals no other, not even itself; not on the host
 
     @property
     def need_order(self) -> bool:
@@ -30,7 +30,7 @@ class Groups(NamedTuple):
     inverse: Array = None  # flat, by element: its group
     counts: Array = None
     # Where shapes are fixed, there is an entry per element and only this many mean anything.
-    live: Array = None
+    real_count: Array = None
 
 
 def sort_and_mask(
@@ -42,7 +42,7 @@ def sort_and_mask(
         ordered = b.take(words, order)
     else:
         order, ordered = None, b.sort_in_place(words) if overwrite else b.sort(words)
-    return order, ordered, b.run_starts(ordered, wanted.lone)
+    return order, ordered, b.run_starts(ordered, wanted.never_equal)
 
 
 def group_by_sorting(b: Backend, words: Array, wanted: Fields, overwrite: bool = False) -> Groups:
@@ -53,14 +53,14 @@ def group_by_sorting(b: Backend, words: Array, wanted: Fields, overwrite: bool =
         return Groups(b.compress(ordered, starts), inverse=inverse)
     # Where each group begins among the sorted words. Fixed shapes pad this with empty groups.
     heads = b.nonzero(starts) if b.concrete else true_positions(b, starts)
-    live = None if b.concrete else b.count(starts)
-    begins = heads if live is None else b.where(b.arange(total) < live, heads, total)
+    real_count = None if b.concrete else b.count(starts)
+    begins = heads if real_count is None else b.where(b.arange(total) < real_count, heads, total)
     return Groups(
         b.take(ordered, heads),
         b.take(order, heads) if wanted.first else None,  # the first, since the sort is stable
         inverse,
         run_lengths(b, begins, total) if wanted.counts else None,
-        live,
+        real_count,
     )
 
 
