@@ -32,6 +32,7 @@ class Backend:
     sharded = False  # arrays may be split over devices
     shapeless = False  # a length is None, so nothing can be computed from it
     fuses = False  # a `FusingBackend`
+    detects_overlap = False  # `may_overlap` works, so results may go straight into `out`
     flushes_subnormals = False  # float32 arithmetic takes them for zero
     block = 1 << 24  # elements handled at once
 
@@ -70,6 +71,10 @@ class Backend:
     def write(self, out: Array, values: Array) -> None:
         if values is not out:
             out[...] = values
+
+    def may_overlap(self, first: Array, second: Array) -> bool:
+        """Whether writing to one array could change the other."""
+        raise NotImplementedError
 
     def is_split(self, x: Array) -> bool:
         return False

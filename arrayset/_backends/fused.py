@@ -44,7 +44,7 @@ class Query(NamedTuple):
 
 
 class FusingBackend(ScatterBackend):
-    fuses = True
+    fuses = detects_overlap = True
 
     def may_overlap(self, first: Array, second: Array) -> bool:
         """Whether a kernel that writes one could change what it reads from the other."""

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .._backends import NUMPY, Backend, FusingBackend, backend_of, library_of
+from .._backends import NUMPY, Backend, backend_of, library_of
 from .._dtypes import Array, Number
 from . import containers, python_data, ragged
 from .arguments import ArgumentReader, has_batches, part_name
@@ -67,6 +67,11 @@ class Call:
         """For a value that stands among the results."""
         if self.has_unit:
             check_units([*self._reader.units, *units_of(name, data)])
+
+    @property
+    def gives_numpy(self) -> bool:
+        """Whether results are NumPy arrays, which alone can hold masks, text and objects."""
+        return self.result_backend is NUMPY
 
     @property
     def gives_matrix(self) -> bool:
@@ -145,7 +150,7 @@ class Call:
         first, *rest = self.operands
         read = [o for o in (first, *alike) if not _is_same_array(out, o.array)] + rest
         arrays = [part.array for o in read for part in o.parts or (o,) if part.backend is self.b]
-        if isinstance(self.b, FusingBackend):
+        if self.b.detects_overlap:
             return None if any(self.b.may_overlap(out, array) for array in arrays) else out
         if self.result_backend is not NUMPY:
             return None
