@@ -6,50 +6,11 @@ import numpy as np
 import pytest
 
 import arrayset as aset
-from tests.backends.test_tracing import JAX, X, Y, agree, everything
 from tests.support import oracle, values
-from tests.support.values import NAN
+from tests.support.tracing import X, Y, agree, everything, matches, pairs, queries
 
 TORCH = pytest.mark.backends("torch")
 LENGTHS = [(2, 3), (8, 20), (41, 2), (300, 40)]
-
-
-def matches(x, y):
-    return [
-        aset.isin(x, y),
-        aset.isin(x, [3, 0.5, 1]),
-        aset.isin(x, range(2, 90), invert=True),
-        aset.isin(x, y, kind="compare"),
-        aset.isin(x, y, kind="sort", equal_nan=True),
-        aset.isin(x, y, axis=0),
-        aset.isin(x, [[3, 3], [1, 2]], axis=0),
-        aset.index_of(x, y, missing=7),
-        aset.index_of([3, 9], y),
-        aset.index_of(x, x, batch_dims=1),
-        aset.Lookup(y).index_of(x),
-        aset.isposinf(x),
-        aset.any_nan(x),
-    ]
-
-
-def queries(x, y):
-    return [
-        *matches(x, y),
-        aset.duplicated(x, keep="last"),
-        aset.nunique(x),
-        *aset.unique_all(x, size=7),
-        aset.setdiff1d(x, y, size=4),
-        aset.remap(x, [3, 1], [30, 10], default=-1),
-        aset.nearest(x, y),
-        aset.issubset(x, y),
-        aset.isdisjoint(x, y),
-        aset.unique_consecutive(x, size=5),
-        *aset.join(x, y, how="left", size=9),
-    ]
-
-
-def pairs(length):
-    return np.random.default_rng(length).choice([NAN, -0.0, 1e-40, 1, 2, 3, 3, 4.5], (length, 2))
 
 
 def operands(lib, lengths):
@@ -108,7 +69,7 @@ def test_vmap_where_tensors_cannot_be_viewed(lib, monkeypatch):
     agree(lib, [result[0] for result in mapped], everything(x[0], y[0]))
 
 
-@JAX
+@pytest.mark.backends("jax32", "jax64")
 def test_jax_exports_with_symbolic_lengths(lib):
     export = lib.jax.export
     shapes = [lib.jax.ShapeDtypeStruct((n, 2), "float32") for n in export.symbolic_shape("n, m")]

@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 
 import arrayset as aset
-from tests.backends.test_graphs import pairs, queries
-from tests.backends.test_tracing import agree, everything
+from tests.support.tracing import agree, everything, pairs, queries
 from tests.support.values import NAN
 
 pytestmark = pytest.mark.backends("jax32")

@@ -5,40 +5,7 @@ import pytest
 
 import arrayset as aset
 from tests.support import oracle, values
-from tests.support.values import INF, NAN
-
-X = [[3, NAN, 1e-40, 3, -0.0, 0, INF, NAN], [5, 4, 3, 2, 1, 2, 3, 4]]
-Y = [[0, 3, NAN, *range(20, 37)], [2, 2, 9, *range(20, 37)]]
-
-
-def everything(x, y):
-    rows, other_rows = x.reshape(-1, 2), y.reshape(-1, 2)
-    return [
-        aset.isin(x, y),
-        aset.isin(x, y, kind="sort", equal_nan=True, invert=True),
-        aset.isin(x, [3, 0.5]),
-        aset.isin(rows, other_rows, axis=0),
-        aset.index_of(rows, y.reshape(4, -1), batch_dims=1),
-        aset.index_of(x, y, missing=7),
-        aset.Lookup(y).index_of(x),
-        aset.duplicated(x, keep="last"),
-        aset.nunique(x),
-        aset.isposinf(x),
-        aset.any_nan(x),
-        aset.all_finite(x),
-        *aset.unique_all(x, size=7),
-        aset.unique(x, sorted=False, size=7, fill_value=-1),
-        *aset.intersect1d(x, y, return_indices=True, size=3),
-        aset.setdiff1d(x, y, size=6),
-        aset.setxor1d(x, y, size=25),
-        aset.union1d(x, y, size=5),
-    ]
-
-
-def agree(lib, found, expected):
-    for position, (result, wanted) in enumerate(zip(found, expected, strict=True)):
-        assert result.dtype == wanted.dtype, position
-        np.testing.assert_array_equal(lib.fetch(result), lib.fetch(wanted), err_msg=str(position))
+from tests.support.tracing import X, Y, agree, everything
 
 
 def transforms(lib):
@@ -163,3 +130,37 @@ def test_inductor_with_changing_shapes(lib):
     for length in (8, 7):
         x, y = lib.array(X[0][:length], "float32"), lib.array(Y[0][: 11 + length], "float32")
         agree(lib, compiled(x, y), ask(x, y))
+
+
+def jobs(x, y):
+    return [
+        aset.remap(x, y, y * 2, default=x),
+        aset.remap(x, {3: 1, 4: 2}, default=-1),
+        aset.remap(x, aset.Lookup(y), y, default=0),
+        *aset.join(x, y, how="outer", size=30),
+        aset.nearest(x, y, atol=1),
+        aset.issubset(x, y),
+        aset.isdisjoint(x, [4], assume_sorted=True),
+        aset.index_of(x, y[3:], assume_sorted=True),
+        aset.intersect_many([x, y, [0, 2, 3]], size=3, sorted=False),
+        aset.union_many([x, y[:3], x], size=9, sorted=False),
+        *aset.unique_consecutive(x, return_inverse=True, return_counts=True, size=9),
+        aset.duplicated(x.reshape(2, -1), batch_dims=1),
+    ]
+
+
+@TRACERS
+def test_remap_join_and_their_relatives_compiled_and_mapped(lib):
+    check_compiled_and_mapped(lib, jobs)
+
+
+@TRACERS
+def test_what_a_tracer_cannot_do_in_remap_join_and_their_relatives(lib):
+    for function, message in [
+        (lambda x: aset.remap(x, x, x), "pass default="),
+        (lambda x: aset.join(x, x), "pass size="),
+        (aset.unique_consecutive, "pass size="),
+        (lambda x: aset.nearest(x, x, missing="raise"), "pass an integer"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            transforms(lib)[1](function)(lib.array([[1, 2]]))

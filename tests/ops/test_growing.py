@@ -1,4 +1,4 @@
-"""GrowingLookup, and both kinds of lookup as operands."""
+"""GrowingLookup."""
 
 import copy
 import datetime
@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 import arrayset as aset
 from arrayset._core.probes.open_table import OpenTable
 from tests.support import oracle, values
-from tests.support.checks import F, T, objects, same
+from tests.support.checks import F, T, objects, same, twins
 from tests.support.values import NAN
 
 growable = pytest.mark.needs("dynamic", "fast")
@@ -202,49 +202,6 @@ def test_it_cannot_be_traced(lib):
             run(method)(lib.array([1]))
 
 
-@growable
-@pytest.mark.parametrize("kind_of", [aset.Lookup, aset.GrowingLookup])
-def test_a_lookup_stands_for_keys(lib, kind_of):
-    x, known = lib.array([[1, 2], [5, 6]]), kind_of(lib.array([[3, 4], [1, 2]]), axis=0)
-    lib.check_flags(aset.isin(x, known), [T, F])
-    lib.check_indices(aset.index_of(x, known, axis=0), [1, -1])
-    lib.check_indices(aset.remap(x, known, [7, 8], default=0), [8, 0])
-    lib.check_indices(aset.join(x, known)[1], [1])
-    lib.check_flags(aset.issubset(x, known), F)
-    lib.check_flags(aset.isdisjoint(known, x), F)
-    lib.check_indices(aset.setdiff1d(x, known), [[5, 6]])
-    lib.check_indices(aset.union1d(known, x), [[1, 2], [3, 4], [5, 6]])
-    assert aset.explain(x, known).reason
-    for call in (
-        lambda: aset.isin(x, known, axis=1),
-        lambda: aset.isin(x, known, equal_nan=True),
-        lambda: aset.intersect1d(x, known, axis=1),
-        lambda: aset.nearest(x, known),
-    ):
-        with pytest.raises(ValueError, match="was made with"):
-            call()
-    assert aset.isin([NAN], kind_of([NAN], equal_nan=True)).tolist() == [T]
-
-
-def test_the_keys_of_a_lookup(lib):
-    lib.check_indices(aset.Lookup(lib.array([[3, 1], [3, 2]])).keys, [3, 1, 3, 2])
-    lib.check_indices(aset.Lookup(lib.array([[3, 1], [3, 2]]), axis=1).keys, [[3, 1], [3, 2]])
-
-
-def test_a_lookup_of_a_set_sorts_it():
-    lookup = aset.Lookup({30, 0.3, 10})
-    assert lookup.index_of(np.array([10, 0.3, 30], "float32")).tolist() == [1, 0, 2]
-    assert pickle.loads(pickle.dumps(lookup)).keys.tolist() == [0.3, 10, 30]
-    assert aset.Lookup({"b", None, (1, 2), 4}).keys.tolist() == [4, "b", (1, 2), None]
-    assert aset.Lookup({(2, 1), (1, 5)}, axis=0).keys.tolist() == [[1, 5], [2, 1]]
-    assert aset.GrowingLookup({3, 1}).keys.tolist() == [1, 3]
-    assert len(aset.Lookup(set())) == 0
-
-
-def twins(growing):
-    return growing, pickle.loads(pickle.dumps(growing))
-
-
 def test_it_remembers_what_its_first_batch_meant():
     pd, pl, u = map(pytest.importorskip, ["pandas", "polars", "astropy.units"])
     for growing in twins(aset.GrowingLookup([1, 2] * u.m)):
@@ -283,22 +240,3 @@ def test_frames_rows_and_columns_are_forms_of_one_key():
         assert (
             growing.keys.tolist() == aset.union1d(frame, growing).tolist() == [[1, "x"], [3, "y"]]
         )
-
-
-class Folded(aset.Lookup):
-    """A subclass as a user of the first release could write it."""
-
-    _FORMAT_VERSION = 7
-
-    def __init__(self, words):
-        super().__init__(np.char.lower(words))
-        self.keys = words
-
-    def contains(self, element):
-        return super().contains(np.char.lower(element))
-
-
-def test_subclasses_of_lookup_keep_working():
-    assert Folded(["Ab"]).keys == ["Ab"]
-    for lookup in twins(Folded(["Ab"])):
-        assert (lookup.contains(["AB"]).tolist(), "ab" in lookup) == ([T], T)

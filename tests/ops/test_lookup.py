@@ -1,4 +1,4 @@
-"""index_of and Lookup."""
+"""Lookup, and both kinds of lookup as operands."""
 
 import copy
 import pickle
@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 import arrayset as aset
 from tests.support import oracle, values
+from tests.support.checks import F, T, twins
 from tests.support.values import NAN
 
 
@@ -27,32 +28,6 @@ def test_agrees_with_the_oracle(lib, data, equal_nan):
     lib.check_indices(lookup.index_of(x, missing=99), [99 if i < 0 else i for i in expected])
     lib.check_flags(lookup.contains(x, invert=True), [i < 0 for i in expected])
     assert len(lookup) == len(oracle.unique(keys, equal_nan)[0])
-
-
-@pytest.mark.needs("fast")
-@pytest.mark.parametrize("of", ["int16", "int32", "float32"])
-@pytest.mark.parametrize("count", [3, 500, 140_000])
-def test_the_first_of_many_repeats_is_found(lib, of, count):
-    elements, keys = values.overlapping(of, 140_000, count)
-    found = aset.index_of(lib.array(elements, of), lib.array(keys, of))
-    assert lib.fetch(found).tolist() == oracle.index_of(elements.tolist(), keys.tolist())
-
-
-def test_positions_count_in_flattened_keys(lib):
-    keys = lib.array([[5, 6], [7, 5]])
-    lib.check_indices(aset.index_of(lib.array([[7], [5], [8]]), keys), [[2], [0], [-1]])
-    lib.check_indices(aset.index_of(6, keys), 1)
-    lib.check_indices(aset.index_of(keys, [0.5, 2**70, 5]), [[2, -1], [-1, 2]])
-
-
-@pytest.mark.needs("dynamic")
-def test_missing_raise(lib):
-    x = lib.array(range(1, 9))
-    lib.check_indices(aset.index_of(x, range(9), missing="raise"), list(range(1, 9)))
-    with pytest.raises(KeyError, match=r"7 of 8 values .*: 1, 3, 4, 5, 6, \.\.\."):
-        aset.index_of(x, [2], missing="raise")
-    with pytest.raises(KeyError, match=r"1 of 1 values .*: \[1, 2\]"):
-        aset.Lookup(lib.array([[2, 1]]), axis=0).index_of([[1, 2]], missing="raise")
 
 
 def test_in_and_repr(lib):
@@ -130,3 +105,61 @@ def test_an_unknown_format_version():
     state = aset.Lookup([1]).__getstate__() | {"version": 2}
     with pytest.raises(ValueError, match=r"format version 2.*upgrade arrayset"):
         aset.Lookup.__new__(aset.Lookup).__setstate__(state)
+
+
+@pytest.mark.needs("dynamic", "fast")
+@pytest.mark.parametrize("kind_of", [aset.Lookup, aset.GrowingLookup])
+def test_a_lookup_stands_for_keys(lib, kind_of):
+    x, known = lib.array([[1, 2], [5, 6]]), kind_of(lib.array([[3, 4], [1, 2]]), axis=0)
+    lib.check_flags(aset.isin(x, known), [T, F])
+    lib.check_indices(aset.index_of(x, known, axis=0), [1, -1])
+    lib.check_indices(aset.remap(x, known, [7, 8], default=0), [8, 0])
+    lib.check_indices(aset.join(x, known)[1], [1])
+    lib.check_flags(aset.issubset(x, known), F)
+    lib.check_flags(aset.isdisjoint(known, x), F)
+    lib.check_indices(aset.setdiff1d(x, known), [[5, 6]])
+    lib.check_indices(aset.union1d(known, x), [[1, 2], [3, 4], [5, 6]])
+    assert aset.explain(x, known).reason
+    for call in (
+        lambda: aset.isin(x, known, axis=1),
+        lambda: aset.isin(x, known, equal_nan=True),
+        lambda: aset.intersect1d(x, known, axis=1),
+        lambda: aset.nearest(x, known),
+    ):
+        with pytest.raises(ValueError, match="was made with"):
+            call()
+    assert aset.isin([NAN], kind_of([NAN], equal_nan=True)).tolist() == [T]
+
+
+def test_the_keys_of_a_lookup(lib):
+    lib.check_indices(aset.Lookup(lib.array([[3, 1], [3, 2]])).keys, [3, 1, 3, 2])
+    lib.check_indices(aset.Lookup(lib.array([[3, 1], [3, 2]]), axis=1).keys, [[3, 1], [3, 2]])
+
+
+def test_a_lookup_of_a_set_sorts_it():
+    lookup = aset.Lookup({30, 0.3, 10})
+    assert lookup.index_of(np.array([10, 0.3, 30], "float32")).tolist() == [1, 0, 2]
+    assert pickle.loads(pickle.dumps(lookup)).keys.tolist() == [0.3, 10, 30]
+    assert aset.Lookup({"b", None, (1, 2), 4}).keys.tolist() == [4, "b", (1, 2), None]
+    assert aset.Lookup({(2, 1), (1, 5)}, axis=0).keys.tolist() == [[1, 5], [2, 1]]
+    assert aset.GrowingLookup({3, 1}).keys.tolist() == [1, 3]
+    assert len(aset.Lookup(set())) == 0
+
+
+class Folded(aset.Lookup):
+    """A subclass as a user of the first release could write it."""
+
+    _FORMAT_VERSION = 7
+
+    def __init__(self, words):
+        super().__init__(np.char.lower(words))
+        self.keys = words
+
+    def contains(self, element):
+        return super().contains(np.char.lower(element))
+
+
+def test_subclasses_of_lookup_keep_working():
+    assert Folded(["Ab"]).keys == ["Ab"]
+    for lookup in twins(Folded(["Ab"])):
+        assert (lookup.contains(["AB"]).tolist(), "ab" in lookup) == ([T], T)

@@ -1,3 +1,5 @@
+"""isin, index_of and explain."""
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -208,3 +210,29 @@ def test_colours_of_one_photograph_in_another(lib):
     assert 0 < sum(expected) < len(expected)
     found = aset.isin(lib.array(first, "int32"), lib.array(second, "int32"))
     lib.check_flags(found, np.reshape(expected, first.shape))
+
+
+@pytest.mark.needs("fast")
+@pytest.mark.parametrize("of", ["int16", "int32", "float32"])
+@pytest.mark.parametrize("count", [3, 500, 140_000])
+def test_the_first_of_many_repeats_is_found(lib, of, count):
+    elements, keys = values.overlapping(of, 140_000, count)
+    found = aset.index_of(lib.array(elements, of), lib.array(keys, of))
+    assert lib.fetch(found).tolist() == oracle.index_of(elements.tolist(), keys.tolist())
+
+
+def test_positions_count_in_flattened_keys(lib):
+    keys = lib.array([[5, 6], [7, 5]])
+    lib.check_indices(aset.index_of(lib.array([[7], [5], [8]]), keys), [[2], [0], [-1]])
+    lib.check_indices(aset.index_of(6, keys), 1)
+    lib.check_indices(aset.index_of(keys, [0.5, 2**70, 5]), [[2, -1], [-1, 2]])
+
+
+@pytest.mark.needs("dynamic")
+def test_missing_raise(lib):
+    x = lib.array(range(1, 9))
+    lib.check_indices(aset.index_of(x, range(9), missing="raise"), list(range(1, 9)))
+    with pytest.raises(KeyError, match=r"7 of 8 values .*: 1, 3, 4, 5, 6, \.\.\."):
+        aset.index_of(x, [2], missing="raise")
+    with pytest.raises(KeyError, match=r"1 of 1 values .*: \[1, 2\]"):
+        aset.Lookup(lib.array([[2, 1]]), axis=0).index_of([[1, 2]], missing="raise")

@@ -1,11 +1,13 @@
+"""intersect1d, setdiff1d, setxor1d and union1d."""
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import arrayset as aset
-from tests.ops.test_unique import sizes
 from tests.support import oracle, values
+from tests.support.checks import F, T, size_for
 from tests.support.values import NAN
 
 B = 2**60
@@ -18,7 +20,7 @@ NAMES = ["intersect1d", "setdiff1d", "setxor1d", "union1d"]
 def test_agrees_with_the_oracle(lib, name, data, equal_nan):
     dtype = data.draw(st.sampled_from(lib.dtypes))
     first, second = data.draw(values.lists(dtype)), data.draw(values.lists(dtype))
-    size, fill = data.draw(sizes(lib)), data.draw(st.sampled_from([None, 1]))
+    size, fill = data.draw(values.sizes(lib)), data.draw(st.sampled_from([None, 1]))
     options = {} if name == "union1d" else {"equal_nan": equal_nan}
     expected = getattr(oracle, name)(first, second, **options)
     if size is not None:
@@ -32,7 +34,7 @@ def test_agrees_with_the_oracle(lib, name, data, equal_nan):
 def test_indices_and_own_order(lib, data):
     dtype = data.draw(st.sampled_from(lib.dtypes))
     first, second = data.draw(values.lists(dtype)), data.draw(values.lists(dtype))
-    arrays, size = (lib.array(first, dtype), lib.array(second, dtype)), data.draw(sizes(lib))
+    arrays, size = (lib.array(first, dtype), lib.array(second, dtype)), data.draw(values.sizes(lib))
 
     def fit(found, fill):
         return found if size is None else oracle.fit(found, size, fill)
@@ -141,3 +143,37 @@ def test_symmetric_difference_of_values_of_several_words(of, count):
         found = aset.setxor1d(*pair)
         assert found.dtype == x.dtype
         assert found.tolist() == sorted({*first.tolist()} ^ {*second.tolist()}, key=oracle.rank)
+
+
+@pytest.mark.needs("fast")
+@pytest.mark.parametrize("name", NAMES)
+@given(data=st.data(), equal_nan=st.booleans(), promise=st.booleans(), in_order=st.booleans())
+def test_two_sets_sorted_or_by_appearance(lib, name, data, equal_nan, promise, in_order):
+    dtype = data.draw(st.sampled_from([d for d in lib.dtypes if "complex" not in d]))
+    first, second = (data.draw(values.lists(dtype, 20)) for _ in range(2))
+    first, second = map(oracle.ascending, (first, second)) if promise else (first, second)
+    options = {} if name == "union1d" else {"equal_nan": equal_nan}
+    expected = getattr(oracle, name)(first, second, **options)
+    if not in_order and name == "setxor1d":
+        sides = ((first, second), (second, first))
+        expected = [
+            v for a, c in sides for v in oracle.by_appearance(oracle.setdiff1d(a, c, equal_nan), a)
+        ]
+    elif not in_order:
+        expected = oracle.by_appearance(expected, first + second)
+    x, y = lib.array(first, dtype), lib.array(second, dtype)
+    options |= {"assume_sorted": promise, "sorted": in_order}
+    lib.check(getattr(aset, name)(x, y, size=size_for(lib, expected), **options), expected, dtype)
+    padded = oracle.fit(expected, 45, min(expected, key=oracle.rank, default=0))
+    lib.check(getattr(aset, name)(x, y, size=45, **options), padded, dtype)
+    if name == "intersect1d":
+        _, *places = aset.intersect1d(x, y, False, True, size=len(expected), **options)
+        for found, side in zip(places, (first, second), strict=True):
+            lib.check_indices(found, oracle.index_of(expected, side, True))
+
+
+def test_assume_unique_keeps_its_effect_whatever_sorted_is():
+    for in_order in (T, F):
+        assert aset.setdiff1d([3, 1, 3], [], True, sorted=in_order).tolist() == [3, 1, 3]
+    with pytest.raises(TypeError, match="no order"):
+        aset.union1d({1}, [2], sorted=False)

@@ -1,3 +1,5 @@
+"""unique, and the standard's four forms of it."""
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -5,19 +7,14 @@ from hypothesis import strategies as st
 
 import arrayset as aset
 from tests.support import oracle, values
-from tests.support.values import NAN
-
-
-def sizes(lib):
-    fixed = st.integers(0, 14)
-    return st.none() | fixed if lib.dynamic else fixed
+from tests.support.values import NAN, SHAPES_OF_DATA
 
 
 @pytest.mark.needs("fast")
 @given(data=st.data(), equal_nan=st.booleans(), in_order=st.booleans())
 def test_agrees_with_the_oracle(lib, data, equal_nan, in_order):
     dtype = data.draw(st.sampled_from(lib.dtypes))
-    elements, size = data.draw(values.lists(dtype)), data.draw(sizes(lib))
+    elements, size = data.draw(values.lists(dtype)), data.draw(values.sizes(lib))
     found, first, inverse, counts = oracle.unique(elements, equal_nan, in_order)
     if size is not None:
         least = min(first, key=lambda i: (oracle.rank(elements[i]), i), default=0)
@@ -45,23 +42,6 @@ def test_every_notable_value_is_distinct_and_sorted(lib, dtype):
     lib.check_indices(aset.unique_counts(x, size=size).counts, counts)
     lib.check_indices(aset.unique_inverse(x, size=size).inverse_indices, inverse)
     lib.check_indices(aset.nunique(x, equal_nan=False), len(found))
-
-
-def _shapes_of_data(rng, count):
-    wide = rng.integers(-(2**31), 2**31, count)
-    return {
-        "narrow": rng.integers(-500, 500, count),
-        "few": rng.choice(wide[:300], count),
-        "few and rare": np.where(rng.random(count) < 0.01, wide, rng.choice(wide[:30], count)),
-        "many": rng.choice(wide, count),
-        "all": np.cumsum(rng.integers(1, 9000, count))[rng.permutation(count)],
-        "runs": np.repeat(rng.choice(wide[:99], count // 50), 50),
-        "constant": np.full(count, 7),
-        "narrow with an outlier": np.append(rng.integers(0, 99, count), 2**31 - 1),
-    }
-
-
-SHAPES_OF_DATA = _shapes_of_data(np.random.default_rng(0), 150_000)
 
 
 @pytest.mark.backends("numpy", "torch-device", "strict", "cupy-on-cpu", "cupy", "torch-cuda")
@@ -96,18 +76,6 @@ def test_each_of_many_nans_is_kept(of):
     assert found.indices.tolist() == [1, *range(0, 60_000, 3)]
     assert found.counts.tolist() == [40_000] + [1] * 20_000
     assert np.isnan(aset.unique_values(x)).sum() == 20_000
-
-
-@pytest.mark.needs("fast")
-@given(data=st.data(), keep=st.sampled_from(["first", "last", False]), equal_nan=st.booleans())
-def test_duplicated_and_nunique(lib, data, keep, equal_nan):
-    dtype = data.draw(st.sampled_from(lib.dtypes))
-    elements = data.draw(values.lists(dtype))
-    x = lib.array(elements, dtype)
-    found = aset.duplicated(x, keep=keep, equal_nan=equal_nan)
-    lib.check_flags(found, oracle.duplicated(elements, keep, equal_nan))
-    count = len(oracle.unique(elements, equal_nan)[0])
-    lib.check_indices(aset.nunique(x, equal_nan=equal_nan), count)
 
 
 def test_results_have_the_shape_of_the_input(lib):
@@ -158,22 +126,6 @@ def test_results_do_not_share_memory_with_the_input():
 def test_an_unsized_result_needs_data_dependent_shapes(lib):
     with pytest.raises(ValueError, match="pass size="):
         aset.unique(lib.array([1]))
-
-
-@pytest.mark.parametrize("of", ["int8", "int64", "uint32", "float32"])
-@pytest.mark.parametrize("name", [*SHAPES_OF_DATA, "sorted", "late variety"])
-@pytest.mark.parametrize("count", [1, 3])
-def test_first_occurrences_in_large_inputs(threads, count, of, name):
-    threads(count)
-    many = np.tile(SHAPES_OF_DATA["many"], 2)
-    special = {"sorted": np.sort(many), "late variety": np.append(np.zeros(20_000, int), many)}
-    host = (special | SHAPES_OF_DATA)[name].astype(of)
-    elements = host.tolist()
-    distinct = list(dict.fromkeys(elements))
-    assert aset.unique(host, sorted=False).tolist() == distinct
-    assert aset.nunique(host) == len(distinct)
-    last = {value: position for position, value in enumerate(elements)}
-    assert np.flatnonzero(~aset.duplicated(host, keep="last")).tolist() == sorted(last.values())
 
 
 @pytest.mark.parametrize("of", ["int64", "float32"])

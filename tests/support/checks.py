@@ -1,5 +1,7 @@
 """Every function on NumPy results, against the oracle."""
 
+import pickle
+
 import numpy as np
 
 import arrayset as aset
@@ -32,3 +34,11 @@ def check_every_function(x, y, first, second):
     assert same(aset.duplicated(x, keep="last"), oracle.duplicated(first, "last"))
     for name in ("intersect1d", "setdiff1d", "setxor1d", "union1d"):
         assert same(getattr(aset, name)(x, y), getattr(oracle, name)(first, second))
+
+
+def size_for(lib, expected):
+    return None if lib.dynamic else len(expected)
+
+
+def twins(growing):
+    return growing, pickle.loads(pickle.dumps(growing))

@@ -84,3 +84,11 @@ def union1d(first, second):
 
 def fit(values, size, fill):
     return (values + [fill] * size)[:size]
+
+
+def ascending(items):
+    return sorted(items, key=rank)
+
+
+def by_appearance(items, source):
+    return sorted(items, key=lambda item: index_of([item], source, True)[0])

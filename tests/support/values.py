@@ -67,3 +67,29 @@ def overlapping(dtype, elements, members, seed=0):
         values = rng.standard_normal(2 * members).astype(dtype)
         values[[0, -1]], values[[1, -2]] = NAN, (0.0, -0.0)
     return rng.choice(values, elements), rng.choice(values[:members], members)
+
+
+def sizes(lib):
+    fixed = st.integers(0, 14)
+    return st.none() | fixed if lib.dynamic else fixed
+
+
+def _shapes_of_data(rng, count):
+    wide = rng.integers(-(2**31), 2**31, count)
+    return {
+        "narrow": rng.integers(-500, 500, count),
+        "few": rng.choice(wide[:300], count),
+        "few and rare": np.where(rng.random(count) < 0.01, wide, rng.choice(wide[:30], count)),
+        "many": rng.choice(wide, count),
+        "all": np.cumsum(rng.integers(1, 9000, count))[rng.permutation(count)],
+        "runs": np.repeat(rng.choice(wide[:99], count // 50), 50),
+        "constant": np.full(count, 7),
+        "narrow with an outlier": np.append(rng.integers(0, 99, count), 2**31 - 1),
+    }
+
+
+SHAPES_OF_DATA = _shapes_of_data(np.random.default_rng(0), 150_000)
+
+
+def matrix(rows, width):
+    return np.array(rows, dtype=object).reshape(len(rows), width)
