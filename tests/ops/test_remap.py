@@ -75,7 +75,7 @@ def test_a_tracer_needs_a_default(lib):
         (np.array(["a"]), "other", "U5"),
         (np.array(["a"]), None, "O"),
         (objects("a"), (1, 2, 3), "O"),
-        (np.array([1], "M8[D]"), np.datetime64("NaT"), "M8[D]"),
+        (np.array([1], "M8[D]"), np.datetime64("NaT", "D"), "M8[D]"),
         (np.array([1], "M8[D]"), np.datetime64(1, "s"), "M8[s]"),
     ],
 )
