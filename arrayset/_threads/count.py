@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import operator
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
 _chosen_count: int | None = None
+# True inside work that is already spread over threads, whose own calls must not spread further.
 confined: ContextVar[bool] = ContextVar("confined", default=False)
+_library_count: ContextVar[Callable[[], int] | None] = ContextVar("library_count", default=None)
 
 
 def set_num_threads(n: int) -> None:
@@ -42,7 +44,9 @@ def set_num_threads(n: int) -> None:
 def get_num_threads() -> int:
     """Return how many threads a call on large host arrays may use.
 
-    The default is `OMP_NUM_THREADS`, else the number of CPUs that the process may use.
+    The default is `OMP_NUM_THREADS`, else the number of CPUs that the process may use. Until
+    `set_num_threads` is called, a call on torch tensors also uses no more than
+    `torch.get_num_threads()`, which is 1 in a DataLoader's worker.
 
     See also:
         `set_num_threads`.
@@ -58,7 +62,31 @@ def get_num_threads() -> int:
 
 
 def available_threads() -> int:
-    return 1 if confined.get() else get_num_threads()
+    """Return how many threads the call in progress may use."""
+    if confined.get():
+        return 1
+    library_count = _library_count.get()
+    if library_count is None or _chosen_count is not None:
+        return get_num_threads()
+    return min(get_num_threads(), library_count())
+
+
+class ThreadLimit:
+    """A context in which the default count is at most `library_count()`.
+
+    It is a class because small calls enter it, and `contextmanager` costs a microsecond.
+    """
+
+    __slots__ = ("_library_count", "_token")
+
+    def __init__(self, library_count: Callable[[], int]) -> None:
+        self._library_count = library_count
+
+    def __enter__(self) -> None:
+        self._token = _library_count.set(self._library_count)
+
+    def __exit__(self, *exception: object) -> None:
+        _library_count.reset(self._token)
 
 
 @contextmanager

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import arrayset as aset
+from tests.engines.test_threads import output
 from tests.support.checks import F, T
 
 torch = pytest.importorskip("torch")
@@ -13,15 +14,11 @@ torch = pytest.importorskip("torch")
 
 @contextmanager
 def flushing():
-    """On one thread, since new ones would inherit the mode and keep it."""
-    threads = aset.get_num_threads()
-    aset.set_num_threads(1)
     assert torch.set_flush_denormal(True)
     try:
         yield
     finally:
         torch.set_flush_denormal(False)
-        aset.set_num_threads(threads)
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float64", "complex128"])
@@ -46,3 +43,57 @@ def test_subnormals_of_another_width():
         flags = [aset.isin(narrow, wide[1:2]), aset.isin(wide, narrow[1:2])]
         flags.append(aset.isin(wide, wide[1:2], assume_sorted=True))
     assert all(found.tolist() == [F, T, F, F] for found in flags)
+
+
+# Each program starts with no pool. The barrier makes each of three threads take one item.
+POOL = """
+import threading
+import numpy as np, arrayset as aset
+from arrayset._backends import NUMPY
+from arrayset._threads import parallel_map
+aset.set_num_threads(3)
+tiny = np.full(4_000_000, 5e-324)
+barrier = threading.Barrier(3, timeout=20)
+
+def flushes(item):
+    barrier.wait()
+    return NUMPY.flushes_subnormals
+
+def report():
+    print(set(parallel_map(flushes, range(3))), aset.isin(tiny, [0.0]).sum())
+"""
+
+
+@pytest.mark.parametrize("first", [True, False])
+def test_helpers_flush_only_when_their_caller_does(first):
+    modes = [first, not first, first]
+    code = f"""
+    import torch
+    for mode in {modes}:
+        torch.set_flush_denormal(mode)
+        report()
+    """
+    assert output(POOL, code).splitlines() == [f"{{{mode}}} 0" for mode in modes]
+
+
+def test_after_a_first_large_call_inside_a_jax_callback():
+    pytest.importorskip("jax")
+    code = """
+    import jax
+    def callback(x):
+        report()
+        return x
+    jax.jit(lambda x: jax.pure_callback(callback, x, x))(1.0).block_until_ready()
+    report()
+    """
+    assert output(POOL, code) == "{True} 0\n{False} 0\n"
+
+
+def test_a_helper_that_was_made_to_flush_takes_no_more_work():
+    code = """
+    import torch
+    parallel_map(lambda item: (barrier.wait(), torch.set_flush_denormal(True)), range(3))
+    torch.set_flush_denormal(False)
+    print(sum(aset.isin(tiny, [0.0]).sum() for _ in range(5)))
+    """
+    assert output(POOL, code) == "0\n"

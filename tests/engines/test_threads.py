@@ -154,7 +154,7 @@ def test_a_large_call_while_the_same_thread_starts_the_pool():
 
 # Helpers are slow, so that the caller has to wait for them.
 SLOW_HELPERS = """
-import itertools, sys
+import _thread, itertools, sys
 from arrayset._threads import available_threads, parallel_map
 signal.signal(signal.SIGINT, signal.default_int_handler)
 caller, writes, arrived = threading.get_ident(), [], threading.Event()
@@ -219,6 +219,55 @@ def test_ctrl_c_while_waiting_for_helpers(presses):
         print(sorted(writes))
     """
     assert output(SETUP, SLOW_HELPERS, code) == "[0, 1]\n"
+
+
+@posix
+@pytest.mark.parametrize("count", [2, 3, 4])
+def test_no_helper_outlasts_interrupts_that_arrive_back_to_back(count):
+    """Each signal that is pending is handled at the very next chance after the one before."""
+    code = f"""
+    numbers = [signal.SIGINT, signal.SIGUSR1, signal.SIGUSR2, signal.SIGALRM][:{count}]
+    is_calling = True
+
+    def interrupt(number, frame):
+        if is_calling and frame.f_globals["__name__"].startswith("arrayset"):
+            raise KeyboardInterrupt
+
+    def while_writing():
+        time.sleep(0.05)
+        list(map(_thread.interrupt_main, numbers[1:]))
+        signal.pthread_kill(caller, numbers[0])
+        time.sleep(0.1)
+
+    for number in numbers:
+        signal.signal(number, interrupt)
+    try:
+        parallel_map(lambda item: (write(item), arrived.wait()), range(2))
+    except KeyboardInterrupt:
+        is_calling = False
+        print(sorted(writes))
+    """
+    assert output(SETUP, SLOW_HELPERS, code) == "[0, 1]\n"
+
+
+@posix
+def test_calls_go_on_after_many_ctrl_cs():
+    """Python 3.14 can raise between taking a lock and entering the block that releases it."""
+    code = """
+    signal.signal(signal.SIGALRM, signal.default_int_handler)
+    parallel_map(abs, range(3))
+    for delay in np.linspace(1e-5, 3e-4, 2000):
+        try:
+            signal.setitimer(signal.ITIMER_REAL, delay)
+            while True:
+                parallel_map(abs, range(3))
+        except KeyboardInterrupt:
+            pass
+    other = threading.Thread(target=lambda: print(parallel_map(abs, [-1, -2, -3])))
+    other.start()
+    other.join()
+    """
+    assert output(SETUP, SLOW_HELPERS, code) == "[1, 2, 3]\n"
 
 
 @posix
