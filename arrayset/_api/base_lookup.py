@@ -9,11 +9,10 @@ from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar, overload
 
 from .. import _ops
-from .._backends import device_scope, tracing
+from .._backends import tracing
 from .._backends.views import PLAIN_TYPES
-from .._inputs import arrays_in
 from .._ops import lookup as prepared
-from .dispatch import LookupOperand, dispatch, is_chunked
+from .dispatch import LookupOperand, call_scope, dispatch, is_chunked, limit_if_otherwise_plain
 
 if TYPE_CHECKING:
     from .types import A, Bools, Foreign, Host, Indices, KeyArray, Other
@@ -86,6 +85,9 @@ class BaseLookup(LookupOperand, Generic[KeyArray]):
             return dispatch(eager, element, self, **options, **own)
         if type(element) in PLAIN_TYPES and type(kept.example) in PLAIN_TYPES:
             return eager(element, kept, **options, **own)
+        if limit := limit_if_otherwise_plain((element, kept.example)):
+            with limit:
+                return eager(element, kept, **options, **own)
         if is_chunked(element) or isinstance(element, LookupOperand):
             return dispatch(eager, element, self, **options, **own)
         with self._scope(element):
@@ -119,9 +121,7 @@ class BaseLookup(LookupOperand, Generic[KeyArray]):
         return self._kept
 
     def _scope(self, *others: Any) -> AbstractContextManager[Any]:
-        return device_scope(
-            arrays_in((*others, None if self._kept is None else self._kept.example))
-        )
+        return call_scope((*others, None if self._kept is None else self._kept.example))
 
     def __repr__(self) -> str:
         with self._scope():

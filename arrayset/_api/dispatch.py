@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from functools import partial
 from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 
-from .._backends import check_version, device_scope, tracing, unsplit
-from .._backends.views import PLAIN_TYPES
+from .._backends import check_version, device_scope, thread_count_of, tracing, unsplit
+from .._backends.views import PLAIN_TYPES, THREAD_COUNTS
 from .._inputs import Columns, arrays_in
 from .._ops.lookup import KeyStore
+from .._threads import ThreadLimit
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -29,23 +31,44 @@ class LookupOperand:
 
 @tracing.not_to_static
 def dispatch(eager: Callable[P, R], /, *operands: P.args, **options: P.kwargs) -> R:
-    """Operands go by position and options by keyword. Here a call enters its device's scope."""
+    """Operands go by position and options by keyword. Here a call enters its scope."""
     compiling = tracing.is_compiling()
     for data in operands:
         if compiling or type(data) not in PLAIN_TYPES:
             break
     else:
         return eager(*operands, **options)
+    if not compiling and (limit := limit_if_otherwise_plain(operands)):
+        with limit:
+            return eager(*operands, **options)
     for data in operands if len(operands) > 1 else ():
         if isinstance(data, LookupOperand):
             return _with_lookups(eager, operands, options, compiling)
     if compiling:
         return tracing.call_in_graph(eager, *operands, **options)
     function = _lazy_form(eager, operands) if any(map(is_chunked, operands)) else eager
-    with device_scope(arrays_in(operands)):
+    with call_scope(operands):
         if options.get("kind") in ("table", "hash"):  # they assign, which no shard can
             return function(*map(unsplit, operands), **options)
         return function(*operands, **options)
+
+
+def call_scope(operands: Sequence[Any]) -> AbstractContextManager[Any]:
+    """Return the context that the operands' library needs: its thread count, or its device."""
+    arrays = arrays_in(operands)
+    library_count = thread_count_of(arrays)
+    return device_scope(arrays) if library_count is None else ThreadLimit(library_count)
+
+
+def limit_if_otherwise_plain(operands: Sequence[Any]) -> ThreadLimit | None:
+    """Return the operands' thread limit if it is all that they need, as for small torch calls."""
+    library_count = None
+    for data in operands:
+        if type(data) in THREAD_COUNTS:
+            library_count = THREAD_COUNTS[type(data)]
+        elif type(data) not in PLAIN_TYPES:
+            return None
+    return None if library_count is None else ThreadLimit(library_count)
 
 
 def _with_lookups(
@@ -64,7 +87,7 @@ def _with_lookups(
     if kept is None or any(map(is_chunked, given)):
         given[1] = given[1] if kept is None else kept.members
         return dispatch(eager, *given, **options)
-    with device_scope(arrays_in((*given, kept.example))):
+    with call_scope((*given, kept.example)):
         return eager(given[0], kept, *given[2:], **options)
 
 

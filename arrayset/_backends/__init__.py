@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from importlib import import_module
@@ -30,6 +30,7 @@ __all__ = [
     "check_version",
     "device_scope",
     "library_of",
+    "thread_count_of",
     "unsplit",
     "upper_bound",
 ]
@@ -89,6 +90,16 @@ def _adapter(library: str) -> Any:
 def unsplit(data: Any) -> Any:
     """An array that is sharded over CPU devices in one piece, for NumPy; other data as it is."""
     return _adapter("jax").unsplit(data) if compat.is_jax_array(data) else data
+
+
+def thread_count_of(arguments: Iterable[Any]) -> Callable[[], int] | None:
+    """The function that returns the thread count of the arguments' library, if it has one."""
+    torch = sys.modules.get("torch")
+    if torch is not None:
+        for argument in arguments:
+            if compat.is_torch_array(argument):
+                return torch.get_num_threads
+    return None
 
 
 def device_scope(arguments: Iterable[Any]) -> AbstractContextManager[Any]:

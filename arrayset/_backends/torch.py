@@ -16,7 +16,7 @@ from .._dtypes import Array, DType, Number
 from .base import Backend, Recipe, ScatterBackend
 from .lengths import UNBOUNDED
 from .numpy import BFLOAT16, HostViewBackend
-from .views import PLAIN_TYPES, VIEWERS, Views
+from .views import THREAD_COUNTS, VIEWERS, Views
 
 _NUMBERS = {getattr(torch, n.name): n for n in Number if hasattr(torch, n.name)}
 _WIDE_UNSIGNED = {torch.uint16: torch.int16, torch.uint32: torch.int32, torch.uint64: torch.int64}
@@ -169,7 +169,7 @@ def _plain_views(first: Array, second: Any) -> Views | None:
         return None
 
 
-PLAIN_TYPES.add(torch.Tensor)
+THREAD_COUNTS[torch.Tensor] = torch.get_num_threads
 VIEWERS[torch.Tensor] = _plain_views
 
 

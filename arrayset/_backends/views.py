@@ -10,7 +10,9 @@ import numpy as np
 # NumPy views of two arrays, and what turns a result into their type.
 Views = tuple[np.ndarray, np.ndarray, Callable[[np.ndarray], Any]]
 
-# These are never lazy, and need no device's scope.
+# These are never lazy, and need no scope.
 PLAIN_TYPES: set[type] = {np.ndarray, list, tuple, set, range, int, float, str}
+# These would be plain, but that their library has a thread count, which the function returns.
+THREAD_COUNTS: dict[type, Callable[[], int]] = {}
 # By the first array's type. None if the pair needs its adapter's full attention.
 VIEWERS: dict[type, Callable[[Any, Any], Views | None]] = {}
