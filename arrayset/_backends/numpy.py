@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from .._dtypes import Array, DType, Number
-from . import digit_sort
 from .base import Backend, ScatterBackend
 
 # NumPy has no bfloat16. This dtype carries its bits, which is all that the key layer reads.
@@ -120,10 +119,7 @@ class NumpyBackend(ScatterBackend):
         return self.sort_in_place(words.copy())
 
     def sort_in_place(self, words: Array) -> Array:
-        if words.size > 256 and digit_sort.suits(words):
-            digit_sort.sort(words)
-        else:
-            words.sort(stable=words.itemsize <= 2)  # a radix sort for those
+        words.sort(stable=words.itemsize <= 2)  # a radix sort for those
         return words
 
     def argsort(self, words: Array) -> Array:

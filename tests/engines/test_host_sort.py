@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 import arrayset as aset
-from arrayset._backends import NUMPY, digit_sort
 
 SPREADS = {
     "whole range": lambda rng, n, top: rng.integers(-top - 1, top, n, endpoint=True),
@@ -22,21 +21,8 @@ SPREADS = {
 }
 
 
-@pytest.fixture(params=[False, True], ids=["quicksort", "by digits"], autouse=True)
-def _either_sort(request, monkeypatch):
-    monkeypatch.setattr(digit_sort, "beats_quicksort", lambda: request.param)
-
-
 def spread(name, count, of):
     return SPREADS[name](np.random.default_rng(0), count, np.iinfo(of).max).astype(of)
-
-
-@pytest.mark.parametrize("of", ["int32", "int64"])
-@pytest.mark.parametrize("name", SPREADS)
-@pytest.mark.parametrize("count", [4_096, 4_223, 70_001])
-def test_words_are_sorted(count, name, of):
-    x = spread(name, count, of)
-    assert NUMPY.sort(x).tolist() == sorted(x.tolist())
 
 
 @pytest.mark.parametrize("of", ["int32", "int64"])

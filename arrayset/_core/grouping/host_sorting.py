@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import TypeVar
-
-from ..._backends import NumpyBackend, digit_sort
+from ..._backends import NumpyBackend
 from ..._blocks import Block, Stream, assemble, each, split
 from ..._dtypes import Array, Number
 from ..._plan.grouping import PARALLEL_SORT_SIZE, reuses_memory
@@ -13,36 +10,14 @@ from ..._threads import available_threads
 from ..probes import table
 from .portable import Groups, run_lengths
 
-R = TypeVar("R")
-
 
 def distinct_by_sorting(b: NumpyBackend, stream: Stream, dtype: Number, counts: bool) -> Groups:
-    def reduced(ordered: Array, start: int = 0) -> Groups:
-        starts = b.run_starts(ordered)
-        lengths = run_lengths(b, b.nonzero(starts), len(ordered)) if counts else None
-        return Groups(without_repeats(b, ordered, starts), counts=lengths)
-
     words = b.empty(stream.shape, dtype)
     assemble(b, lambda at: stream.read(at).words, stream.blocks(), stream.shape, dtype, words)
-    if not _avoids_partitioning(b, words):
-        return reduced(_by_halves(b, words))
-    parts = _by_ranges(b, words, reduced)
-    del words  # before the result is made
-    totals = b.xp.concat([part.counts for part in parts]) if counts else None
-    return Groups(b.xp.concat([part.words for part in parts]), counts=totals)
-
-
-def _sorted(b: NumpyBackend, words: Array) -> Array:
-    """The words are overwritten."""
-    if not _avoids_partitioning(b, words):
-        return _by_halves(b, words)
-    result = b.xp.empty_like(words)
-    _by_ranges(b, words, lambda part, start: b.xp.copyto(result[start:][: len(part)], part))
-    return result
-
-
-def _avoids_partitioning(b: NumpyBackend, words: Array) -> bool:
-    return len(words) > b.block and digit_sort.suits(words[: b.block])
+    ordered = _by_halves(b, words)
+    starts = b.run_starts(ordered)
+    lengths = run_lengths(b, b.nonzero(starts), len(ordered)) if counts else None
+    return Groups(without_repeats(b, ordered, starts), counts=lengths)
 
 
 def _by_halves(b: NumpyBackend, words: Array) -> Array:
@@ -58,25 +33,6 @@ def _by_halves(b: NumpyBackend, words: Array) -> Array:
         parts = [half for pair in each(b, halves, parts) for half in pair]
     each(b, b.sort_in_place, parts)
     return words
-
-
-def _by_ranges(b: NumpyBackend, words: Array, finish: Callable[[Array, int], R]) -> list[R]:
-    """Sort each block in place, then gather and sort each range of values that a sample marks.
-
-    `finish` gets a range's words, and how many are smaller. Equal words are in one range.
-    """
-    blocks = split(words.shape, max(b.block, len(words) >> 10))
-    runs = each(b, b.sort_in_place, [words[block.where] for block in blocks])
-    sample = b.sort(b.xp.concat([run[:: len(run) >> 10] for run in runs]))
-    splitters = sample[:: len(sample) // len(runs)][1 : len(runs)]
-    cuts = [[0, *b.searchsorted(run, splitters).tolist(), len(run)] for run in runs]
-    edges = b.xp.sum(cuts, axis=0)
-
-    def sort_range(number: int) -> R:
-        pieces = [run[at[number] : at[number + 1]] for run, at in zip(runs, cuts, strict=True)]
-        return finish(b.sort_in_place(b.xp.concat(pieces)), edges[number])
-
-    return each(b, sort_range, b.nonzero(edges[1:] > edges[:-1]).tolist())
 
 
 def stable_order(b: NumpyBackend, words: Array, low: int, high: int) -> tuple[Array, Array]:
@@ -99,7 +55,7 @@ def stable_order(b: NumpyBackend, words: Array, low: int, high: int) -> tuple[Ar
         ordered[block.where] = b.take(words, order[block.where])
 
     each(b, pack, blocks)
-    order = _sorted(b, order)
+    order = _by_halves(b, order)
     ordered = b.xp.empty_like(words)
     each(b, unpack, blocks)
     if dropped and len(descents := b.nonzero(ordered[1:] < ordered[:-1])):
