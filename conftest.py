@@ -12,7 +12,12 @@ from tests.support import cupy_on_cpu, libraries
 from tests.support.matrix import SUPPORT
 
 # Importing these for doctests would import the libraries that they adapt.
-collect_ignore = ["arrayset/_backends", "arrayset/_dask", "tests/support/cupy_on_cpu"]
+collect_ignore = [
+    "arrayset/_backends",
+    "arrayset/_dask",
+    "arrayset/_engines",
+    "tests/support/cupy_on_cpu",
+]
 
 os.environ.setdefault("JAX_NUM_CPU_DEVICES", "4")  # for sharded arrays
 

@@ -14,7 +14,6 @@ import numpy as np
 
 from .._dtypes import Array
 from .base import Backend
-from .fused import Coding, FusingBackend, Query
 from .lengths import upper_bound
 from .numpy import NUMPY, NumpyBackend
 from .versions import check_version
@@ -22,10 +21,7 @@ from .versions import check_version
 __all__ = [
     "NUMPY",
     "Backend",
-    "Coding",
-    "FusingBackend",
     "NumpyBackend",
-    "Query",
     "backend_of",
     "check_version",
     "device_scope",

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 
 from .._dtypes import Array, DType, Number
 from .lengths import UNBOUNDED, upper_bound
+
+T = TypeVar("T")
+R = TypeVar("R")
 
 
 class Recipe:
@@ -28,10 +31,9 @@ class Backend:
     traced = False  # values cannot be read
     concrete = True  # shapes may depend on values
     scatters = False  # concrete arrays that take integer-array assignment
-    host = False  # reading a value is free, and blocks spread over threads
+    reads_are_free = False  # looking at a value stalls no device
     sharded = False  # arrays may be split over devices
     shapeless = False  # a length is None, so nothing can be computed from it
-    fuses = False  # a `FusingBackend`
     detects_overlap = False  # `may_overlap` works, so results may go straight into `out`
     flushes_subnormals = False  # float32 arithmetic takes them for zero
     block = 1 << 24  # elements handled at once
@@ -59,6 +61,14 @@ class Backend:
 
     def from_host(self, array: np.ndarray) -> Array:
         return self.xp.asarray(array, device=self.device)
+
+    def holds_arrays_of(self, holder: Backend) -> bool:
+        """False where `holder` is the host, on which plain data waits, and this is a device."""
+        return holder.name == self.name
+
+    def receive(self, array: Array, holder: Backend) -> Array:
+        """Bring an array here from the backend that holds it."""
+        return array if self.holds_arrays_of(holder) else self.from_host(np.asarray(array))
 
     @property
     def capturing(self) -> bool:
@@ -132,6 +142,10 @@ class Backend:
     def cast(self, x: Array, dtype: DType) -> Array:
         return self.xp.astype(x, self.native_dtype(dtype), copy=False)
 
+    def in_native_order(self, x: Array, dtype: DType) -> Array:
+        """An array of `dtype` in this machine's byte order. Only NumPy knows another."""
+        return x
+
     def to_bits(self, x: Array, dtype: Number) -> Array:
         """The bit patterns of floats, as signed integers. NaN and -0.0 may lose their sign."""
         xp, finite = self.xp, self.xp.isfinite(x)
@@ -166,6 +180,20 @@ class Backend:
     def make_complex(self, real: Array, imag: Array, dtype: Number) -> Array:
         """Join parts without arithmetic. Needed only where subnormals are flushed."""
         return self.xp.stack([real, imag], axis=-1).view(self.native_dtype(dtype))[..., 0]
+
+    # Skipping and spreading work, where the library allows it.
+
+    def surely_none(self, mask: Array) -> bool:
+        """Whether the mask holds no True. Where looking would cost anything, the answer is no."""
+        return self.reads_are_free and not mask.any()
+
+    def surely_all(self, mask: Array) -> bool:
+        """Whether the mask holds no False, with the same caution as `surely_none`."""
+        return self.reads_are_free and bool(mask.all())
+
+    def each(self, function: Callable[[T], R], blocks: Sequence[T]) -> list[R]:
+        """Apply a function to blocks of work that do not depend on one another."""
+        return [function(block) for block in blocks]
 
     # Standard operations, in the form that every library gets right and runs fast.
 
@@ -203,10 +231,13 @@ class Backend:
         """`take`, where it does not matter what an index of -1 gives."""
         return self.take(x, indices)
 
-    def run_starts(self, ordered: Array, never_equal: int | None = None) -> Array:
-        """Where a non-empty array differs from its predecessor, or is `never_equal`."""
-        starts = self.xp.concat([self.full((1,), True, Number.bool), ordered[1:] != ordered[:-1]])
-        return starts if never_equal is None else starts | (ordered == never_equal)
+    def run_starts(self, words: Array) -> Array:
+        """Where a non-empty array differs from its predecessor; the first element always does."""
+        return self.xp.concat([self.full((1,), True, Number.bool), words[1:] != words[:-1]])
+
+    def reversed(self, x: Array) -> Array:
+        """The first axis backwards. The result may be a view."""
+        return self.take(x, x.shape[0] - 1 - self.arange(x.shape[0]))
 
     def nonzero(self, mask: Array) -> Array:
         return self.xp.nonzero(mask)[0]

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from typing import Any
 
 import numpy as np
 
 from .._dtypes import Array, DType, Number
-from .base import Backend, ScatterBackend
+from .._threads import parallel_map
+from .base import Backend, R, ScatterBackend, T
 
 # NumPy has no bfloat16. This dtype carries its bits, which is all that the key layer reads.
 BFLOAT16 = np.dtype([("bfloat16", np.int16)])
@@ -21,7 +23,7 @@ _SUBNORMAL = 5e-324
 class NumpyBackend(ScatterBackend):
     """Array methods replace functions here: their call overhead is a third."""
 
-    host = True
+    reads_are_free = True
     # Smaller blocks spend their time passing the GIL around; larger ones leave the cache.
     block = 1 << 17
 
@@ -57,6 +59,12 @@ class NumpyBackend(ScatterBackend):
     def cast(self, x: Array, dtype: DType) -> Array:
         return x.astype(self.native_dtype(dtype), copy=False)
 
+    def in_native_order(self, x: Array, dtype: DType) -> Array:
+        return self.cast(x, dtype)
+
+    def each(self, function: Callable[[T], R], blocks: Sequence[T]) -> list[R]:
+        return parallel_map(function, blocks)
+
     def full(self, shape: Any, value: Any, dtype: DType) -> Array:
         native = self.native_dtype(dtype)
         # Zeroed pages come from the system untouched.
@@ -85,11 +93,14 @@ class NumpyBackend(ScatterBackend):
     def take_or_any(self, x: Array, indices: Array) -> Array:
         return x.take(indices, 0, mode="clip")  # wrapping would mispredict
 
-    def run_starts(self, ordered: Array, never_equal: int | None = None) -> Array:
-        starts = np.empty(len(ordered), bool)
+    def run_starts(self, words: Array) -> Array:
+        starts = np.empty(len(words), bool)
         starts[0] = True
-        np.not_equal(ordered[1:], ordered[:-1], out=starts[1:])
-        return starts if never_equal is None else starts | (ordered == never_equal)
+        np.not_equal(words[1:], words[:-1], out=starts[1:])
+        return starts
+
+    def reversed(self, x: Array) -> Array:
+        return x[::-1]
 
     def compress(self, x: Array, mask: Array) -> Array:
         """Indexing by a mask costs less to call, but mispredicts."""
@@ -155,14 +166,6 @@ class NumpyBackend(ScatterBackend):
 
     def transposed(self, x: Array) -> Array:
         return np.ascontiguousarray(x.T)
-
-    # Only the host's grouping asks for these.
-
-    def scatter_add(self, target: Array, indices: Array, values: Any) -> None:
-        np.add.at(target, indices, values)
-
-    def partition_in_place(self, words: Array, position: int) -> None:
-        words.partition(position)
 
 
 # NumPy 2.0 lacks part of the standard. Later ones are used bare, which makes calls cheaper.

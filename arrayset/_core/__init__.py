@@ -1,37 +1,25 @@
-"""Operations on keys: match elements with members, group equal ones, and what follows from both."""
+"""The definitions: every step of every operation, once, in array API code."""
 
-from .batches import BatchedMatch, count_per_batch
-from .grouping import Fields, Groups, firsts, fold, group, run_lengths
-from .index import Index, profile_of
-from .join import How, pairs, stretches
-from .membership import IndexedMatch, Match, Question, match
-from .nearest import NearestMatch, Side, Tolerance
-from .presorted import MergedMatch, search_in_place
-from .remap import AbsentError, gather
+from .engine import Engine
+from .groups import Fields, Groups
+from .index import Index
+from .join import How
+from .match import LOCATE, Match, MatchRequest, Question
+from .remap import AbsentError, Gather
+from .unique import DistinctRequest, Selection
 
 __all__ = [
+    "LOCATE",
     "AbsentError",
-    "BatchedMatch",
+    "DistinctRequest",
+    "Engine",
     "Fields",
+    "Gather",
     "Groups",
     "How",
     "Index",
-    "IndexedMatch",
     "Match",
-    "MergedMatch",
-    "NearestMatch",
+    "MatchRequest",
     "Question",
-    "Side",
-    "Tolerance",
-    "count_per_batch",
-    "firsts",
-    "fold",
-    "gather",
-    "group",
-    "match",
-    "pairs",
-    "profile_of",
-    "run_lengths",
-    "search_in_place",
-    "stretches",
+    "Selection",
 ]

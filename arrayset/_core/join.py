@@ -2,104 +2,117 @@
 
 from __future__ import annotations
 
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from .._backends import Backend, NumpyBackend
-from .._blocks import Block, Keys, Stream, each, split
+from .._backends import Backend
+from .._blocks import Block, split
 from .._dtypes import Array, Number
-from .grouping import places_by_group
-from .membership import IndexedMatch, Question, match
+from .._keys import Keys, Stream
+from .match import LOCATE, Question
+from .membership import IndexedMatch
+
+if TYPE_CHECKING:
+    from .engine import Engine
 
 How = Literal["inner", "left", "outer"]
-_LOCATE = Question(positions=True)
 
 
 class Stretches(NamedTuple):
     """For each row of a join, the stretch of `partners` that it is paired with."""
 
-    partners: Array  # right positions, and -1
+    partners: Array  # right positions, and one -1
     begins: Array
     counts: Array
     left_rows: int  # later rows are the right positions, which have no left partner
 
 
-def stretches(elements: Stream, members: Stream, how: How) -> Stretches:
-    b, count = elements.b, members.size
-    keys = members.read()
-    members = Stream.of(b, keys)
-    located = match(elements.flattened(), members, _LOCATE, None)
+def stretches(engine: Engine, left: Stream, right: Stream, how: How) -> Stretches:
+    b, count = engine.b, right.size
+    right_keys = right.read()
+    right = Stream.of(b, right_keys)
+    located = engine.match_keys(left.flattened(), right, LOCATE)
     found = located.run()
-    # A group of equal members is named by its first.
-    if b.host and isinstance(located, IndexedMatch) and keys.words.ndim == 1:
-        groups = IndexedMatch(members, located.index, _LOCATE).run()
+    # A group of equal right keys is named by the position of its first.
+    if isinstance(located, IndexedMatch) and right_keys.words.ndim == 1:
+        groups = engine.ask(located.index, right, LOCATE).run()
     else:
-        groups = match(members, members, _LOCATE, None).run()
-    order, edges = places_by_group(b, b.replace(groups, groups < 0, count), count)
-    # An unmatched element has the position -1, and so reads the entry that is appended here.
+        groups = engine.match_keys(right, right, LOCATE).run()
+    order, edges = engine.order_by_group(b.replace(groups, groups < 0, count), count)
+    # An unmatched left row has the position -1, and so reads the entries that are appended here.
+    pairs_if_unmatched = 0 if how == "inner" else 1
     begins = b.take(_with_last(b, edges[:count], count), found)
-    counts = b.take(_with_last(b, edges[1:] - edges[:count], int(how != "inner")), found)
+    counts = b.take(_with_last(b, edges[1:] - edges[:count], pairs_if_unmatched), found)
     partners = _with_last(b, order, -1)
     if how == "outer":
-        hit = Stream.of(b, Keys(found, found >= 0))
-        lonely = match(Stream.of(b, Keys(groups)), hit, Question(invert=True), None).run()
+        matched = Stream.of(b, Keys(found, found >= 0))
+        unmatched = engine.match_keys(Stream.of(b, Keys(groups)), matched, Question(invert=True))
         partners = b.xp.concat([partners, b.arange(count)])
         begins = b.xp.concat([begins, b.arange(count) + (count + 1)])
-        counts = b.xp.concat([counts, b.cast(lonely, b.index)])
-    return Stretches(partners, begins, counts, elements.size)
+        counts = b.xp.concat([counts, b.cast(unmatched.run(), b.index)])
+    return Stretches(partners, begins, counts, left.size)
 
 
-def _with_last(b: Backend, entries: Array, last: int) -> Array:
-    return b.xp.concat([entries, b.full((1,), last, b.index)])
+def order_by_group(b: Backend, groups: Array, count: int) -> tuple[Array, Array]:
+    order = b.argsort(groups)
+    return order, b.searchsorted(b.take(groups, order), b.arange(count + 1))
 
 
-def pairs(b: Backend, rows: Stretches, size: int | None) -> tuple[Array, Array]:
+def pairs(engine: Engine, rows: Stretches, size: int | None) -> tuple[Array, Array]:
     """The left and right positions, cut or padded with -1 to `size` if there is one."""
-    counts = rows.counts
-    if size is not None:  # a last row owns the padding
-        counts = _with_last(b, b.where(counts < size, counts, size), size)
-    ends = b.xp.cumulative_sum(counts) if counts.shape[0] else counts
-    if size is not None:  # past `size` the sum may overflow
-        ends = b.replace(ends, b.running_count((ends >= size) | (ends < 0)) > 0, size)
-    total = size if size is not None else int(ends[-1]) if ends.shape[0] else 0
-    starts = b.xp.concat([b.full((1,), 0, b.index), ends])
-    shifts = rows.begins - starts[: rows.begins.shape[0]]
-    last_row = rows.begins.shape[0]
-    shifts = _with_last(b, shifts, 0)
+    b = engine.b
+    edges = _edges_in_result(b, rows.counts, size)
+    total = int(edges[-1]) if size is None else size
+    if not total:
+        return b.full((0,), -1, b.index), b.full((0,), -1, b.index)
+    padding_row = rows.begins.shape[0]
+    # From a place in the result to its partner, by row.
+    shifts = _with_last(b, rows.begins - edges[:padding_row], 0)
 
     def compute(block: Block) -> tuple[Array, Array]:
         places = b.arange(block.stop - block.start) + block.start
-        left = _owners(b, starts, ends, places)
-        places = places + b.take(shifts, left)
-        if size is not None:
-            places = b.replace(places, left == last_row, (rows.partners.shape[0] - 1) // 2)
-        right = b.take(rows.partners, places)
-        if size is not None:
-            right = b.replace(right, left == last_row, -1)
-        padded = size is not None or last_row > rows.left_rows
-        return b.replace(left, left >= rows.left_rows, -1) if padded else left, right
+        left = engine.owners(edges, places)
+        partner_places = places + b.take(shifts, left)
+        if size is None:
+            right = b.take(rows.partners, partner_places)
+        else:
+            is_padding = left == padding_row
+            right = b.take(rows.partners, b.replace(partner_places, is_padding, 0))
+            right = b.replace(right, is_padding, -1)
+        if size is not None or padding_row > rows.left_rows:
+            left = b.replace(left, left >= rows.left_rows, -1)
+        return left, right
 
-    if not total:
-        return b.full((0,), -1, b.index), b.full((0,), -1, b.index)
     if not b.scatters:
         if b.concrete:
             _allocate(b, total)  # only to learn that it can be
         return compute(Block((...,), 0, total))
-    both = _allocate(b, total)
+    result = _allocate(b, total)
 
     def fill(block: Block) -> None:
-        both[0, block.start : block.stop], both[1, block.start : block.stop] = compute(block)
+        left, right = compute(block)
+        result[0, block.start : block.stop] = left
+        result[1, block.start : block.stop] = right
 
-    each(b, fill, split((total,), b.block))
-    return both[0], both[1]
+    b.each(fill, split((total,), b.block))
+    return result[0], result[1]
 
 
-def _owners(b: Backend, starts: Array, ends: Array, places: Array) -> Array:
-    """The row that each of some consecutive places of the result belongs to."""
-    if not isinstance(b, NumpyBackend):
-        return b.searchsorted(ends, places + 1)
-    first, last = ends.searchsorted(places[[0, -1]], "right")
-    edges = starts[first : last + 2].clip(places[0], places[-1] + 1)
-    return b.xp.arange(first, last + 1).repeat(edges[1:] - edges[:-1])
+def _edges_in_result(b: Backend, counts: Array, size: int | None) -> Array:
+    """Where the pairs of each row begin, and last where they all end.
+
+    With `size`, one more row owns the padding, and no edge lies beyond `size`.
+    """
+    if size is None:
+        ends = b.xp.cumulative_sum(counts) if counts.shape[0] else counts
+    else:
+        ends = b.xp.cumulative_sum(_with_last(b, b.where(counts < size, counts, size), size))
+        has_passed_size = b.running_count((ends >= size) | (ends < 0)) > 0  # later sums may wrap
+        ends = b.replace(ends, has_passed_size, size)
+    return b.xp.concat([b.full((1,), 0, b.index), ends])
+
+
+def _with_last(b: Backend, entries: Array, last: int) -> Array:
+    return b.xp.concat([entries, b.full((1,), last, b.index)])
 
 
 def _allocate(b: Backend, total: int) -> Array:

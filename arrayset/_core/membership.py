@@ -1,236 +1,172 @@
-"""Elements against members: whether each is one, or where its first match is."""
+"""Elements against members: make keys of both, index the members, and ask the index."""
 
 from __future__ import annotations
 
-import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any
 
-from .._backends import Backend, Coding, FusingBackend, Query, upper_bound
-from .._backends.fused import Gather
-from .._blocks import Block, Keys, Stream, assemble, both, each, split
-from .._dtypes import Array, Number
-from .._plan import (
-    Facts,
-    Kind,
-    Plan,
-    choose,
-    compare_block_factor,
-    compares_rows,
-    expected_hits,
-    hashes_rows,
-    indexes_elements,
-)
-from .grouping import fold, ranks
-from .index import Index, profile_of
-from .probes.common import or_missing
-from .probes.table import Table
+from .._backends import Backend, upper_bound
+from .._blocks import Block, split
+from .._dtypes import Array, DType
+from .._inputs import Operand
+from .._keys import Keys, Stream, common_key_type, key_encoder
+from .._plan import KINDS, Kind
+from .._plan import membership as plan
+from .batches import BatchedMatch
+from .index import Index
+from .match import Match, MatchRequest, Question
+from .rows import fold, ranks
+from .sharded import ShardedMatch, is_split
+
+if TYPE_CHECKING:
+    from .engine import Engine
 
 
-class Question(NamedTuple):
-    """What is asked of each element."""
-
-    positions: bool = False  # the flat position of its first match, rather than a flag
-    invert: bool = False  # for flags
-    missing: int = -1  # for positions
-
-    def dtype(self, b: Backend) -> Number:
-        return b.index if self.positions else Number.bool
-
-    def finish(self, b: Backend, found: Array) -> Array:
-        """The answers, from what an index found."""
-        if not self.positions:
-            return ~found if self.invert else found
-        found = b.cast(found, b.index)
-        return found if self.missing == -1 else b.replace(found, found < 0, self.missing)
+def match(
+    engine: Engine, elements: Operand, members: Operand, question: Question, request: MatchRequest
+) -> Match:
+    element_keys, member_keys = encode_both(engine, elements, members, request)
+    kind = request.kind
+    if not request.batch_dims:
+        return engine.match_keys(element_keys, member_keys, question, kind)
+    if element_keys.size and member_keys.size:
+        return BatchedMatch(engine, element_keys, member_keys, question, kind, request.batch_dims)
+    # Nothing can match. A table could refuse the span of all batches, though it fits each one.
+    return engine.match_keys(
+        element_keys, member_keys, question, "search" if kind == "table" else kind
+    )
 
 
-class Match:
-    """A planned match, which `run` carries out. Subclasses say how a block is answered."""
+def encode_both(
+    engine: Engine, elements: Operand, members: Operand, request: MatchRequest
+) -> tuple[Stream, Stream]:
+    """The keys of the elements and of the members.
 
-    flipped = False  # `elements` are the transpose of what was asked about
-
-    def __init__(self, elements: Stream, question: Question, plan: Plan) -> None:
-        self.b, self.elements, self.question, self.plan = elements.b, elements, question, plan
-
-    def __repr__(self) -> str:
-        return f"{type(self).__name__}({self.elements.size} elements, {self.question}, {self.plan})"
-
-    def start(self) -> Sequence[Block]:
-        """Build what all blocks share, and return the blocks."""
-        return split(self.elements.shape, self.elements.size)
-
-    def find(self, block: Block) -> Array:
-        """As `Index.find`, for the elements of a block."""
-        raise NotImplementedError
-
-    def answer(self, block: Block) -> Array:
-        return self.question.finish(self.b, self.find(block))
-
-    def run(self, out: Array = None) -> Array:
-        """The answers in the elements' shape, written into `out` if there is one."""
-        blocks, dtype = self.start(), self.question.dtype(self.b)
-        out = out.T if self.flipped and out is not None else out
-        result = assemble(self.b, self.answer, blocks, self.elements.shape, dtype, out)
-        return result.T if self.flipped else result
+    One operand is converted to the other's dtype: if possible the smaller, so that the larger is
+    never cast.
+    """
+    has_fewer_elements = upper_bound(elements.size) < upper_bound(members.size)
+    converts_elements = has_fewer_elements and plan.converts_smaller_operand(engine.profile)
+    converted, kept = (elements, members) if converts_elements else (members, elements)
+    dtype = common_key_type(engine.b, kept, converted)
+    if request.kind is not None:
+        check_kind(request.kind)
+        if request.kind == "table" and dtype.kind == "O":  # Python ints beyond 64 bits are narrowed
+            dtype = converted.dtype
+        _check_kind_can_run(engine.b, request.kind, dtype, (elements, members))
+    encoder = key_encoder(
+        engine, dtype, converted, equal_nan=request.equal_nan, ordered=request.kind == "table"
+    )
+    if converts_elements:
+        return encoder.known, encoder.stream(members)
+    return encoder.stream(elements), encoder.known
 
 
-def match(elements: Stream, members: Stream, question: Question, kind: Kind | None) -> Match:
-    b, profile = elements.b, profile_of(elements.b)
-    if b.sharded and is_split(elements, members):
-        on_shard = partial(match, question=Question(question.positions), kind=kind)
-        plan = choose(Facts(profile, 0, upper_bound(members.size), 0, False), kind, int)
-        return ShardedMatch(elements, members, question, plan, 0, on_shard)
-    if indexes_elements(profile, elements.size, members.size, kind):
-        return SwappedMatch(elements, members, question, kind)
+def match_keys(
+    engine: Engine, elements: Stream, members: Stream, question: Question, kind: Kind | None
+) -> Match:
+    if is_split(elements, members):
+        on_shard = partial(engine.match_keys, question=Question(question.positions), kind=kind)
+        chosen = plan.choose_for_fixed_shapes(upper_bound(members.size), kind)
+        return ShardedMatch(elements, members, question, chosen, on_shard)
     keys = members.read()
     # Narrow rows come packed in one word, whose range says nothing of the values'.
-    rows = keys.words.ndim == 2 or (kind == "table" and members.array.ndim > len(members.shape))
-    if rows and not (
-        hashes_rows(profile, upper_bound(elements.size), kind, b.capturing)
-        or compares_rows(profile, upper_bound(members.size), kind)
-    ):
-        elements, keys = _rank_together(b, elements, keys, dense=kind == "table")
-    index = Index(b, keys, elements.size, kind, positions=question.positions)
-    return IndexedMatch(elements, index, question)
+    has_rows = keys.words.ndim == 2 or (kind == "table" and members.has_rows)
+    if has_rows and not _can_index_rows(engine, elements, members, kind):
+        elements, keys = _rank_together(engine, elements, keys, dense=kind == "table")
+    index = engine.index(keys, elements.size, kind, positions=question.positions)
+    return engine.ask(index, elements, question)
 
 
-def _rank_together(b: Backend, elements: Stream, members: Keys, dense: bool) -> tuple[Stream, Keys]:
-    """Reduce both sides' rows to one word each."""
-    own, count = elements.read(), members.words.shape[0]
-    words = fold(b, b.xp.concat([members.words, own.words]), read=b.host)
-    words = ranks(b, words) if dense else words
-    rest = words[count:] if elements.size else words[:0]
-    valid = None if own.valid is None else b.reshape(own.valid, elements.shape)
-    stream = Stream(b, b.reshape(rest, elements.shape), elements.shape, valid=valid)
-    return stream, Keys(words[:count], members.valid)
+def _can_index_rows(engine: Engine, elements: Stream, members: Stream, kind: Kind | None) -> bool:
+    profile, capturing = engine.profile, engine.b.capturing
+    hashes = plan.hashes_rows(profile, upper_bound(elements.size), kind, capturing=capturing)
+    return hashes or plan.compares_rows(profile, upper_bound(members.size), kind)
+
+
+def _rank_together(
+    engine: Engine, elements: Stream, members: Keys, *, dense: bool
+) -> tuple[Stream, Keys]:
+    """Reduce both sides' rows to one word each; with `dense`, to words that leave no gaps."""
+    b = engine.b
+    element_keys = elements.read()
+    member_count = members.words.shape[0]
+    words = fold(
+        engine, b.xp.concat([members.words, element_keys.words]), may_read=b.reads_are_free
+    )
+    if dense:
+        words = ranks(engine, words)
+    element_words = words[member_count:] if elements.size else words[:0]
+    valid = None if element_keys.valid is None else b.reshape(element_keys.valid, elements.shape)
+    stream = Stream(b, b.reshape(element_words, elements.shape), elements.shape, valid=valid)
+    return stream, Keys(words[:member_count], members.valid)
 
 
 class IndexedMatch(Match):
     """The elements stream past an index of the members."""
 
-    def __init__(self, elements: Stream, index: Index, question: Question) -> None:
+    def __init__(self, index: Index, elements: Stream, question: Question) -> None:
         super().__init__(elements, question, index.plan)
         self.index = index
 
-    def run(self, out: Array = None) -> Array:
-        """Where the backend fuses the probe, one kernel does all, so there are no blocks."""
-        if self.is_one_kernel():
-            return self.launch(out)
-        return Match.run(self, out)  # Paddle's bytecode tracer fails on `super()`
-
-    def launch(self, out: Array, gather: Gather | None = None) -> Array:
-        b, elements, index = self.b, self.elements, self.index
-        values, coding = elements.array, elements.coding
-        if coding is None:  # they are words already
-            coding = Coding(b.dtype_of(values), b.dtype_of(values))
-        positions, invert, missing = self.question
-        probe = index.build().probe
-        assert probe is not None
-        assert isinstance(b, FusingBackend)
-        option = missing if positions else invert
-        return probe.launch(b, Query(values, coding, positions, option, index.labels, out, gather))
-
-    def is_one_kernel(self) -> bool:
-        if not self.b.fuses:
-            return False
-        elements, words = self.elements, self.index.words
-        plain = elements.valid is None and (elements.coding is not None or elements.encode is Keys)
-        probed = words.ndim == 1 and words.shape[0] > 0 and self.plan.kind != "sort"
-        return plain and probed
-
     def start(self) -> Sequence[Block]:
-        elements, index = self.elements, self.index
-        size, limit = elements.size, elements.limit
+        size = self.elements.size
         if size:
-            index.build()
-        if index.plan.kind == "sort" or self.b.traced:  # each block would sort the members again
-            limit = size
-        elif index.plan.kind == "compare" and self.b.host and size > limit:
-            limit *= compare_block_factor(size / limit, len(index.words), index.words.itemsize)
-        if (
-            limit is not size
-            and size > limit
-            and (transposed := elements.in_memory_order()) is not elements
-        ):
-            self.elements, self.flipped = transposed, True
-        return split(self.elements.shape, limit)
+            self.index.build()
+        # With "sort", each block would sort the members again.
+        if self.b.traced or self.plan.kind == "sort":
+            return split(self.elements.shape, size)
+        block_size = self._block_size()
+        if size > block_size:
+            in_memory_order = self.elements.in_memory_order()
+            self.transposed = self.transposed or in_memory_order is not self.elements
+            self.elements = in_memory_order
+        return split(self.elements.shape, block_size)
 
     def find(self, block: Block) -> Array:
         return self.index.find(self.elements.read(block))
 
-
-def is_split(elements: Stream, members: Stream) -> bool:
-    """Whether the elements lie on several devices, and each side is one array."""
-    return type(elements) is type(members) is Stream and elements.b.is_split(elements.array)
+    def _block_size(self) -> int:
+        return self.elements.block_size
 
 
-class ShardedMatch(Match):
-    """Each device matches the elements that it holds, with all members or those of its batches."""
+class CategoricalMatch(Match):
+    """Each category is answered once, and the elements take their answers by code."""
 
-    def __init__(
-        self,
-        elements: Stream,
-        members: Stream,
-        question: Question,
-        plan: Plan,
-        dims: int,
-        on_shard: Callable[[Stream, Stream], Match],
-    ) -> None:
-        super().__init__(elements, question, plan)
-        self.members, self.dims, self.on_shard = members, dims, on_shard
+    def __init__(self, categories: Match, codes: Array) -> None:
+        elements = Stream.of(categories.b, Keys(codes))
+        super().__init__(elements, categories.question, categories.plan)
+        self.categories = categories
 
-    def run(self, out: Array = None) -> Array:
-        return self.question.finish(self.b, self._found())
+    def start(self) -> Sequence[Block]:
+        self.answers = self.categories.run()
+        return self.elements.blocks()
 
-    def find(self, block: Block) -> Array:
-        return self.b.gathered(self.b.reshape(self._found(), (-1,)))
-
-    def _found(self) -> Array:
-        def answer(own: tuple[Array, Array], others: tuple[Array, Array]) -> Array:
-            return self.on_shard(elements.over_shard(*own), members.over_shard(*others)).run()
-
-        elements, members = self.elements, self.members
-        own, others = (elements.array, elements.valid), (members.array, members.valid)
-        return self.b.by_shard(answer, len(elements.shape), own, self.dims, others)
+    def answer(self, block: Block) -> Array:
+        return self.b.take(self.answers, self.elements.read(block).words)
 
 
-class SwappedMatch(Match):
-    """The few elements are indexed, so that memory does not grow with the many members."""
+def check_kind(kind: Any) -> None:
+    if kind is not None and (not isinstance(kind, str) or kind not in KINDS):
+        raise ValueError(f"kind must be None or one of {', '.join(map(repr, KINDS))}, got {kind!r}")
 
-    def __init__(
-        self, elements: Stream, members: Stream, question: Question, kind: Kind | None
-    ) -> None:
-        b, self.keys, self.kind = elements.b, elements.read(), kind
-        marks = not question.positions  # order does not matter then
-        self.members = members.in_memory_order() if marks else members
-        self.screen = Index(b, self.keys, members.size, kind, positions=False, swapped=marks)
-        reason = "far fewer elements than test values, so the two swap roles: "
-        plan = Plan(self.screen.plan.kind, reason + self.screen.plan.reason)
-        super().__init__(elements, question, plan)
 
-    def find(self, block: Block) -> Array:
-        b, (words, valid), count = self.b, self.keys, self.members.size
-        if self.plan.kind == "table" and words.ndim == 1 and not self.question.positions:
-            table = Table.of_flags(b, self.members, *self.screen.bounds(), inside=False)
-            return both(table.find(words), valid)
-        first = self._first_matches()
-        return or_missing(b, first < count, first) if self.question.positions else first < count
-
-    def _first_matches(self) -> Array:
-        """Each element's first position among the members, else their count."""
-        b, members, screen, lock = self.b, self.members, self.screen.build(), threading.Lock()
-        slots = Index(b, self.keys, expected_hits(members.size), self.kind, positions=True).build()
-        first = b.full(self.elements.size + 1, members.size, b.index)  # the last is for slot -1
-
-        def visit(block: Block) -> None:
-            keys = members.read(block)
-            hits = b.nonzero(screen.find(keys))
-            if hits.shape[0]:
-                found = b.cast(slots.find(Keys(b.take(keys.words, hits))), b.index)
-                with lock:
-                    b.scatter_min(first, found, hits + block.start)
-
-        each(b, visit, members.blocks())
-        return b.take(first, slots.find(self.keys))
+def _check_kind_can_run(
+    b: Backend, kind: Kind, dtype: DType, operands: tuple[Operand, ...]
+) -> None:
+    if kind in ("table", "hash") and not b.scatters:
+        raise ValueError(
+            f"kind={kind!r} needs integer-array assignment and readable values, which these "
+            f"{b.name} arrays do not offer; use 'compare', 'search', 'sort' or None"
+        )
+    if kind != "table":
+        return
+    allowed = "biuO" if dtype.kind in "biu" else "biu"
+    for operand in operands:
+        for column in operand.parts or (operand,):
+            if not column.untyped and column.dtype.kind not in allowed:
+                raise ValueError(
+                    f"kind='table' needs integers or bools, but {column.name} has dtype "
+                    f"{column.dtype}; use kind='hash' or None"
+                )

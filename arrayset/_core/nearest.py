@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from .._backends import Backend
-from .._blocks import Block, Keys, Stream, both
+from .._blocks import Block
 from .._dtypes import Array, Number
-from .._keys import distances
+from .._keys import Keys, Stream, both, distances
 from .._keys.distances import Point
 from .._plan import Plan
-from .index import Index
-from .membership import Match, Question
+from .match import Match, Question
 from .probes.common import or_missing
 from .probes.search import SortedMembers
+
+if TYPE_CHECKING:
+    from .engine import Engine
 
 _PLAN = Plan("search", "a tolerance is no equivalence, so the neighbours are searched for")
 
@@ -37,76 +38,96 @@ class Tolerance(NamedTuple):
 class NearestMatch(Match):
     def __init__(
         self,
+        engine: Engine,
         elements: Side,
         members: Side,
+        question: Question,
+        *,
         real: Number,
         tolerance: Tolerance | None,
-        question: Question,
         assume_sorted: bool,
     ) -> None:
         """There is at least one member. Distances are computed in `real`."""
         super().__init__(elements.keys, question, _PLAN)
-        self.own, self.real, self.tolerance = elements, real, tolerance
-        self.whole = "f" not in (elements.dtype.kind, members.dtype.kind)
-        b = self.b
-        self.words, positions = _ascending(b, members.keys.read(), assume_sorted)
-        if not (count := self.words.shape[0]):
+        self.element_side = elements
+        self.real = real
+        self.tolerance = tolerance
+        self.are_integers = "f" not in (elements.dtype.kind, members.dtype.kind)
+        self.words, positions = _ascending(engine, members.keys.read(), assume_sorted=assume_sorted)
+        b, count = self.b, self.words.shape[0]
+        if not count:
             return
-        # Slots i and i + 1 hold the neighbours of an element that sorts before member i.
+        # Slots i and i + 1 hold the neighbours of an element that sorts before member i. The
+        # first and the last member each fill two slots.
         slots = b.xp.concat([b.arange(1), b.arange(count), b.arange(1) + (count - 1)])
-        firsts = b.take_or_last(positions, b.searchsorted(self.words, self.words))
-        self.positions = b.take(firsts, slots)
-        self.points = distances.as_points(
-            b, b.take(members.values, self.positions), members.dtype, real
-        )
+        first_equals = b.take_or_last(positions, b.searchsorted(self.words, self.words))
+        self.positions = b.take(first_equals, slots)
+        values = b.take(members.values, self.positions)
+        self.points = distances.as_points(b, values, members.dtype, real)
         self.upper_wins_ties = self.positions[1:] < self.positions[:-1]
 
     def start(self) -> Sequence[Block]:
         return self.elements.blocks()
 
     def find(self, block: Block) -> Array:
-        b, (words, valid) = self.b, self.elements.read(block)
+        b, side = self.b, self.element_side
+        words, valid = self.elements.read(block)
         if not self.words.shape[0]:
             return b.full(words.shape, -1, b.index)
         slots = b.searchsorted(self.words, words)
         with np.errstate(all="ignore"):
-            point = distances.as_points(b, self.own.values[block.where], self.own.dtype, self.real)
+            point = distances.as_points(b, side.values[block.where], side.dtype, self.real)
             below = distances.distance(b, point, self._point(slots))
             above = distances.distance(b, self._point(slots + 1), point)
-            ties_go_up = b.take(self.upper_wins_ties, slots)
-            if b.flushes_subnormals:  # so a distance of 0 may be no match
-                ties_go_up = ties_go_up | (b.take_or_last(self.words, slots) == words)
-            goes_up = (above.rest < below.rest) | ((above.rest == below.rest) & ties_go_up)
-            goes_up = (above.rounded < below.rounded) | ((above.rounded == below.rounded) & goes_up)
+            goes_up = _is_less(above, below, if_equal=self._ties_go_up(slots, words))
             slots = slots + b.cast(goes_up, b.index)
             if self.tolerance is not None:
                 gap = Point(
-                    *(b.xp.where(goes_up, *pair) for pair in zip(above, below, strict=True))
+                    b.xp.where(goes_up, above.rounded, below.rounded),
+                    b.xp.where(goes_up, above.rest, below.rest),
                 )
                 valid = both(valid, self._is_close(gap, slots, self.tolerance))
         found = b.take(self.positions, slots)
         return found if valid is None else or_missing(b, valid, found)
 
     def _point(self, slots: Array) -> Point:
-        return Point(*(None if part is None else self.b.take(part, slots) for part in self.points))
+        rounded, rest = self.points
+        return Point(
+            self.b.take(rounded, slots), None if rest is None else self.b.take(rest, slots)
+        )
+
+    def _ties_go_up(self, slots: Array, words: Array) -> Array:
+        b = self.b
+        ties_go_up = b.take(self.upper_wins_ties, slots)
+        if b.flushes_subnormals:  # then a distance of 0 may be no match, and a true match must win
+            return ties_go_up | (b.take_or_last(self.words, slots) == words)
+        return ties_go_up
 
     def _is_close(self, gap: Point, slots: Array, tolerance: Tolerance) -> Array:
         """Between integers `atol` counts exactly; else the gap is rounded, as the bound is."""
-        b, size = self.b, self.b.xp.abs(gap.rounded)
+        b = self.b
+        size = b.xp.abs(gap.rounded)
         bound, bound_rest = distances.as_bound(tolerance.absolute, self.real)
         if tolerance.relative:
             scale = b.xp.abs(b.take(self.points.rounded, slots))
             bound = bound + tolerance.relative * b.where(b.xp.isfinite(scale), scale, 0.0)
-        if tolerance.relative or not self.whole:
+        if tolerance.relative or not self.are_integers:
             return size <= bound
         rest = b.xp.where(gap.rounded < 0, -gap.rest, gap.rest)
         return (size < bound) | ((size == bound) & (rest <= bound_rest))
 
 
-def _ascending(b: Backend, keys: Keys, assume_sorted: bool) -> tuple[Array, Array]:
+def _is_less(first: Point, second: Point, *, if_equal: Array) -> Array:
+    """Compare distances as tuples: by their rounded parts, and then by the rest."""
+    by_rest = (first.rest < second.rest) | ((first.rest == second.rest) & if_equal)
+    return (first.rounded < second.rounded) | ((first.rounded == second.rounded) & by_rest)
+
+
+def _ascending(engine: Engine, keys: Keys, *, assume_sorted: bool) -> tuple[Array, Array]:
     """The valid words in order, and their positions."""
-    index = Index(b, keys, 0, "search", positions=True)
-    if assume_sorted and (b.host or index.labels is None):  # stand-ins would break the order
+    b = engine.b
+    index = engine.index(keys, 0, "search", positions=True)
+    if assume_sorted and not index.has_stand_ins:  # which would break the order
         return index.words, b.arange(keys.words.shape[0]) if index.labels is None else index.labels
-    found = SortedMembers(b, index.words, True, index.labels)
-    return found.ordered, found.positions
+    members = SortedMembers(b, index.words, positions=True, labels=index.labels)
+    return members.ordered, members.positions

@@ -1,58 +1,69 @@
-"""Matches that take the caller's word for it that the members are sorted."""
+"""Matching that takes the caller's word for it that the members are sorted."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from .._blocks import Block, Keys, Stream, both, split
-from .._dtypes import Array
-from .._plan.ordered import MERGED, SEARCHED_IN_PLACE, merges_block
+from .._backends import Backend
+from .._dtypes import Array, Number
+from .._inputs import Operand
+from .._keys import Keys, Stream, ValueEncoder, common_key_type
+from .._plan import Kind, Plan
+from .._plan.presorted import SEARCHED_IN_PLACE, searches_in_place
 from .index import Index
-from .membership import IndexedMatch, Match, Question
+from .match import Match, MatchRequest, Question
 from .probes.common import Probe
 from .probes.presorted import Presorted
 
+if TYPE_CHECKING:
+    from .engine import Engine
+
+
+def match_sorted(
+    engine: Engine, elements: Operand, members: Operand, question: Question, request: MatchRequest
+) -> Match | None:
+    can_search = keeps_its_order(engine.b, elements, members) and is_one_word(members)
+    if not (can_search and searches_in_place(engine.profile, elements.size, members.size)):
+        return None
+    element_keys, member_words = ordered_keys(engine, elements, members, request)
+    return search_in_place(engine, element_keys, member_words, question)
+
+
+def keeps_its_order(b: Backend, elements: Operand, members: Operand) -> bool:
+    """Whether the members can be searched as they lie: none is converted, moved or left out."""
+    is_plain = members.backend is b and members.mask is None and members.row_shape is None
+    if not (is_plain and members.size):
+        return False
+    if members.dtype.kind not in "biufMmSU" or "nulls" in members.context:
+        return False
+    return bool(common_key_type(b, members, elements) == members.dtype)  # not times without a unit
+
+
+def is_one_word(members: Operand) -> bool:
+    return members.dtype.kind not in "SU" and members.dtype is not Number.longdouble
+
+
+def ordered_keys(
+    engine: Engine, elements: Operand, members: Operand, request: MatchRequest
+) -> tuple[Stream, Array]:
+    """The elements' keys, and the members' words, which ascend as the members do."""
+    # Striking NaNs out of the members would move them, so those of the elements go instead.
+    encoder = ValueEncoder(engine, members.dtype, members, equal_nan=True, ordered=True)
+    element_keys = encoder.stream(elements, strike_nans=not request.equal_nan)
+    return element_keys, encoder.known.read().words
+
+
+def search_in_place(engine: Engine, elements: Stream, members: Array, question: Question) -> Match:
+    index = _PresortedIndex(engine, Keys(members), 0, None, positions=question.positions)
+    return engine.ask(index, elements, question)
+
 
 class _PresortedIndex(Index):
-    def _probe(self, all_present: bool) -> Probe:
-        return Presorted(self.b, self.words, self.positions)
+    def _comparison_of_fixed_shapes(self, kind: Kind | None) -> None:
+        return None
 
+    def _choose(self, kind: Kind | None) -> Plan:
+        return SEARCHED_IN_PLACE
 
-def search_in_place(elements: Stream, members: Array, question: Question) -> Match:
-    """`members` are ascending words, or on the host values that serve as words."""
-    index = _PresortedIndex(elements.b, Keys(members), 0, "search", positions=question.positions)
-    index.plan = SEARCHED_IN_PLACE
-    return IndexedMatch(elements, index, question)
-
-
-class MergedMatch(Match):
-    """Flags for ascending elements. A stable sort of two runs is a merge, and fits the cache."""
-
-    def __init__(self, elements: Stream, members: Array, question: Question) -> None:
-        super().__init__(elements, question, MERGED)
-        self.members = members
-
-    def start(self) -> Sequence[Block]:
-        return split(self.elements.shape, self.elements.limit // 2)
-
-    def find(self, block: Block) -> Array:
-        b, keys = self.b, self.elements.read(block)
-        words, starts = keys.words, self.b.run_starts(keys.words)
-        low, high = int(words[0]), int(words[-1])
-        begin, end = (
-            self.members.searchsorted(words[0]),
-            self.members.searchsorted(words[-1], "right"),
-        )
-        stretch = self.members[begin:end]
-        if high - low >= 1 << 62 or not merges_block(len(words), len(stretch)):
-            return both(Presorted(b, self.members, False).find(words), keys.valid)
-        distinct = words if starts.all() else b.compress(words, starts)
-        # The lowest bit marks an element, which so sorts right after the members that it equals.
-        merged = b.xp.concat([stretch, distinct], dtype=b.xp.int64)
-        merged -= low
-        merged <<= 1
-        merged[len(stretch) :] |= 1
-        merged.sort(stable=True)
-        places = b.nonzero((merged & 1).astype(bool))
-        found = b.take(merged, places) - 1 == b.take(merged, places - 1)
-        return both(found if distinct is words else b.take(found, starts.cumsum() - 1), keys.valid)
+    def _build_probe(self, *, all_present: bool) -> Probe:
+        return Presorted(self.b, self.words, positions=self.positions)

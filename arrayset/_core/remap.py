@@ -2,78 +2,74 @@
 
 from __future__ import annotations
 
-from .._backends import Backend
-from .._backends.fused import Gather
-from .._blocks import Block, Keys, assemble
-from .._dtypes import Array, Number
-from .._plan.ordered import RUN_SAMPLE, collapses_runs
-from .grouping.portable import run_lengths
-from .membership import IndexedMatch, Match
+from collections.abc import Callable
+from typing import NamedTuple
+
+from .._blocks import Block, assemble
+from .._dtypes import Array
+from .match import Match
 
 
 class AbsentError(Exception):
     """Some element has no match."""
 
 
-def gather(match: Match, table: Array, default: Array, out: Array, *, strict: bool) -> Array:
-    """An absent element gets the table's last entry, or its own of `default` if there is one.
+class Gather(NamedTuple):
+    """What the elements of a match are to be replaced by."""
 
-    With `strict` it raises instead. `out` may be the elements or `default` themselves.
-    """
-    b, dtype, entry_shape = match.b, match.b.dtype_of(table), tuple(table.shape[1:])
-    if isinstance(match, IndexedMatch) and match.is_one_kernel() and match.elements.coding:
-        out = b.empty(match.elements.shape + entry_shape, dtype) if out is None else out
-        absences = b.full(1, False, Number.bool) if strict else None
-        match.launch(out, Gather(table, default, absences))
-        if absences is not None and bool(absences[0]):
-            raise AbsentError
-        return out
-    blocks, rank = match.start(), len(match.elements.shape)
+    table: Array  # an entry for each member, and a last one for an element that has no match
+    # Of the result's shape, in place of that last entry. Its integers may be narrower.
+    default: Array = None
+    out: Array = None  # may be the elements or `default` themselves
+    strict: bool = False  # an element without a match raises `AbsentError`
 
-    def as_walked(array: Array) -> Array:
-        if array is None or not match.flipped:
-            return array
-        return b.xp.permute_dims(array, (*reversed(range(rank)), *range(rank, array.ndim)))
+
+# A block's entries, and flags for its absent elements if those matter and there may be any.
+Entries = tuple[Array, Array]
+
+
+def entries_of_block(match: Match, block: Block, request: Gather) -> Entries:
+    return entries_at(match, match.answer(block), request)
+
+
+def entries_at(match: Match, places: Array, request: Gather) -> Entries:
+    b = match.b
+    entries = b.take(request.table, places)  # -1 takes the last
+    if not request.strict and request.default is None:
+        return entries, None
+    absent = places < 0
+    if request.strict and b.any(absent):
+        raise AbsentError
+    return entries, None if request.strict or b.surely_none(absent) else absent
+
+
+def gather(
+    match: Match,
+    request: Gather,
+    find_entries: Callable[[Match, Block, Gather], Entries] = entries_of_block,
+) -> Array:
+    b = match.b
+    dtype = b.dtype_of(request.table)
+    entry_shape = tuple(request.table.shape[1:])
+    blocks = match.start()
+    defaults = _as_walked(match, request.default)
 
     def compute(block: Block) -> Array:
-        places, lengths = _locate(match, block)
-        entries, absent = b.take(table, places), None
-        if strict or defaults is not None:
-            absent = places < 0
-            if (b.host or strict) and not b.any(absent):
-                absent = None
-            elif strict:
-                raise AbsentError
-        if lengths is not None:
-            entries = entries.repeat(lengths, axis=0)
-            absent = None if absent is None else absent.repeat(lengths)
+        entries, absent = find_entries(match, block, request)
         if absent is None:
             return entries
         absent = b.reshape(absent, (absent.shape[0], *[1] * len(entry_shape)))
-        return b.xp.where(absent, b.reshape(defaults[block.where], entries.shape), entries)
+        own_defaults = b.reshape(b.cast(defaults[block.where], dtype), entries.shape)
+        return b.xp.where(absent, own_defaults, entries)
 
-    defaults, shape = as_walked(default), match.elements.shape + entry_shape
-    return as_walked(assemble(b, compute, blocks, shape, dtype, as_walked(out)))
-
-
-def _locate(match: Match, block: Block) -> tuple[Array, Array]:
-    """The positions for a block's elements; or for its runs, with their lengths."""
-    if not (match.b.host and isinstance(match, IndexedMatch)):
-        return match.answer(block), None
-    keys = match.elements.read(block)
-    heads = _heads(match.b, keys)
-    if heads is None:
-        return match.index.find(keys), None
-    lengths = run_lengths(match.b, heads, len(keys.words))
-    return match.index.find(Keys(match.b.take(keys.words, heads))), lengths
+    shape = match.elements.shape + entry_shape
+    result = assemble(b, compute, blocks, shape, dtype, _as_walked(match, request.out))
+    return _as_walked(match, result)
 
 
-def _heads(b: Backend, keys: Keys) -> Array:
-    words = keys.words
-    if words.ndim != 1 or keys.valid is not None or len(words) < 4 * RUN_SAMPLE:
-        return None
-    for part in (words[:RUN_SAMPLE], words):
-        starts = b.run_starts(part)
-        if not collapses_runs(b.xp.count_nonzero(starts), len(part)):
-            return None
-    return b.nonzero(starts)
+def _as_walked(match: Match, array: Array) -> Array:
+    """Reverse the axes of the elements, if the match walks their transpose. It undoes itself."""
+    if array is None or not match.transposed:
+        return array
+    rank = len(match.elements.shape)
+    return match.b.xp.permute_dims(array, (*reversed(range(rank)), *range(rank, array.ndim)))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -14,11 +15,14 @@ from array_api_compat import array_namespace
 from dask.utils import parse_bytes
 
 from .. import _ops
+from .._core.membership import check_kind
 from .._dtypes import Array
+from .._engines import host_engine
 from .._inputs import own_copy, require_order
 from .._ops import FixedStore
-from .._ops.matching import check_kind
-from .._plan import Facts, Kind, Plan, choose, expected_elements, shares_set
+from .._plan import Facts, Kind, Plan
+from .._plan.dask import shares_set
+from .._plan.membership import choose, expected_elements
 from . import partition, pieces
 from .batches import per_batch
 from .graph import NUMBER, All, Stage, each
@@ -74,13 +78,14 @@ def explain(element: Any, test_elements: Any, *, kind: Kind | None, **options: A
     strategy = f"the set is {'shared by all chunks' if shared else 'partitioned with the elements'}"
     if as_dask(test_elements) is None and not (kind or options["batch_dims"]):
         plan = _ops.explain(_stand_in(elements, members, axis), test_elements, kind=kind, **options)
-        return Plan(plan.kind, f"{strategy}: {plan.reason}")
+        return replace(plan, reason=f"{strategy}: {plan.reason}")
     sizes = (2**20 if math.isnan(a.size) else a.size for a in (elements, members))
     bits = min(8 * members.itemsize, 64) if members.dtype.kind in "biuf" and axis is None else 64
     facts = Facts("host", next(sizes) // elements.npartitions, next(sizes), bits, positions=False)
     return Plan(
         kind or choose(facts, None, lambda: 2**64).kind,
         f"{strategy}; each task plans for its own values, which are not read here",
+        host_engine().name,
     )
 
 

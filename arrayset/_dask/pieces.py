@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 from array_api_compat import array_namespace
 
-from .._blocks import both
-from .._core import fold
+from .._core.rows import fold
 from .._dtypes import OBJECT, Array
+from .._engines import engine_for
 from .._inputs import Call, Operand, marked, traits_in
-from .._keys import convert, ordering
+from .._keys import both, convert
 from .._keys.meaning import as_read, none_mask
 
 
@@ -106,7 +106,9 @@ def cut_points(ordered: Array, splitters: Array, axis: int | None) -> list[int]:
         return [0] * int(splitters.shape[0])
     call = Call({"both": concat([ordered, splitters])}, axis)
     b, (operand,) = call.b, call.operands
-    words = fold(b, ordering(b, operand, equal_nan=True).stream.read().words, read=b.scatters)
+    engine = engine_for(b)
+    words = engine.ordering(operand, equal_nan=True).stream.read().words
+    words = fold(engine, words, may_read=b.scatters)
     points: Any = b.searchsorted(words[:count], words[count:])
     return [int(points[i]) for i in range(points.shape[0])]
 

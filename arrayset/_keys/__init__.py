@@ -1,24 +1,30 @@
 """What "equal" means. Every kind of value becomes signed integers before any algorithm runs."""
 
 from .conversion import convert
-from .encoding import encoder, has_costly_keys, has_exact_equality, nan_mask
+from .encoding import encode_reals, encoder, nan_mask
+from .masks import both, either
 from .matching import KeyEncoder, ValueEncoder, common_key_type, key_encoder
-from .meaning import either, gaps, missing_elements
+from .meaning import gaps, missing_elements
 from .nullable import is_packed
 from .numpy_text import missing_has_no_order
-from .ordering import least_complex_nan, ordering
+from .ordering import Ordering, least_complex_nan, ordering
 from .parts import join
+from .stream import Coding, Keys, Stream
 
 __all__ = [
+    "Coding",
     "KeyEncoder",
+    "Keys",
+    "Ordering",
+    "Stream",
     "ValueEncoder",
+    "both",
     "common_key_type",
     "convert",
     "either",
+    "encode_reals",
     "encoder",
     "gaps",
-    "has_costly_keys",
-    "has_exact_equality",
     "is_packed",
     "join",
     "key_encoder",

@@ -8,10 +8,10 @@ from itertools import repeat
 import numpy as np
 
 from .._backends import NUMPY
-from .._blocks import Block, each, split
 from .._inputs import Text
 from .._plan.encoding import longest_in_words
-from .numbering import representatives
+from .engine import KeyEngine
+from .stream import Keys, Stream
 
 _LONG = 255  # the length byte of a string that is too long for the words
 
@@ -89,16 +89,13 @@ def without_trailing_nuls(text: Text) -> Text:
     return replace(text, lengths=lengths)
 
 
-def ranks(text: Text) -> np.ndarray:
+def ranks(engine: KeyEngine, text: Text) -> np.ndarray:
     """Dense ranks, with nulls last. UTF-8 sorts as its code points do."""
-    encode = Words(text)
-    words = np.empty((len(text), encode.width), np.int64)
-
-    def fill(block: Block) -> None:
-        words[block.where] = encode(text[block.where])
-
-    each(NUMPY, fill, split(text.shape, NUMPY.block // encode.width))
-    chosen = representatives(words)
+    to_words = Words(text)
+    stream = Stream(
+        NUMPY, text, text.shape, lambda part: Keys(to_words(part)), words_per_element=to_words.width
+    )
+    chosen = engine.representatives(stream)
     distinct = np.flatnonzero(chosen == np.arange(len(text)))
     pieces = text[distinct].pieces()
     places = np.empty(len(text), np.int64)

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from .._backends import Backend
-from .._blocks import both
 from .._dtypes import OBJECT, Array, DType, Number
 from . import floats, from_objects, numbers, numpy_text, objects, times
+from .masks import both
 
 
 def convert(b: Backend, x: Array, source: DType, target: DType) -> tuple[Array, Array]:
@@ -17,8 +17,7 @@ def convert(b: Backend, x: Array, source: DType, target: DType) -> tuple[Array, 
 
     NaN counts as kept if `target` has one. What was not kept holds an arbitrary value.
     """
-    if b.host:
-        x = b.cast(x, source)  # to this machine's byte order
+    x = b.in_native_order(x, source)
     if source is target:
         return x, None
     if x.ndim != 1:

@@ -10,10 +10,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .._backends import NUMPY
 from .._plan.encoding import BYTE_CODES, MANY_OBJECTS, OBJECT_SAMPLE, outgrows_dict
+from .engine import KeyEngine
 from .instants import as_moment, is_aware
-from .numbering import representatives
 from .objects import NEVER_NAN, as_python, limited_depth, nan_mask, sorted_positions
+from .stream import Keys, Stream
 from .unhashables import ABSENT, Buckets, frozen
 
 _IN_CACHE = 1 << 10  # objects
@@ -25,9 +27,9 @@ class Numbering(NamedTuple):
     stand_ins: bool  # the distinct values have been through `_stand_in`
 
 
-def number(x: np.ndarray, *, ordered: bool) -> Numbering:
+def number(engine: KeyEngine, x: np.ndarray, *, ordered: bool) -> Numbering:
     """Codes for a flat array, in one pass over it."""
-    distinct, places = _by_hashes(x) or _first_equals(x.tolist())
+    distinct, places = _by_hashes(engine, x) or _first_equals(x.tolist())
     if stand_ins := _needs_stand_ins(distinct):
         distinct, places = _first_equals(list(map(_stand_in, x.tolist())))
     heads = np.flatnonzero(places == np.arange(len(x)))
@@ -57,7 +59,7 @@ def _first_equals(values: list[Any]) -> tuple[list[Any], np.ndarray]:
     return [values[first] for first in dict.fromkeys(firsts)], np.array(firsts, np.int64)
 
 
-def _by_hashes(x: np.ndarray) -> tuple[list[Any], np.ndarray] | None:
+def _by_hashes(engine: KeyEngine, x: np.ndarray) -> tuple[list[Any], np.ndarray] | None:
     """`_first_equals` where a dict would outgrow the cache: array passes wait for no miss."""
     sample = x[:: len(x) // OBJECT_SAMPLE].tolist() if len(x) >= MANY_OBJECTS else []
     if not sample or not NEVER_NAN.issuperset(map(type, sample)):
@@ -67,10 +69,11 @@ def _by_hashes(x: np.ndarray) -> tuple[list[Any], np.ndarray] | None:
         if not outgrows_dict(len(sample), len(set(sample))):
             return None
         hashes = [np.fromiter(map(hash, x[part].tolist()), np.int64) for part in parts]
-        chosen, places = representatives(np.concatenate(hashes)[:, None]), np.arange(len(x))
+        chosen = engine.representatives(Stream.of(engine.b, Keys(np.concatenate(hashes))))
+        places = np.arange(len(x))
         firsts = places.copy()
         np.minimum.at(firsts, chosen, places)
-        firsts = firsts.take(chosen)
+        firsts = NUMPY.take(firsts, chosen)
         distinct = x[firsts == places].tolist()
         is_plain = NEVER_NAN.issuperset(map(type, distinct))
         is_right = is_plain and all((x.take(firsts[part]) == x[part]).all() for part in parts)
@@ -82,8 +85,10 @@ def _by_hashes(x: np.ndarray) -> tuple[list[Any], np.ndarray] | None:
 class Dictionary:
     """The codes of some known objects, for any others."""
 
-    def __init__(self, known: np.ndarray, *, ordered: bool, merge_nans: bool) -> None:
-        distinct, codes, self._stand_ins = number(known, ordered=ordered)
+    def __init__(
+        self, engine: KeyEngine, known: np.ndarray, *, ordered: bool, merge_nans: bool
+    ) -> None:
+        distinct, codes, self._stand_ins = number(engine, known, ordered=ordered)
         has_nan = merge_nans and codes.max(initial=ABSENT) == len(distinct)
         self._nan_code = len(distinct) if has_nan else None
         self._codes: dict[Any, int] = {}

@@ -16,6 +16,7 @@ from .._dtypes import Array, DType, Number
 from .._inputs import Coded, Nullable, Operand
 from . import from_objects, instants, meaning, times
 from .conversion import convert
+from .masks import either
 
 
 class Point(NamedTuple):
@@ -42,7 +43,7 @@ def distance(b: Backend, upper: Point, lower: Point) -> Point:
         rest = rest if upper.rest is None else rest + upper.rest
         total, rest = _two_sum(rounded, rest if lower.rest is None else rest - lower.rest)
         rounded = b.xp.where(finite, total, rounded)
-    if b.host and finite.all():
+    if b.surely_all(finite):
         return Point(rounded, rest)
     # Equal infinities are at distance 0, and an infinity lies beyond what only overflows.
     endless = b.xp.isinf(upper.rounded) | b.xp.isinf(lower.rounded)
@@ -94,9 +95,9 @@ def ticks_in(duration: Any, unit: DType) -> int:
 
 def _ticks(operand: Operand, unit: DType) -> Operand:
     array, exact = convert(NUMPY, operand.array, operand.dtype, unit)
-    if exact is not None and not meaning.either(exact, operand.mask).all():
+    if exact is not None and not either(exact, operand.mask).all():
         raise ValueError(f"{operand.name} has a time that {unit} cannot hold; use a coarser unit")
-    mask = meaning.either(operand.mask, nats if (nats := np.isnat(array)).any() else None)
+    mask = either(operand.mask, nats if (nats := np.isnat(array)).any() else None)
     return replace(operand, array=array.view(np.int64), dtype=Number.int64, mask=mask)
 
 
@@ -113,7 +114,7 @@ def _unpacked(operand: Operand) -> tuple[Operand, bool]:
     elif operand.dtype.kind == "O":
         x, nulls, zoned = _from_objects(operand, meaning.as_read(x, frozenset({"nulls"})))
     b = operand.backend
-    x, mask = b.cast(x, b.dtype_of(x)) if b.host else x, meaning.either(operand.mask, nulls)
+    x, mask = b.in_native_order(x, b.dtype_of(x)), either(operand.mask, nulls)
     # Objects without a single value say nothing of their kind, as an empty list does.
     blank = operand.dtype.kind == "O" and (not operand.size or (nulls is not None and nulls.all()))
     operand = replace(operand, array=x, dtype=b.dtype_of(x), mask=mask, find_result_dtype=None)

@@ -15,6 +15,7 @@ from .._inputs import Coded, Nullable, Operand, Text, Traits
 from . import from_objects, objects
 from .encoding import nan_mask
 from .instants import as_moment
+from .masks import either
 
 _TIMES = (datetime.date, datetime.timedelta, np.datetime64, np.timedelta64)
 
@@ -43,13 +44,6 @@ def none_mask(x: np.ndarray) -> np.ndarray | None:
     if nulls.isdisjoint(kinds):
         return None
     return np.fromiter(map(nulls.__contains__, kinds), bool, len(kinds))
-
-
-def either(first: Array, second: Array) -> Array:
-    """The disjunction of two masks, where None stands for all False."""
-    if first is None or second is None:
-        return second if first is None else first
-    return first | second
 
 
 def gaps(b: Backend, x: Array, operand: Operand) -> Array:

@@ -8,14 +8,15 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from .._backends import NUMPY
-from .._blocks import Keys, Stream, both
 from .._dtypes import OBJECT, Array, DType
 from .._inputs import Coded, Nullable, Operand, Text, Traits
 from . import column_text, from_objects, meaning
 from .conversion import comparison_dtype, convert
 from .encoding import encoder, nan_mask, weight
-from .meaning import either
+from .engine import KeyEngine
+from .masks import both, either
 from .parts import join
+from .stream import Keys, Stream
 
 Form = Literal["values", "instants", "strings", "bytes"]
 
@@ -73,7 +74,9 @@ def by_category(x: Coded, encode: Callable[[Array], Keys]) -> tuple[Array, Calla
 class ColumnEncoder:
     """Nulls match nothing, unless the known operand has one to match: then they get a word."""
 
-    def __init__(self, domain: ColumnKeyType, known: Operand, equal_nan: bool) -> None:
+    def __init__(
+        self, engine: KeyEngine, domain: ColumnKeyType, known: Operand, equal_nan: bool
+    ) -> None:
         self._domain, self._equal_nan = domain, equal_nan
         x = known.array
         if isinstance(x, Coded):
@@ -88,7 +91,7 @@ class ColumnEncoder:
         else:
             self._weight = weight(domain.dtype)
             self._encode = encoder(
-                NUMPY,
+                engine,
                 domain.dtype,
                 lambda: self._converted(x)[0],
                 ordered=False,

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from .._backends import Backend, Coding, FusingBackend
-from .._blocks import both
+from .._backends import Backend
 from .._dtypes import Array, Number
 from . import floats
+from .masks import both
 
 # Converted values, and where they equal the originals (None: everywhere). NaN equals NaN here.
 Converted = tuple[Array, Array]
@@ -87,29 +87,29 @@ def _to_complex(b: Backend, x: Array, source: Number, target: Number) -> Convert
 
 
 def words(b: Backend, x: Array, dtype: Number, *, ordered: bool, merge_nans: bool) -> Array:
-    """Words of a flat array. With `merge_nans`, every NaN gets one word, the largest."""
+    """Words of flat real numbers. With `merge_nans`, every NaN gets one word, the largest."""
     if dtype.kind == "i":
         return x
     if dtype.kind == "u":  # as signed, since torch can do almost nothing with wide unsigned types
-        return b.as_signed(x, dtype) ^ dtype.sign_bit if ordered else b.as_signed(x, dtype)
+        signed = b.as_signed(x, dtype)
+        return signed ^ dtype.sign_bit if ordered else signed
     if dtype.kind == "b":
         return b.cast(x, Number.int8)
-    if dtype.kind == "c":
-        parts = [b.xp.real(x), b.xp.imag(x)]
-        if merge_nans:
-            parts = [b.replace(part, b.xp.isnan(x), float("nan")) for part in parts]
-        columns = [words(b, p, dtype.part, ordered=ordered, merge_nans=merge_nans) for p in parts]
-        return (b.xp.stack if columns[0].ndim == 1 else b.xp.concat)(columns, axis=1)
     if dtype is Number.longdouble:
         return floats.longdouble_words(x)
-    if isinstance(b, FusingBackend):
-        return b.encode(x, Coding(dtype, dtype, ordered, merge_nans))[0]
-    found = (floats.ordered_words if ordered else floats.equality_words)(b, x, dtype)
+    found = floats.ordered_words(b, x, dtype) if ordered else floats.equality_words(b, x, dtype)
     return b.replace(found, floats.is_nan(b, x, dtype), dtype.nan_bits) if merge_nans else found
 
 
-def from_words(b: Backend, words: Array, dtype: Number) -> Array:
-    """The values of ordered words. Zero comes back positive."""
-    if dtype.kind == "f":
-        return floats.from_ordered_words(b, words, dtype)
-    return b.cast(words ^ dtype.sign_bit if dtype.kind == "u" else words, dtype)
+def from_words(b: Backend, words: Array, x: Array, dtype: Number) -> Array:
+    """The values of ordered words that were made from `x`, which may have any shape."""
+    if dtype.kind != "f":
+        return b.cast(words ^ dtype.sign_bit if dtype.kind == "u" else words, dtype)
+    values = floats.from_ordered_words(b, words, dtype)
+    is_zero = words == 0
+    if not words.shape[0] or b.surely_none(is_zero):
+        return values
+    # The first zero stands for both, as it does when values are taken by position.
+    flat = b.cast(b.reshape(b.gathered(x), (-1,)), dtype)
+    first_zero = b.take(flat, b.first_true(floats.is_zero(b, flat, dtype)))
+    return b.xp.where(is_zero, first_zero, values)

@@ -20,11 +20,6 @@ def words(x: np.ndarray, *, ordered: bool) -> np.ndarray:
     return rows ^ np.int8(-128) if ordered and unit.itemsize == 1 else rows
 
 
-def compares_exactly(dtype: DType, members: np.ndarray) -> bool:
-    """StringDType's `==` takes a missing None for "", and stops at a NUL that both sides have."""
-    return not hasattr(dtype, "na_object") and not any("\0" in str(m) for m in members.flat)
-
-
 def is_missing(x: np.ndarray) -> np.ndarray | None:
     """Where a StringDType array holds its missing value, unless that is a string."""
     if isinstance(getattr(x.dtype, "na_object", ""), str):

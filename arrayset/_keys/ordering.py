@@ -8,17 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._backends import Backend, FusingBackend, upper_bound
-from .._blocks import Block, Keys, Stream, each
+from .._backends import Backend, upper_bound
 from .._dtypes import OBJECT, Array, Number
 from .._inputs import Coded, Nullable, Operand, Packed, Text
-from . import column_text, dictionary, floats, meaning, numbers, numpy_text, times
+from . import column_text, dictionary, meaning, numpy_text, times
 from .conversion import convert
 from .encoding import encode_rows, encoder, weight
+from .engine import KeyEngine
 from .matching import common_key_type, key_encoder
 from .nullable import is_packed
-from .numbering import representatives
 from .parts import JoinedStream, join
+from .stream import Keys, Stream
 
 
 class Ordering(NamedTuple):
@@ -26,22 +26,25 @@ class Ordering(NamedTuple):
     decode: Callable[[Array], Array] | None  # sorted words back to values, if they hold enough
 
 
-def ordering(b: Backend, operand: Operand, *, equal_nan: bool, sorts: bool = True) -> Ordering:
+def ordering(
+    engine: KeyEngine, operand: Operand, *, equal_nan: bool, sorts: bool = True
+) -> Ordering:
     """Without `equal_nan`, each NaN gets a key of its own, in order of position.
 
     Without `sorts` the keys need only be equal where the values are, which may cost less.
     """
+    b = engine.b
     if operand.dtype.kind == "T":  # becomes objects once, not for every pass
         operand = replace(operand, array=numpy_text.to_objects(operand.array), dtype=OBJECT)
     elif isinstance(operand.array, Packed) and not _stays_packed(operand.array):
         operand = replace(operand, array=operand.array.unpack())
-    if not sorts and b.host and (operand.parts or isinstance(operand.array, Text)):
-        stream, decode = _numbered(b, operand), None
+    if not sorts and _is_costly_to_sort(operand):
+        stream, decode = _numbered(engine, operand), None
     else:
-        stream, decode = _in_order(b, operand, sorts)
+        stream, decode = _in_order(engine, operand, sorts)
     dtype = operand.dtype
     nans = None if equal_nan else meaning.missing_elements(b, operand)
-    if nans is not None and b.host and not b.any(nans):
+    if nans is not None and b.surely_none(nans):
         nans = None
     if nans is None and operand.mask is None:
         return Ordering(stream, decode)
@@ -67,41 +70,42 @@ def _stays_packed(x: Packed) -> bool:
     return isinstance(x, (Coded, Text)) or (isinstance(x, Nullable) and x.dtype == OBJECT)
 
 
-def _in_order(b: Backend, operand: Operand, sorts: bool = True) -> Ordering:
+def _in_order(engine: KeyEngine, operand: Operand, sorts: bool = True) -> Ordering:
     """With all NaNs as one, and no regard for the mask."""
-    x, dtype = operand.array, operand.dtype
+    b, x, dtype = engine.b, operand.array, operand.dtype
     if operand.parts:
-        parts = [ordering(b, part, equal_nan=True).stream for part in operand.parts]
+        parts = [ordering(engine, part, equal_nan=True).stream for part in operand.parts]
         return Ordering(JoinedStream(parts), None)
     if isinstance(x, Coded):
-        return _by_category(b, operand, x)
+        return _by_category(engine, operand, x)
     if isinstance(x, Nullable):
-        return _nulls_last(b, operand, x)
+        return _nulls_last(engine, operand, x)
     if isinstance(x, Text):
         x = column_text.without_trailing_nuls(x) if "US"[x.binary] in operand.context else x
-        return Ordering(Stream.of(b, Keys(column_text.ranks(x))), None)
+        return Ordering(Stream.of(b, Keys(column_text.ranks(engine, x))), None)
     if dtype.kind == "O" and operand.context:
         x = meaning.as_compared(meaning.as_read(x, operand.context), operand.context)
     if dtype.kind == "O":  # too costly to encode again for each pass
-        codes = dictionary.number(np.ravel(x), ordered=sorts).codes
+        codes = dictionary.number(engine, np.ravel(x), ordered=sorts).codes
         codes = codes.reshape(operand.size, *x.shape[len(operand.shape) :])
         return Ordering(Stream.of(b, Keys(encode_rows(b, np.asarray, codes))), None)
-    to_words = encoder(b, dtype, lambda: x.reshape(-1), ordered=sorts, merge_nans=True)
+    to_words = encoder(engine, dtype, lambda: x.reshape(-1), ordered=sorts, merge_nans=True)
 
     def encode(x: Array) -> Keys:
         return Keys(encode_rows(b, to_words, convert(b, x, dtype, dtype)[0]))
 
     stream = Stream(b, x, operand.shape, encode, None, weight(dtype) * operand.width)
-    stream.fresh = sorts and dtype.kind in "buf" and operand.row_shape is None
-    return Ordering(stream, _decoder(b, operand) if sorts else None)
+    stream.makes_new_words = sorts and dtype.kind in "buf" and operand.row_shape is None
+    return Ordering(stream, _decoder(engine, operand) if sorts else None)
 
 
-def _by_category(b: Backend, operand: Operand, x: Coded) -> Ordering:
+def _by_category(engine: KeyEngine, operand: Operand, x: Coded) -> Ordering:
+    b = engine.b
     if len(x) < len(x.categories):
         inner = replace(operand, array=x.categories[x.codes], mask=None)
-        return Ordering(ordering(b, inner, equal_nan=True).stream, None)
+        return Ordering(ordering(engine, inner, equal_nan=True).stream, None)
     categories = replace(operand, array=x.categories, shape=x.categories.shape, mask=None)
-    words = ordering(b, categories, equal_nan=True).stream.read().words
+    words = ordering(engine, categories, equal_nan=True).stream.read().words
     if words.ndim == 2:
         return Ordering(Stream(b, x.codes, x.shape, lambda codes: Keys(b.take(words, codes))), None)
     order = b.argsort(words)
@@ -113,52 +117,42 @@ def _by_category(b: Backend, operand: Operand, x: Coded) -> Ordering:
     return Ordering(stream, lambda found: Coded(order[found], x.categories))
 
 
-def _nulls_last(b: Backend, operand: Operand, x: Nullable) -> Ordering:
+def _nulls_last(engine: KeyEngine, operand: Operand, x: Nullable) -> Ordering:
+    b = engine.b
     values = x.values
     if values.dtype.kind == "M" and x.nulls is not None:
         values = np.where(x.nulls, np.array("NaT", values.dtype), values)
-    stream = _in_order(b, replace(operand, array=values, dtype=b.dtype_of(values))).stream
+    stream = _in_order(engine, replace(operand, array=values, dtype=b.dtype_of(values))).stream
     if x.nulls is None or values.dtype.kind == "M":
         return Ordering(stream, None)
     words = join(b, x.nulls.view(np.int8), b.where(~x.nulls, stream.read().words, 0))
     return Ordering(Stream.of(b, Keys(words)), None)
 
 
-def _numbered(b: Backend, operand: Operand) -> Stream:
+def _is_costly_to_sort(operand: Operand) -> bool:
+    """Whether it is text in a buffer, or has a column that is anything but plain numbers."""
+    if isinstance(operand.array, Text):
+        return True
+    return any(is_packed(part) or not isinstance(part.dtype, Number) for part in operand.parts)
+
+
+def _numbered(engine: KeyEngine, operand: Operand) -> Stream:
     """One word for each key, from the words that match it with itself."""
     whole = replace(operand, mask=None).flattened()
-    stream = key_encoder(b, common_key_type(b, whole, whole), whole, equal_nan=True).known
-    width = b.widen_rows(join(b, stream.pick(b.arange(0)).words)).shape[1]
-    words = np.empty((stream.size, width), np.int64)
-
-    def fill(block: Block) -> None:
-        found = stream.read(block).words
-        words[block.where] = b.widen_rows(found if found.ndim == 2 else found[:, None])
-
-    each(b, fill, stream.blocks())
-    return Stream.of(b, Keys(representatives(words)))
+    key_type = common_key_type(engine.b, whole, whole)
+    stream = key_encoder(engine, key_type, whole, equal_nan=True).known
+    return Stream.of(engine.b, Keys(engine.representatives(stream)))
 
 
-def _decoder(b: Backend, operand: Operand) -> Callable[[Array], Array] | None:
+def _decoder(engine: KeyEngine, operand: Operand) -> Callable[[Array], Array] | None:
     dtype = operand.dtype
-    if operand.row_shape is not None or not b.concrete:
+    if operand.row_shape is not None or not engine.b.concrete:
         return None
     if dtype.kind in "Mm":
         return lambda words: times.from_words(words, dtype)
     if dtype.kind not in "biuf" or dtype is Number.longdouble:
         return None
-
-    def decode(words: Array) -> Array:
-        if dtype.kind in "uf" and isinstance(b, FusingBackend):
-            return b.decode(words, operand.array, dtype)
-        values = numbers.from_words(b, words, dtype)
-        if dtype.kind != "f" or not operand.size or (b.host and not b.any(words == 0)):
-            return values
-        # The first zero stands for both, as it does when values are taken by position.
-        x = b.cast(operand.flat(), dtype)
-        return b.xp.where(words == 0, b.take(x, b.first_true(floats.is_zero(b, x, dtype))), values)
-
-    return decode
+    return lambda words: engine.decode(words, operand.array, dtype)
 
 
 def least_complex_nan(b: Backend, x: Array) -> Array:

@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from functools import reduce
 
 from .._backends import Backend
-from .._blocks import Block, Keys, Stream, both
+from .._blocks import Block
 from .._dtypes import Array
+from .masks import both
+from .stream import Keys, Stream
 
 
 def join(b: Backend, *parts: Array) -> Array:
@@ -30,7 +32,9 @@ class JoinedStream(Stream):
         first = parts[0]
         super().__init__(first.b, first.array, first.shape, _only_by_part)
         self.parts = parts
-        self.limit = first.b.block // sum(first.b.block // part.limit for part in parts) or 1
+        self.block_size = (
+            first.b.block // sum(first.b.block // part.block_size for part in parts) or 1
+        )
 
     def read(self, block: Block | None = None) -> Keys:
         return self._joined([part.read(block) for part in self.parts])

@@ -11,14 +11,18 @@ from typing import Any
 import numpy as np
 
 from .._backends import NUMPY, Backend
-from .._core import Match, Question
+from .._core import (
+    Match,
+    MatchRequest,
+    Question,
+)
 from .._dtypes import OBJECT, Array, Number
 from .._inputs import Call, Columns, Nullable, Operand, require_order
 from .._keys import convert, either, missing_elements
 from .._keys.meaning import as_read
 from .growing_storage import IndexedRuns, OneTable
 from .lookup import KeyStore
-from .matching import MatchRequest
+from .matching import Cache
 from .promotion import as_dtype, settled
 from .results import as_result
 from .rows_and_columns import as_parts, from_parts
@@ -59,24 +63,24 @@ class GrowingStore(KeyStore):
     def read(
         self,
         arguments: dict[str, Any],
-        options: MatchRequest,
+        request: MatchRequest,
         whole: bool,
         others: dict[str, Any] | None,
-    ) -> tuple[Call, MatchRequest]:
+    ) -> tuple[Call, Cache | None]:
         (first, second), store = arguments, self._store
-        is_stored = store is not None and not options.batch_dims
+        is_stored = store is not None and not request.batch_dims
         arguments = {first: arguments[first], second: self.example if is_stored else self.members}
-        call = Call(arguments, self.axis, options.batch_dims, None, others)
+        call = Call(arguments, self.axis, request.batch_dims, None, others)
         _refuse_tracer(call)
         if store is None or not is_stored:
-            return call, options
+            return call, None
         if store.like.parts:
             call.operands = list(map(as_parts, call.operands))
-        if not (whole or options.kind):
-            return call, MatchRequest(*options[:3], self)
+        if not (whole or request.kind):
+            return call, self
         with self._lock:
             call.operands[1] = store.members(call, call.operands[1])
-        return call, options
+        return call, None
 
     def match(
         self, b: Backend, elements: Operand, members: Operand, question: Question, equal_nan: bool

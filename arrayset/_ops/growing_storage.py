@@ -8,19 +8,24 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from .._backends import Backend
-from .._blocks import Block, Stream, both
-from .._core import Match, Question
+from .._blocks import Block
+from .._core import (
+    Match,
+    MatchRequest,
+    Question,
+)
+from .._core.duplicated import repeats
 from .._core.probes.common import or_missing
 from .._core.probes.open_table import OpenTable
 from .._dtypes import Array, Number
+from .._engines import engine_for
 from .._inputs import Call, Operand
-from .._keys import encoder, key_encoder
+from .._keys import Stream, both, encoder, key_encoder
 from .._plan import Plan
 from .._plan.growing import merges_runs
-from .matching import IndexCache, MatchRequest, plan_match
+from .matching import IndexCache, plan_match
 from .promotion import joined
 from .rows_and_columns import as_parts
-from .selection import repeats
 
 _OPEN = Plan("hash", "a growing set keeps one table")
 _RUNS = Plan("search", "a growing set keeps a few runs, each with its own index")
@@ -31,7 +36,9 @@ class OneTable:
 
     def __init__(self, like: Operand, equal_nan: bool, lock: threading.RLock) -> None:
         b, dtype = like.backend, like.dtype
-        encode = encoder(b, dtype, lambda: like.array, ordered=False, merge_nans=equal_nan)
+        encode = encoder(
+            engine_for(b), dtype, lambda: like.array, ordered=False, merge_nans=equal_nan
+        )
         self.like, self.table, self.lock = like, OpenTable(b, dtype, encode), lock
 
     @staticmethod
@@ -57,10 +64,10 @@ class OneTable:
     ) -> Match:
         if b.name != self.like.backend.name or elements.parts:  # the table cannot be asked there
             return plan_match(
-                b, elements, self.members(None, model), question, MatchRequest(equal_nan)
+                b, elements, self.members(None, model), question, MatchRequest(equal_nan=equal_nan)
             )
         like = _read_as(self.like, model)
-        stream = key_encoder(b, like.dtype, like, equal_nan=equal_nan).stream(elements)
+        stream = key_encoder(engine_for(b), like.dtype, like, equal_nan=equal_nan).stream(elements)
         return _TableMatch(stream, self, question)
 
 
@@ -102,7 +109,7 @@ class IndexedRuns:
     def add(self, call: Call, batch: Operand, model: Operand, equal_nan: bool) -> Array:
         b = call.b
         is_new = self.match(b, batch, model, Question(invert=True), equal_nan).run()
-        is_new = is_new & ~repeats(b, batch, "first", equal_nan=True)
+        is_new = is_new & ~repeats(engine_for(b), batch, "first", equal_nan=True)
         runs, members = list(self.runs), _read_as(batch.taken(b.nonzero(is_new)), model)
         if members.size:
             while runs and merges_runs(runs[-1].members.size, members.size):
@@ -131,7 +138,12 @@ class _RunsMatch(Match):
         self.sizes, locate = [run.members.size for run in runs], Question(positions=True)
         self.matches = [
             plan_match(
-                b, elements, _read_as(members, model), locate, MatchRequest(equal_nan, cache=cache)
+                b,
+                elements,
+                _read_as(members, model),
+                locate,
+                MatchRequest(equal_nan=equal_nan),
+                cache,
             )
             for members, cache in runs
         ]

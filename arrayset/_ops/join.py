@@ -4,11 +4,16 @@ from __future__ import annotations
 
 from typing import Any, get_args
 
-from .._core import How, pairs, stretches
+from .._core import (
+    How,
+    MatchRequest,
+)
+from .._core.join import pairs, stretches
+from .._core.membership import encode_both
 from .._dtypes import Array
+from .._engines import engine_for
 from .._inputs import require_order
 from .lookup import read
-from .matching import MatchRequest, encoded
 from .results import check_size
 
 
@@ -23,13 +28,15 @@ def join(
 ) -> tuple[Array, Array]:
     check_how(how)
     require_order(left=left, right=right)
-    call, options = read({"left": left, "right": right}, MatchRequest(equal_nan), axis, whole=True)
+    request = MatchRequest(equal_nan=equal_nan)
+    call, _ = read({"left": left, "right": right}, request, axis, whole=True)
     b, (elements, members) = call.b, call.operands
     check_size(b, size, "join")
     b.check_index(elements.size)
     b.check_index(2 * members.size)
-    own, sets, _ = encoded(b, elements.flattened(), members.flattened(), options, by_value=False)
-    in_left, in_right = pairs(b, stretches(own, sets, how), size)
+    engine = engine_for(b)
+    left_keys, right_keys = encode_both(engine, elements.flattened(), members.flattened(), request)
+    in_left, in_right = pairs(engine, stretches(engine, left_keys, right_keys, how), size)
     return call.indices(in_left), call.indices(in_right)
 
 

@@ -8,12 +8,20 @@ from typing import Any
 
 import numpy as np
 
-from .._backends import NUMPY, library_of
-from .._core import Fields, Question
+from .._backends import library_of
+from .._core import (
+    LOCATE,
+    DistinctRequest,
+    Fields,
+    MatchRequest,
+    Question,
+)
+from .._dtypes import OBJECT
+from .._engines import engine_for
 from .._inputs import CachedArgument, Call, Columns, is_frame, require_order
-from .matching import IndexCache, MatchRequest, plan_match
+from .._plan.membership import lookup_prepares_positions
+from .matching import Cache, IndexCache, plan_match
 from .results import as_result
-from .selection import select_distinct
 
 
 class KeyStore:
@@ -26,10 +34,10 @@ class KeyStore:
     def read(
         self,
         arguments: dict[str, Any],
-        options: MatchRequest,
+        request: MatchRequest,
         whole: bool,
         others: dict[str, Any] | None,
-    ) -> tuple[Call, MatchRequest]:
+    ) -> tuple[Call, Cache | None]:
         raise NotImplementedError
 
     def as_array(self) -> Any:
@@ -43,7 +51,7 @@ class KeyStore:
         what = "keys" if members.row_shape is None else f"rows of shape {members.row_shape}"
         place = (
             ""
-            if call.b is NUMPY or call.result_backend.device is None
+            if call.b.has(OBJECT) or call.result_backend.device is None
             else f", device={call.result_backend.device}"
         )
         dtypes = (part.dtype for part in members.parts or (members,))
@@ -55,16 +63,16 @@ class KeyStore:
 
 def read(
     arguments: dict[str, Any],
-    options: MatchRequest,
+    request: MatchRequest,
     axis: int | None,
     whole: bool = False,
     others: dict[str, Any] | None = None,
-) -> tuple[Call, MatchRequest]:
+) -> tuple[Call, Cache | None]:
     """Read two operands. Unless the `whole` second is wanted, only `plan_match` may look at it."""
     _, members = arguments.values()
     if isinstance(members, KeyStore):
-        return members.read(arguments, options, whole, others)
-    return Call(arguments, axis, options.batch_dims, None, others), options
+        return members.read(arguments, request, whole, others)
+    return Call(arguments, axis, request.batch_dims, None, others), None
 
 
 class FixedStore(KeyStore):
@@ -88,33 +96,33 @@ class FixedStore(KeyStore):
     def read(
         self,
         arguments: dict[str, Any],
-        options: MatchRequest,
+        request: MatchRequest,
         whole: bool,
         others: dict[str, Any] | None,
-    ) -> tuple[Call, MatchRequest]:
+    ) -> tuple[Call, Cache | None]:
         first, second = arguments
         arguments = {
             first: arguments[first],
             second.replace("test_elements", "keys"): self._readable,
         }
-        call = Call(arguments, self.axis, options.batch_dims, None, others)
-        key = options.equal_nan, *call.readings
+        call = Call(arguments, self.axis, request.batch_dims, None, others)
+        key = request.equal_nan, *call.readings
         cache = self._caches.get(key) or self._caches.setdefault(key, IndexCache())
-        return call, MatchRequest(*options[:3], cache) if self._is_ready else options
+        return call, cache if self._is_ready else None
 
     def warm(self, equal_nan: bool) -> None:
         """Build what `contains` needs for elements like the members.
 
         Where a query is one launch, `index_of` gets its table too, so that the first is no slower.
         """
-        call, options = read(
-            {"element": self._readable, "keys": self}, MatchRequest(equal_nan), None
-        )
+        request = MatchRequest(equal_nan=equal_nan)
+        call, cache = read({"element": self._readable, "keys": self}, request, None)
         b, (elements, members) = call.b, call.operands
         self._is_ready = not b.capturing
         if b.concrete and self._is_ready:
-            for positions in {False, b.fuses}:
-                plan_match(b, elements, members, Question(positions), options)
+            plan_match(b, elements, members, Question(), request, cache)
+            if lookup_prepares_positions(engine_for(b).profile):
+                plan_match(b, elements, members, LOCATE, request, cache)
 
 
 def in_order(members: Any, axis: int | None) -> Any:
@@ -125,7 +133,11 @@ def in_order(members: Any, axis: int | None) -> Any:
     items: list[Any] = list(members)
     view: Set[Any] = dict.fromkeys(items).keys()
     call = Call({"keys": view}, axis if items else None)
-    first = select_distinct(call.b, call.operands[0], Fields(first=True), equal_nan=False).first
+    first = (
+        engine_for(call.b)
+        .distinct(call.operands[0], DistinctRequest(equal_nan=False, wanted=Fields(first=True)))
+        .first
+    )
     return dict.fromkeys(items[position] for position in first.tolist()).keys()
 
 

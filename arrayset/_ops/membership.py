@@ -7,17 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from .._backends import NUMPY
-from .._core import Question
-from .._dtypes import Array, Number
+from .._core import (
+    MatchRequest,
+    Question,
+)
+from .._core.small_calls import SmallMatch
+from .._dtypes import OBJECT, Array, Number
+from .._engines import engine_for, host_engine
 from .._inputs import Call, Operand, require_order
 from .._keys import convert
 from .._plan import Kind, Plan
 from .lookup import FixedStore, read
-from .matching import MatchRequest, plan_match
-from .shortcut import contains_without_keys
+from .matching import plan_match
 
-_DEFAULTS = MatchRequest()
 _SHOWN = 5  # absent values named in a KeyError
 
 
@@ -33,19 +35,26 @@ def isin(
     out: Any = None,
     assume_sorted: bool = False,
 ) -> Array:
-    chosen = equal_nan, kind, batch_dims, None, assume_sorted, False
-    if chosen == _DEFAULTS and axis is None and out is None:
-        kept = type(test_elements) is FixedStore
-        members = test_elements.members if kept else test_elements
-        if (found := contains_without_keys(element, members, invert, not kept)) is not None:
-            return found
+    is_default = kind is None and not (equal_nan or assume_sorted) and batch_dims == 0
+    if is_default and axis is None and out is None:
+        small = _small_match(element, test_elements)
+        if small is not None:
+            return small.run(invert=invert)
     require_order(element=element)
-    arguments = {"element": element, "test_elements": test_elements}
-    call, options = read(arguments, MatchRequest(*chosen), axis)
+    request = MatchRequest(
+        equal_nan=equal_nan, kind=kind, batch_dims=batch_dims, assume_sorted=assume_sorted
+    )
+    call, cache = read({"element": element, "test_elements": test_elements}, request, axis)
     elements, members = call.operands
     direct = call.check_out(out, elements.shape)
-    match = plan_match(call.b, elements, members, Question(invert=bool(invert)), options)
+    match = plan_match(call.b, elements, members, Question(invert=bool(invert)), request, cache)
     return call.deliver(match.run(direct), elements, out)
+
+
+def _small_match(element: Any, test_elements: Any) -> SmallMatch | None:
+    if type(test_elements) is FixedStore:
+        return host_engine().small_match(element, test_elements.members, may_index=False)
+    return host_engine().small_match(element, test_elements, may_index=True)
 
 
 def explain(
@@ -59,12 +68,20 @@ def explain(
     out: Any,
     assume_sorted: bool = False,
 ) -> Plan:
+    is_default = kind is None and not (equal_nan or assume_sorted) and batch_dims == 0
+    if is_default and axis is None and out is None:
+        small = _small_match(element, test_elements)
+        if small is not None:
+            return host_engine().signed(small.plan)
     require_order(element=element)
-    options = MatchRequest(equal_nan, kind, batch_dims, None, assume_sorted)
-    call, options = read({"element": element, "test_elements": test_elements}, options, axis)
+    request = MatchRequest(
+        equal_nan=equal_nan, kind=kind, batch_dims=batch_dims, assume_sorted=assume_sorted
+    )
+    call, cache = read({"element": element, "test_elements": test_elements}, request, axis)
     elements, members = call.operands
     call.check_out(out, elements.shape)
-    return plan_match(call.b, elements, members, Question(), options).plan
+    match = plan_match(call.b, elements, members, Question(), request, cache)
+    return engine_for(call.b).signed(match.plan)
 
 
 def index_of(
@@ -78,11 +95,11 @@ def index_of(
     assume_sorted: bool = False,
 ) -> Array:
     require_order(batch_dims, element=element, keys=members)
-    options = MatchRequest(equal_nan, None, batch_dims, None, assume_sorted)
-    call, options = read({"element": element, "keys": members}, options, axis)
+    request = MatchRequest(equal_nan=equal_nan, batch_dims=batch_dims, assume_sorted=assume_sorted)
+    call, cache = read({"element": element, "keys": members}, request, axis)
     elements, members = call.operands
     question = Question(positions=True, missing=checked_missing(call, missing))
-    found = plan_match(call.b, elements, members, question, options).run()
+    found = plan_match(call.b, elements, members, question, request, cache).run()
     if isinstance(missing, str):
         refuse_absent(call, found, "are not in keys", "an integer as missing=")
     return call.remask(call.indices(found), elements)
@@ -123,7 +140,7 @@ def _show(operand: Operand, position: int) -> str:
     values = b.reshape(operand.flat()[position : position + 1, ...], (-1,))
     if dtype is Number.bfloat16:
         values, dtype = convert(b, values, dtype, Number.float32)[0], Number.float32
-    if b is NUMPY:
+    if b.has(OBJECT):
         items = [repr(v) if dtype.kind == "O" else str(v) for v in np.asarray(values)]
     else:
         as_python = {"b": bool, "f": float, "c": complex}.get(dtype.kind, int)

@@ -9,13 +9,17 @@ from typing import Any
 import numpy as np
 
 from .._backends import Backend
-from .._blocks import Keys, Stream
-from .._core import NearestMatch, Question, Side, Tolerance, fold
+from .._core import (
+    MatchRequest,
+    Question,
+)
+from .._core.nearest import NearestMatch, Side, Tolerance
+from .._core.rows import fold
 from .._dtypes import Array, DType, Number
+from .._engines import engine_for
 from .._inputs import NO_TRAITS, Call, Operand, require_order
-from .._keys import convert, distances, either, join, nan_mask, ordering
+from .._keys import Keys, Stream, convert, distances, either, join, nan_mask, ordering
 from .lookup import read
-from .matching import MatchRequest
 from .membership import checked_missing, refuse_absent
 from .promotion import HALVED, as_dtype, holds
 
@@ -40,7 +44,15 @@ def nearest(
         first, second = _on_device(call, first), _on_device(call, second)
         real = _real_dtype(b, first, second)
         own, known = _sides(b, first, second, real)
-        found = NearestMatch(own, known, real, tolerance, question, assume_sorted).run()
+        found = NearestMatch(
+            engine_for(b),
+            own,
+            known,
+            question,
+            real=real,
+            tolerance=tolerance,
+            assume_sorted=assume_sorted,
+        ).run()
     else:
         found = b.full((first.size,), question.missing, b.index)
     found = b.reshape(found, given.shape)
@@ -91,7 +103,7 @@ def _sides(b: Backend, first: Operand, second: Operand, real: Number) -> tuple[S
     pair = first, second
     candidates = (first.dtype, second.dtype, b.index, real)
     common = next((c for c in candidates if all(holds(c, o.dtype) for o in pair)), None)
-    if common is None and b.host:  # wide integers mostly hold small values
+    if common is None and b.reads_are_free:  # wide integers mostly hold small values
         fits = (c for c in candidates if all(_fits(b, o, c) for o in pair))
         common = next(fits, None)
     if common is None or common is Number.longdouble:
@@ -101,7 +113,7 @@ def _sides(b: Backend, first: Operand, second: Operand, real: Number) -> tuple[S
         streams = [_words(b, convert(b, o.array, o.dtype, common)[0], common) for o in pair]
     for stream, operand in zip(streams, pair, strict=True):
         gaps = either(nan_mask(b, operand.array, operand.dtype), operand.mask)
-        stream.valid = None if gaps is None or (b.host and not gaps.any()) else ~gaps
+        stream.valid = None if gaps is None or b.surely_none(gaps) else ~gaps
     own, known = (Side(s, o.array, o.dtype) for s, o in zip(streams, pair, strict=True))
     return own, known
 
@@ -112,7 +124,9 @@ def _fits(b: Backend, operand: Operand, dtype: Number) -> bool:
 
 
 def _words(b: Backend, values: Array, dtype: Number) -> Stream:
-    return ordering(b, Operand("", b, values, dtype, tuple(values.shape)), equal_nan=True).stream
+    return ordering(
+        engine_for(b), Operand("", b, values, dtype, tuple(values.shape)), equal_nan=True
+    ).stream
 
 
 def _ranks(b: Backend, pair: tuple[Operand, Operand], real: Number) -> Array:
@@ -121,4 +135,4 @@ def _ranks(b: Backend, pair: tuple[Operand, Operand], real: Number) -> Array:
     rounded = b.xp.concat([point.rounded for point in points])
     rests = [b.xp.zeros_like(p.rounded) if p.rest is None else p.rest for p in points]
     parts = (_words(b, part, real).read().words for part in (rounded, b.xp.concat(rests)))
-    return fold(b, join(b, *parts), read=b.host)
+    return fold(engine_for(b), join(b, *parts), may_read=b.reads_are_free)

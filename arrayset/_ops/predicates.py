@@ -15,24 +15,21 @@ from typing import Any, Literal
 import numpy as np
 
 from .._backends import Backend
-from .._blocks import Block, each, split
 from .._dtypes import Array, Number
+from .._engines import engine_for, host_engine
 from .._inputs import Call, Operand, require_order
 from .._keys import floats, gaps, instants, objects
 
 Name = Literal["isnan", "isinf", "isposinf", "isneginf", "isfinite"]
-_FLOATS = frozenset(map(np.dtype, "fdFD"))
 _UFUNCS = {"isnan": np.isnan, "isinf": np.isinf, "isfinite": np.isfinite}
 _INFINITIES = {"isposinf": math.inf, "isneginf": -math.inf}
-# A predicate is one cheap pass, so its blocks are larger than those that must stay in cache.
-_BLOCKS_AT_ONCE = 4
-_ONE_CALL = 1 << 21  # elements that a ufunc is through before a second thread has helped
 
 
 def predicate(x: Any, *, name: Name, out: Any = None) -> Array:
-    is_small = type(x) is np.ndarray and out is None and x.ndim > 0 and x.size <= _ONE_CALL
-    if is_small and name in _UFUNCS and (x.dtype in _FLOATS or x.dtype.kind in "Mm"):
-        return _UFUNCS[name](x)
+    if out is None:
+        flags = host_engine().small_predicate(name, x)
+        if flags is not None:
+            return flags
     require_order(x=x)
     out = out[0] if isinstance(out, tuple) and len(out) == 1 else out  # as a ufunc takes it
     call = Call({"x": x}, any_shape=True)
@@ -40,36 +37,14 @@ def predicate(x: Any, *, name: Name, out: Any = None) -> Array:
     direct = call.check_out(out, operand.shape)
     if operand.parts:
         return call.deliver(_of_parts(b, name, operand), operand, out)
-    test = _test(b, name, operand)
-    if not b.host or (operand.size <= b.block * _BLOCKS_AT_ONCE and direct is None):
-        return call.deliver(test(operand.array), operand, out)
-    flipped = b.is_fortran(operand.array)
-    array = operand.array.T if flipped else operand.array
-    direct = direct.T if flipped and direct is not None else direct
-    flags = b.empty(array.shape, Number.bool) if direct is None else direct
-    _fill(b, flags, test, array)
-    return call.deliver(flags.T if flipped else flags, operand, out)
+    flags = engine_for(b).test_each(_test(b, name, operand), operand.array, direct)
+    return call.deliver(flags, operand, out)
 
 
 def _of_parts(b: Backend, name: Name, operand: Operand) -> Array:
     """A key is finite if all its columns are, and else what any of them is."""
     flags = (_test(b, name, part)(part.array) for part in operand.parts)
     return reduce(operator.and_ if name == "isfinite" else operator.or_, flags)
-
-
-def _fill(b: Backend, flags: Array, test: Callable[[Array], Array], array: Array) -> None:
-    """A ufunc writes in place: it saves a copy, and its blocks need not fit the cache."""
-    # NumPy's isnan, isinf and isfinite write wrong values to a strided output.
-    contiguous = flags.flags.c_contiguous and array.flags.c_contiguous
-    ufunc = test if contiguous and isinstance(test, np.ufunc) else None
-
-    def visit(block: Block) -> None:
-        if ufunc:
-            ufunc(array[block.where], out=flags[block.where])
-        else:
-            flags[block.where] = test(array[block.where])
-
-    each(b, visit, split(array.shape, b.block * _BLOCKS_AT_ONCE * (4 if ufunc else 1)))
 
 
 def any_nan(x: Any) -> Array:
@@ -89,23 +64,10 @@ def _holds_anywhere(name: Name, x: Any, *, negate: bool) -> Array:
         test, array, mask = b.copy, _of_parts(b, name, operand), operand.mask
     else:
         test, array, mask = _test(b, name, operand), operand.array, operand.mask
-    if b.is_fortran(array):
-        array, mask = array.T, None if mask is None else mask.T
-    hits: list[Array] = []
-
-    def visit(block: Block) -> None:
-        if b.host and hits:
-            return
-        flags = test(array[block.where] if len(blocks) > 1 else array)
-        flags = ~flags if negate else flags
-        hit = b.any(flags if mask is None else flags & ~mask[block.where])
-        if not b.host or hit:
-            hits.append(hit)
-
-    shape = () if b.shapeless else tuple(array.shape)
-    blocks = () if operand.dtype.kind in "biu" else split(shape, b.block * _BLOCKS_AT_ONCE)
-    each(b, visit, blocks)
-    found = b.any(b.xp.stack(hits)) if hits else b.full((), False, Number.bool)
+    if operand.dtype.kind in "biu":
+        found = b.full((), False, Number.bool)
+    else:
+        found = engine_for(b).test_any((lambda x: ~test(x)) if negate else test, array, mask)
     return call.result(~found if negate else found)
 
 
@@ -128,7 +90,7 @@ def _test(b: Backend, name: Name, operand: Operand) -> Callable[[Array], Array]:
         return lambda x: b.full(x.shape, False, Number.bool)
     if dtype.bits == 16:
         return lambda x: _test_bits(b, name, x, dtype)
-    return lambda x: (np.asarray(x) if b.host else x) == _INFINITIES[name]
+    return lambda x: b.in_native_order(x, dtype) == _INFINITIES[name]
 
 
 def _nulls(b: Backend, x: Array, operand: Operand) -> Array:

@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from .._backends import NUMPY, Backend
-from .._blocks import both
 from .._dtypes import OBJECT, Array, DType, Number, promote
 from .._inputs import Call, Operand
-from .._keys import convert, is_packed
+from .._keys import both, convert, is_packed
 from .._plan.encoding import pads_too_much
 
 # What a library without 64-bit types uses instead.
@@ -56,14 +55,14 @@ def result_dtype(call: Call, first: Operand, second: Operand, *, of_first: bool 
     pair = first, first if of_first and not first.untyped else second
     dtype = _promoted(*pair)
     # Integers with nulls are shown as floats only while that rounds nothing.
-    if call.result_backend is NUMPY and dtype.kind == "f" and any(map(is_packed, pair)):
+    if call.gives_numpy and dtype.kind == "f" and any(map(is_packed, pair)):
         return _or_objects(dtype, pair)
     candidates = (dtype, HALVED.get(dtype, dtype), first.dtype, second.dtype)
     return next(candidate for candidate in candidates if call.result_backend.has(candidate))
 
 
 def _column_dtype(call: Call, first: Operand, second: Operand, of_first: bool) -> DType:
-    if call.b is not NUMPY or (isinstance(first.dtype, Number) and not call.gives_matrix):
+    if not call.b.has(OBJECT) or (isinstance(first.dtype, Number) and not call.gives_matrix):
         return result_dtype(call, first, second, of_first=of_first)
     pair = first, first if of_first and not first.untyped else second
     if not call.gives_matrix:  # text stays in NumPy, also beside CPU tensors

@@ -5,22 +5,24 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import Any, NoReturn
 
-import numpy as np
-
 from .._backends import Backend
-from .._core import AbsentError, Question, gather
+from .._core import (
+    LOCATE,
+    AbsentError,
+    Gather,
+    MatchRequest,
+)
 from .._dtypes import Array, DType
+from .._engines import engine_for
 from .._inputs import Call, Operand, require_order
 from .._inputs.units import check_units, units_of
 from .._keys import convert
 from .lookup import read
-from .matching import MatchRequest, plan_match
+from .matching import Cache, plan_match
 from .membership import refuse_absent
 from .promotion import holds
 from .remap_values import fits, read_default, read_values, result_dtype
 from .subsets import holds_for_none
-
-_LOCATE = Question(positions=True)
 
 
 def remap(
@@ -35,7 +37,8 @@ def remap(
     """Without a `default`, an absent element raises."""
     require_order(x=x, keys=members, values=values)
     others = dict(zip(("values", "default"), (values, *default), strict=False))
-    call, options = read({"x": x, "keys": members}, MatchRequest(equal_nan), axis, True, others)
+    request = MatchRequest(equal_nan=equal_nan)
+    call, cache = read({"x": x, "keys": members}, request, axis, True, others)
     b, (elements, members) = call.b, call.operands
     if not default:
         b.check_concrete(
@@ -57,34 +60,35 @@ def remap(
 
     # Whatever would be written or masked is checked first; else an absence shows on the way.
     strict = not default and out is None and elements.mask is None
-    if not (default or strict or holds_for_none(b, elements, members, options, absent=True)):
-        _refuse(call, options)
+    if not (default or strict or holds_for_none(b, elements, members, request, cache, absent=True)):
+        _refuse(call, request, cache)
     last = b.full((1, *entries.shape[1:]), 0, dtype)
     if fallback is not None and not whole:
         last = b.xp.broadcast_to(_converted(b, fallback, dtype), last.shape)
     table = b.xp.concat([_converted(b, entries, dtype), last])
     own = _defaults(b, fallback, dtype) if fallback is not None and whole else None
     with suppress(AbsentError):
-        match = plan_match(b, elements, members, _LOCATE, options)
-        return call.deliver(gather(match, table, own, direct, strict=strict), elements, out)
-    _refuse(call, options)
+        match = plan_match(b, elements, members, LOCATE, request, cache)
+        result = engine_for(b).gather(match, Gather(table, own, direct, strict))
+        return call.deliver(result, elements, out)
+    _refuse(call, request, cache)
 
 
-def _refuse(call: Call, options: MatchRequest) -> NoReturn:
-    found = plan_match(call.b, call.operands[0], call.operands[1], _LOCATE, options).run()
+def _refuse(call: Call, request: MatchRequest, cache: Cache | None) -> NoReturn:
+    found = plan_match(call.b, call.operands[0], call.operands[1], LOCATE, request, cache).run()
     refuse_absent(call, found, "are not in keys", "default=")
     raise AssertionError("an element was absent, and then found")
 
 
 def _defaults(b: Backend, default: Operand, dtype: DType) -> Array:
     widens = default.dtype.kind in "iu" and dtype.kind in "iu" and holds(dtype, default.dtype)
-    is_left_to_kernel = b.fuses and widens and default.backend is b
-    return default.array if is_left_to_kernel else _converted(b, default, dtype)
+    is_cast_on_the_way = widens and default.backend is b
+    return default.array if is_cast_on_the_way else _converted(b, default, dtype)
 
 
 def _converted(b: Backend, operand: Operand, dtype: DType) -> Array:
     array = convert(operand.backend, operand.array, operand.dtype, dtype)[0]
-    return array if operand.backend is b else b.from_host(np.asarray(array))
+    return b.receive(array, operand.backend)
 
 
 def _checked_out(

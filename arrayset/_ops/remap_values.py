@@ -84,7 +84,7 @@ def result_dtype(call: Call, values: Operand, default: Operand | None, whole: bo
 def _numbers(call: Call, pair: list[Operand], whole: bool) -> list[Number]:
     """Arrays count by their dtype while any holds that, so that the data decide nothing."""
     first, last = pair[0], pair[-1]
-    by_dtype = pair if whole or last.backend is not NUMPY else [first]
+    by_dtype = pair if whole or not isinstance(last.array, np.ndarray) else [first]
     kinds = "biuf" + "c" * ("c" in (first.dtype.kind, last.dtype.kind))
     wider = [n for n in _BY_WIDTH if n.kind in kinds]
     if first.dtype.kind == "u":  # stays unsigned if it can

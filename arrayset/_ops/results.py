@@ -2,28 +2,19 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from .._backends import NUMPY, Backend
+from .._backends import Backend
+from .._core import (
+    Selection,
+)
 from .._dtypes import Array
 from .._inputs import Call, Operand
 from .._keys import convert
 from .promotion import settled
-
-
-@dataclass(slots=True)
-class Selection:
-    """Elements for a result, with what was asked about them."""
-
-    chosen: Operand
-    first: Array = None
-    inverse: Array = None
-    counts: Array = None
-    real_count: Array = None  # where shapes are fixed: how many of the chosen mean anything
-    smallest: Array = None  # its place among the chosen, in an array of length one; default 0
 
 
 def check_size(b: Backend, size: Any, function: str) -> None:
@@ -86,7 +77,7 @@ class Sizer:
         filler = _filler(b, chosen, fill_value) if padded else None
         values = self(chosen.array, filler)
         result = call.result(_restore_rows(b, values, chosen, axis))
-        if not call.masked or call.result_backend is not NUMPY:
+        if not call.masked or not call.gives_numpy:
             return result
         if chosen.mask is None:
             return np.ma.MaskedArray(result)
@@ -130,8 +121,8 @@ def _filler(b: Backend, like: Operand, fill_value: Any) -> Array:
     if fill.shape not in ((), row_shape):
         wanted = f"a scalar or have the rows' shape {row_shape}" if row_shape else "a scalar"
         raise ValueError(f"fill_value must be {wanted}, got shape {fill.shape}")
-    if fill.backend is NUMPY and b is not NUMPY:
-        value = b.from_host(np.asarray(value))
+    if isinstance(value, np.ndarray):
+        value = b.receive(value, fill.backend)
     return b.reshape(b.xp.broadcast_to(value, row_shape), (1, *like.array.shape[1:]))
 
 

@@ -5,23 +5,26 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from .._backends import Backend, library_of
-from .._blocks import compress
-from .._core import Fields, Question
+from .._core import (
+    DistinctRequest,
+    Fields,
+    MatchRequest,
+    Question,
+    Selection,
+)
+from .._core.consecutive import compressed, run_heads
+from .._core.duplicated import repeats
 from .._core.probes.sort import true_positions
+from .._core.unique import first_occurrences
 from .._dtypes import Array, DType
+from .._engines import engine_for, host_engine
 from .._inputs import Call, Operand, has_dtype, require_order
 from .._keys import missing_elements
-from .._plan.grouping import groups_both_sides
-from .consecutive import select_runs
 from .lookup import KeyStore, read
-from .matching import MatchRequest, plan_match
+from .matching import plan_match
 from .promotion import as_dtype, concat, folded_dtype, joined, result_dtype
-from .results import Selection, Sizer, check_size
-from .selection import repeats, select_distinct, select_firsts
-from .shortcut import combined_without_keys, distinct_without_keys
+from .results import Sizer, check_size
 
 
 class SetRequest(NamedTuple):
@@ -40,7 +43,7 @@ def intersect1d(
     if indices:
         require_order(ar1=ar1, ar2=ar2)
     plain = _is_plain(layout) and not indices
-    if plain and (values := combined_without_keys(ar1, ar2, "both")) is not None:
+    if plain and (values := host_engine().small_set_operation(ar1, ar2, "both")) is not None:
         return (values,)
     call, first, second = _begin("intersect1d", ar1, ar2, layout, ordered=1)
     b, options = call.b, _options(layout, equal_nan)
@@ -97,7 +100,7 @@ def setdiff1d(
     ar1: Any, ar2: Any, *, layout: SetRequest, equal_nan: bool, assume_unique: bool = False
 ) -> Array:
     plain = _is_plain(layout) and not assume_unique
-    if plain and (values := combined_without_keys(ar1, ar2, "first")) is not None:
+    if plain and (values := host_engine().small_set_operation(ar1, ar2, "first")) is not None:
         return values
     call, first, second = _begin("setdiff1d", ar1, ar2, layout, ordered=1)
     b = call.b
@@ -110,7 +113,10 @@ def setdiff1d(
 
 
 def setxor1d(ar1: Any, ar2: Any, *, layout: SetRequest, equal_nan: bool) -> Array:
-    if _is_plain(layout) and (values := combined_without_keys(ar1, ar2, "either")) is not None:
+    if (
+        _is_plain(layout)
+        and (values := host_engine().small_set_operation(ar1, ar2, "either")) is not None
+    ):
         return values
     call, first, second = _begin("setxor1d", ar1, ar2, layout, ordered=2)
     b, dtype = call.b, result_dtype(call, first, second)
@@ -120,33 +126,18 @@ def setxor1d(ar1: Any, ar2: Any, *, layout: SetRequest, equal_nan: bool) -> Arra
         keep = _found(b, own, other, _options(layout, equal_nan), invert=True)
         kept, _ = _kept(b, as_dtype(call, own, dtype, keep), keep)
         nans = missing_elements(b, kept)
-        if nans is None or (b.host and not b.any(nans)):
+        if nans is None or b.surely_none(nans):
             return kept
         # Each side gives one NaN, which the last step must not merge with the other's.
-        return _kept(b, kept, ~repeats(b, kept, "first", equal_nan=True))[0]
+        return _kept(b, kept, ~repeats(engine_for(b), kept, "first", equal_nan=True))[0]
 
-    if not (_is_plain(layout) and (found := _unshared_groups(b, first, second))):
-        both_sides = concat(b, only_in(first, second), only_in(second, first))
-        found = _distinct_kept(b, both_sides, layout._replace(assume_sorted=False), equal_nan=False)
+    both_sides = concat(b, only_in(first, second), only_in(second, first))
+    found = _distinct_kept(b, both_sides, layout._replace(assume_sorted=False), equal_nan=False)
     return Sizer(b, found, layout.size).values(call, layout.fill_value, layout.axis)
 
 
-def _unshared_groups(b: Backend, first: Operand, second: Operand) -> Selection | None:
-    """One grouping of both sides, if that costs less than two matches before it."""
-    if not (b.host and groups_both_sides(first.size + second.size, first.dtype.kind)):
-        return None
-    for side in (first, second):
-        is_plain = type(side.array) is np.ndarray and side.mask is None and not side.context
-        if not is_plain or side.dtype != first.dtype or np.any(missing_elements(b, side)):
-            return None
-    found = select_distinct(b, concat(b, first, second), Fields(True, True), equal_nan=True)
-    in_second = np.zeros(found.chosen.size, bool)
-    in_second[found.inverse[first.size :]] = True
-    return Selection(_kept(b, found.chosen, in_second != (found.first < first.size))[0])
-
-
 def union1d(ar1: Any, ar2: Any, *, layout: SetRequest) -> Array:
-    if _is_plain(layout) and (values := distinct_without_keys(ar1, ar2)) is not None:
+    if _is_plain(layout) and (values := host_engine().small_unique(ar1, ar2)) is not None:
         return values
     call, *operands = _begin("union1d", ar1, ar2, layout, ordered=2)
     return _union(call, operands, layout)
@@ -213,7 +204,9 @@ def _is_plain(layout: SetRequest) -> bool:
 
 
 def _options(layout: SetRequest, equal_nan: bool) -> MatchRequest:
-    return MatchRequest(equal_nan, None, 0, None, layout.assume_sorted, layout.assume_sorted)
+    return MatchRequest(
+        equal_nan=equal_nan, assume_sorted=layout.assume_sorted, both_sorted=layout.assume_sorted
+    )
 
 
 def _found(
@@ -228,10 +221,8 @@ def _kept(
     """Drop elements, and say where the rest stood. Where shapes are fixed, mask them instead."""
     if not b.concrete:
         return replace(operand, mask=~keep if operand.mask is None else ~keep | operand.mask), None
-    x = operand.array
-    if type(x) is np.ndarray and x.ndim == 1 and operand.mask is None and not with_origin:
-        values = compress(b, x, keep)
-        return operand.holding(values, values.shape), None
+    if not with_origin:
+        return compressed(engine_for(b), operand, keep), None
     origin = b.nonzero(keep)
     return operand.taken(origin), origin
 
@@ -240,17 +231,13 @@ def _distinct_kept(
     b: Backend, kept: Operand, layout: SetRequest, equal_nan: bool = True, first: bool = False
 ) -> Selection:
     if layout.assume_sorted and b.concrete and kept.mask is None and kept.dtype.kind != "c":
-        return select_runs(b, kept, Fields(first), equal_nan=equal_nan)
+        return run_heads(engine_for(b), kept, Fields(first), equal_nan=equal_nan)
     if not layout.sorted and layout.size is None:
-        return select_firsts(b, kept, equal_nan)
-    return select_distinct(
-        b,
-        kept,
-        Fields(first),
-        equal_nan=equal_nan,
-        by_appearance=not layout.sorted,
-        drop_masked=True,
+        return first_occurrences(engine_for(b), kept, equal_nan=equal_nan)
+    request = DistinctRequest(
+        equal_nan=equal_nan, wanted=Fields(first), by_appearance=not layout.sorted, drop_masked=True
     )
+    return engine_for(b).distinct(kept, request)
 
 
 def _in_own_order(b: Backend, kept: Operand, layout: SetRequest) -> Selection:
@@ -260,6 +247,10 @@ def _in_own_order(b: Backend, kept: Operand, layout: SetRequest) -> Selection:
         found = Selection(kept.taken(true_positions(b, shown)), real_count=b.count(shown))
         places = b.running_count(shown) - 1
     if layout.size is not None and layout.fill_value is None and kept.size:
-        smallest = select_distinct(b, kept, Fields(first=True), equal_nan=True).first[:1]
+        smallest = (
+            engine_for(b)
+            .distinct(kept, DistinctRequest(equal_nan=True, wanted=Fields(first=True)))
+            .first[:1]
+        )
         found.smallest = smallest if places is None else b.take(places, smallest)
     return found

@@ -7,13 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from .._core import Fields, count_per_batch, firsts
+from .._core import (
+    DistinctRequest,
+    Fields,
+)
+from .._core.duplicated import repeats
+from .._core.unique import first_occurrences
 from .._dtypes import Array
+from .._engines import engine_for, host_engine
 from .._inputs import Call, Operand, require_order
 from .._keys import missing_has_no_order, nan_mask, ordering
 from .results import Sizer, check_size
-from .selection import repeats, select_distinct, select_firsts
-from .shortcut import distinct_without_keys
 
 
 def unique(
@@ -31,7 +35,11 @@ def unique(
     """The values, then whichever of index, inverse and counts were asked for."""
     if index or inverse or not sorted:
         require_order(ar=ar)
-    elif not counts and axis is size is None and (values := distinct_without_keys(ar)) is not None:
+    elif (
+        not counts
+        and axis is size is None
+        and (values := host_engine().small_unique(ar)) is not None
+    ):
         return (values,)
     call = Call({"ar": ar}, axis)
     b, (operand,) = call.b, call.operands
@@ -39,9 +47,11 @@ def unique(
     _refuse_rows_of_objects(operand)
     wanted = Fields(index, inverse, counts)
     if sorted or inverse or counts or size is not None:
-        found = select_distinct(b, operand, wanted, equal_nan=equal_nan, by_appearance=not sorted)
+        found = engine_for(b).distinct(
+            operand, DistinctRequest(equal_nan=equal_nan, wanted=wanted, by_appearance=not sorted)
+        )
     else:
-        found = select_firsts(b, operand, equal_nan)
+        found = first_occurrences(engine_for(b), operand, equal_nan=equal_nan)
     sized = Sizer(b, found, size)
     fields = [sized(found.first)] if index else []
     if inverse:
@@ -97,17 +107,22 @@ def duplicated(
     require_order(x=x)
     call = Call({"x": x}, axis, batch_dims)
     b, (operand,) = call.b, call.operands
-    flags = repeats(b, operand, keep, equal_nan, math.prod(operand.shape[:batch_dims]))
+    flags = repeats(
+        engine_for(b),
+        operand,
+        keep,
+        equal_nan=equal_nan,
+        batches=math.prod(operand.shape[:batch_dims]),
+    )
     return call.deliver(b.reshape(flags, operand.shape), operand, None)
 
 
 def nunique(x: Any, *, equal_nan: bool, axis: int | None, batch_dims: int = 0) -> Array:
     call = Call({"x": x}, axis, batch_dims)
     b, (operand,) = call.b, call.operands
-    stream = ordering(b, operand, equal_nan=equal_nan, sorts=False).stream
-    if batch_dims or not b.host:
-        counts = count_per_batch(b, stream, operand.shape[:batch_dims])
-        if "ragged" in operand.traits and operand.mask is not None:  # the padding is no value
-            counts = counts - b.any(b.reshape(operand.mask, (*counts.shape, -1)), -1)
-        return call.indices(counts)
-    return call.indices(b.full((), np.count_nonzero(firsts(stream.in_memory_order())), b.index))
+    engine = engine_for(b)
+    stream = ordering(engine, operand, equal_nan=equal_nan, sorts=False).stream
+    counts = engine.count_distinct(stream, operand.shape[:batch_dims])
+    if "ragged" in operand.traits and operand.mask is not None:  # the padding is no value
+        counts = counts - b.any(b.reshape(operand.mask, (*counts.shape, -1)), -1)
+    return call.indices(counts)

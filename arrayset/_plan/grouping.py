@@ -8,11 +8,17 @@ from typing import Literal, NamedTuple
 from . import MAX_TABLE_SPAN
 
 # Below this size it sorts without looking at the values first.
-GROUP_SAMPLING_SIZE = 1 << 15
-# Below this size, a stable argsort is faster than sorting words with their positions packed in.
-GROUP_ARGSORT_SIZE = 1 << 11
+SAMPLING_SIZE = 1 << 15
+# Below this size, a stable argsort is faster than any method that needs setting up.
+ARGSORT_SIZE = 1 << 11
 # A sort is split over threads from this size; the split costs a fifth of it.
 PARALLEL_SORT_SIZE = 1 << 17
+# Floats get no table, so up to this size nothing beats sorting them as they are.
+FLOAT_SORT_SIZE = 1 << 17
+# The fewest elements that are drawn to learn the common words.
+FEWEST_DRAWS = 1 << 12
+# First occurrences are sought in parts that grow from this size.
+FIRST_PART = 1 << 14
 
 
 class Sample(NamedTuple):
@@ -23,6 +29,18 @@ class Sample(NamedTuple):
     run_length: float  # the mean length of runs of equal neighbours
     span: int
     ascends: bool
+
+
+def is_small(elements: int) -> bool:
+    return elements < ARGSORT_SIZE
+
+
+def repays_sampling(elements: int) -> bool:
+    return elements >= SAMPLING_SIZE
+
+
+def splits_sort(elements: int) -> bool:
+    return elements >= PARALLEL_SORT_SIZE
 
 
 def group_method(
@@ -50,47 +68,33 @@ def survey_size(elements: int) -> int:
 
 def draws_for_hashing(sample: Sample) -> int:
     """Four draws per distinct word leave about 2% of the elements unmatched."""
-    return max(int(4 * sample.distinct), 1 << 12)
+    return max(int(4 * sample.distinct), FEWEST_DRAWS)
 
 
-def sieve_bits(members: int) -> int:
-    """The size of a sieve's table; 0 for so few members that a hash table has no rivals."""
-    size = members.bit_length()
-    return 0 if size <= 12 else max(min(size + 3, 19), size + 1)
-
-
-def next_prefix(done: int, elements: int) -> int:
+def next_part_end(done: int, elements: int) -> int:
     """Where the next part ends: four times as far, or at the end if that is near."""
-    stop = max(4 * done, 1 << 14)
+    stop = max(4 * done, FIRST_PART)
     return elements if 2 * stop > elements else stop
 
 
-def prefix_misleads(new: int, unseen: int, done: int, elements: int) -> bool:
-    """Whether so many words are distinct that screening by the earlier ones will not pay."""
+def screening_pays(first_part: int, distinct_in_it: int, elements: int) -> bool:
+    """Whether so few words are distinct that earlier parts will hold most of the later ones."""
     # The repeats among n draws from d words number about n * n / 2d.
-    distinct = unseen * unseen / (2 * (unseen - new) + 1)
-    return done < elements and done <= 1 << 14 and 12 * distinct > elements
+    repeats = first_part - distinct_in_it
+    distinct = first_part * first_part / (2 * repeats + 1)
+    return 12 * distinct <= elements
 
 
 def sorts_outright(elements: int, kind: str, matches: int) -> bool:
-    """Floats get no table: sorting wins in one block, and at any size against two matches."""
-    if kind == "f":
-        return elements > 0 and (elements <= 1 << 17 or matches > 1)
-    return 0 < elements < GROUP_SAMPLING_SIZE
+    """Whether to sort values as they are, in place of grouping them after so many matches."""
+    if kind == "f":  # they get no table, so a sort beats two matches at any size
+        return elements > 0 and (elements <= FLOAT_SORT_SIZE or matches > 1)
+    return 0 < elements < SAMPLING_SIZE
 
 
-def groups_both_sides(elements: int, kind: str) -> bool:
-    """Matches of several words take long to set up, and each converts StringDType anew."""
-    return kind == "T" or (kind in "cSU" and elements < GROUP_SAMPLING_SIZE)
-
-
-def sets_gaps_aside(elements: int) -> bool:
-    return elements >= GROUP_ARGSORT_SIZE
-
-
-def ranks_by_lead(width: int, rows: int, tied: int = 0) -> bool:
+def ranks_by_first_column(width: int, rows: int, tied: int = 0) -> bool:
     """Whether rows are so wide, and so few tie in the first column, that it should go first."""
-    return width >= 8 and rows * width >= GROUP_ARGSORT_SIZE and 2 * tied <= rows
+    return width >= 8 and not is_small(rows * width) and 2 * tied <= rows
 
 
 def reuses_memory(distinct: int, elements: int) -> bool:

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from . import Profile, device
+
 
 def hash_table_bits(members: int, elements: int) -> int:
     """Sparse tables spare elements a second probe, until they outgrow the cache."""
-    size = max(members.bit_length(), 1)
-    roomy = min(size + 6, max(size + 4, 16), max(size + 1, 18))
-    repaid = max(elements.bit_length(), size + 2)  # clearing slots costs time too
+    member_bits = max(members.bit_length(), 1)
+    # 64 slots a member, falling to 16 at 2**16 slots, and to 2 at 2**18.
+    roomy = min(member_bits + 6, max(member_bits + 4, 16), max(member_bits + 1, 18))
+    repaid = max(elements.bit_length(), member_bits + 2)  # clearing slots costs time too
     return min(roomy, repaid)
 
 
@@ -15,17 +18,27 @@ def elements_at_next_level(elements: int, moved: int, members: int) -> int:
     return max(elements * moved // members, 1 << 14)
 
 
-def most_moved(members: int, bits: int, elements: int, attempt: int) -> float:
-    """How many members a hash table may pass on before another constant is tried instead.
+def most_attempts(profile: Profile) -> int | None:
+    """How many constants are tried before the members that are left are searched; None for all."""
+    return None if profile == "host" else device.HASH_ATTEMPTS
+
+
+def is_choosy(profile: Profile, members: int, elements: int, attempt: int) -> bool:
+    """Whether to build a first table again if it does worse than random words would.
 
     Evenly spaced words spread far better or worse than random ones, depending on the constant.
-    Many elements repay a rebuild of any table that does worse than random words would.
     """
+    return profile == "host" and elements >= 16 * members and attempt < 4
+
+
+def most_moved(members: int, bits: int, *, choosy: bool) -> float:
+    """How many members a hash table may pass on before another constant is tried instead."""
+    if not choosy:
+        return 0.75 * members
     as_random = members * members / (1 << bits)
-    choosy = elements >= 16 * members and attempt < 4
-    return min(0.75 * members, 1.1 * as_random + 8 if choosy else members)
+    return min(0.75 * members, 1.1 * as_random + 8)
 
 
-def tries_low_bits(members: int, elements: int) -> bool:
+def tries_low_bits(profile: Profile, members: int, elements: int) -> bool:
     """A word's own low bits are the cheapest slot, and a wasted try is cheap for a small set."""
-    return members < 1 << 13 and elements >= 64 * members
+    return profile == "host" and members < 1 << 13 and elements >= 64 * members

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 import arrayset as aset
-from arrayset._plan import Facts, choose
+from arrayset._plan import Facts
+from arrayset._plan.membership import choose
 from tests.support import oracle, values
 from tests.support.matrix import DTYPES, SIGNED, UNSIGNED
 
@@ -78,7 +79,7 @@ def test_other_operations(lib):
     ],
 )
 def test_tables_are_for_work_that_repays_them(elements, members, span, expected):
-    facts = Facts("fused", elements, members, 64, positions=False)
+    facts = Facts("cuda", elements, members, 64, positions=False)
     assert choose(facts, None, lambda: span).kind == expected
     assert choose(facts._replace(capturing=True), None, pytest.fail).kind in ("compare", "search")
 

@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 
 import arrayset as aset
-from arrayset import _plan
 from arrayset._backends import NUMPY
 from arrayset._core.probes import hash as hashing
 from arrayset._core.probes import hashed_rows
+from arrayset._plan import Facts
+from arrayset._plan.membership import choose
 from tests.support import oracle
 
 SPARSE = np.arange(200_000) * 2**32
@@ -42,8 +43,8 @@ def test_a_forced_kind_is_reported(lib, kind):
 
 @pytest.mark.parametrize(("profile", "members"), [("fixed", 10**7), ("device", 1000), ("host", 2)])
 def test_the_range_is_read_only_if_it_can_decide(profile, members):
-    facts = _plan.Facts(profile, 10**6, members, 64, positions=False)
-    assert _plan.choose(facts, None, span=pytest.fail).kind in ("compare", "search")
+    facts = Facts(profile, 10**6, members, 64, positions=False)
+    assert choose(facts, None, span=pytest.fail).kind in ("compare", "search")
 
 
 def colliding(multiplier, count):

@@ -1,1 +1,1 @@
-"""Algorithms: the words of some members, at least one, become a `Probe` for other words."""
+"""The algorithms: the words of some members, at least one, become a `Probe` for other words."""

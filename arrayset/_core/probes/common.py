@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..._backends import Backend, FusingBackend, Query
+from ..._backends import Backend
 from ..._dtypes import SIGNED, Array, Number
 
 
@@ -11,10 +11,6 @@ class Probe:
 
     def find(self, words: Array) -> Array:
         """Flags or, if it was built for positions, the first equal member's place, else -1."""
-        raise NotImplementedError
-
-    def launch(self, b: FusingBackend, query: Query) -> Array:
-        """Hand the attributes to the kernel that does `find`, and all that comes with it."""
         raise NotImplementedError
 
     def __repr__(self) -> str:

@@ -9,14 +9,15 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from ..._backends import Backend, FusingBackend, Query
-from ..._blocks import Block, each, split
+from ..._backends import Backend
+from ..._blocks import Block, split
 from ..._dtypes import Array, Number
-from ..._plan.device import HASH_ATTEMPTS
-from ..._plan.hashing import elements_at_next_level, hash_table_bits, most_moved, tries_low_bits
+from ..._plan import Profile
+from ..._plan import hashing as plan
 from .common import Probe, or_missing, position_dtype
 from .search import SortedMembers
 
+# Odd constants, as int64.
 MULTIPLIERS = tuple(
     constant - (1 << 64)
     for constant in (
@@ -47,11 +48,18 @@ class Level(NamedTuple):
         if self.multiplier == _LOW_BITS:
             return b.cast(words & ((1 << self.bits) - 1), Number.int64)
         wide = b.cast(words, Number.int64)
-        if wide.dtype == words.dtype:
+        if wide.dtype == words.dtype:  # the cast made no copy that could be overwritten
             wide = words * self.multiplier
         else:
             wide *= self.multiplier
         return b.top_bits(wide, self.bits)
+
+
+class Losers(NamedTuple):
+    """Entries whose slot went to another word."""
+
+    slots: Array
+    entries: Array
 
 
 class HashTable(Probe):
@@ -60,52 +68,54 @@ class HashTable(Probe):
     mark: int
     members: Array = None  # what entries point to, if they are positions
 
-    def __init__(self, b: Backend, entries: Array, elements: int) -> None:
-        self.b, self.levels = b, list[Level]()
-        low_bits = b.host and tries_low_bits(entries.shape[0], elements)
-        multipliers = (_LOW_BITS,) * low_bits + MULTIPLIERS[: None if b.host else HASH_ATTEMPTS]
+    def __init__(self, b: Backend, entries: Array, elements: int, profile: Profile) -> None:
+        self.b = b
+        self.levels: list[Level] = []
+        multipliers = MULTIPLIERS[: plan.most_attempts(profile)]
+        if plan.tries_low_bits(profile, entries.shape[0], elements):
+            multipliers = (_LOW_BITS, *multipliers)
         for attempt, multiplier in enumerate(multipliers):
-            if not (count := entries.shape[0]):
+            count = entries.shape[0]
+            if not count:
                 break
-            bits = hash_table_bits(count, elements)
+            bits = plan.hash_table_bits(count, elements)
             level = Level(multiplier, bits, self._blank(1 << bits, entries))
             moved = self._mark_contested(level, self._fill(level, entries))
-            first = b.host and not self.levels
-            if moved.shape[0] <= most_moved(count, bits, elements if first else 0, attempt):
+            choosy = not self.levels and plan.is_choosy(profile, count, elements, attempt)
+            if moved.shape[0] <= plan.most_moved(count, bits, choosy=choosy):
                 self.levels.append(level._replace(marked=moved.shape[0] > 0))
-                entries, elements = moved, elements_at_next_level(elements, moved.shape[0], count)
+                elements = plan.elements_at_next_level(elements, moved.shape[0], count)
+                entries = moved
         self.rest = self._sorted(entries) if entries.shape[0] else None
 
     def find(self, words: Array, depth: int = 0) -> Array:
-        b, words = self.b, _widened(self.b, words)
+        b = self.b
+        words = _widened(b, words)
         if depth == len(self.levels):
             assert self.rest is not None
             return self.rest.find(words)
         level = self.levels[depth]
         held = b.take_over(level.table, level.slots(b, words))
         found = self._answer(held, words)
-        if level.marked and (unsure := b.nonzero(held == self.mark)).shape[0]:
-            b.scatter(found, unsure, self.find(b.take(words, unsure), depth + 1))
+        if level.marked:
+            unsure = b.nonzero(held == self.mark)
+            if unsure.shape[0]:
+                b.scatter(found, unsure, self.find(b.take(words, unsure), depth + 1))
         return found
 
-    def launch(self, b: FusingBackend, query: Query) -> Array:
-        ordered, positions = (self.rest.ordered, self.rest.positions) if self.rest else (None, None)
-        levels = [(level.multiplier, level.bits, level.table) for level in self.levels]
-        return b.probe_levels(query, ordered, positions, levels, self.mark, self.members)
-
-    def _mark_contested(self, level: Level, losers: list[tuple[Array, Array]]) -> Array:
+    def _mark_contested(self, level: Level, losers: list[Losers]) -> Array:
         """Mark the slots that had losers; return the losers and those slots' winners."""
         b = self.b
-        winners = each(b, lambda lost: b.take(level.table, lost[0]), losers)
-        each(b, lambda lost: b.scatter(level.table, lost[0], self.mark), losers)
-        return b.xp.concat([*winners, *(entries for _, entries in losers)])
+        winners = b.each(lambda lost: b.take(level.table, lost.slots), losers)
+        b.each(lambda lost: b.scatter(level.table, lost.slots, self.mark), losers)
+        return b.xp.concat([*winners, *(lost.entries for lost in losers)])
 
     def _blank(self, size: int, entries: Array) -> Array:
         """A member in every slot, so that empty ones need no flag."""
         raise NotImplementedError
 
-    def _fill(self, level: Level, entries: Array) -> list[tuple[Array, Array]]:
-        """Write the entries; return, by block, the slots and entries that lost to another."""
+    def _fill(self, level: Level, entries: Array) -> list[Losers]:
+        """Write the entries; return, by block, those that lost."""
         raise NotImplementedError
 
     def _sorted(self, entries: Array) -> SortedMembers:
@@ -118,24 +128,25 @@ class HashTable(Probe):
 class WordTable(HashTable):
     mark = _KEY_MARK
 
-    def __init__(self, b: Backend, members: Array, elements: int) -> None:
-        super().__init__(b, _widened(b, members), elements)
+    def __init__(self, b: Backend, members: Array, elements: int, profile: Profile) -> None:
+        super().__init__(b, _widened(b, members), elements, profile)
 
     def _blank(self, size: int, entries: Array) -> Array:
         table = self.b.empty(size, self.b.dtype_of(entries))
         table[...] = entries[:1]
         return table
 
-    def _fill(self, level: Level, entries: Array) -> list[tuple[Array, Array]]:
-        b, parts = self.b, [entries[at.where] for at in split(entries.shape, self.b.block)]
+    def _fill(self, level: Level, entries: Array) -> list[Losers]:
+        b = self.b
+        parts = [entries[block.where] for block in split(entries.shape, b.block)]
 
-        def losers(words: Array) -> tuple[Array, Array]:
+        def losers(words: Array) -> Losers:
             slots = level.slots(b, words)
             lost = b.nonzero((b.take(level.table, slots) != words) | (words == self.mark))
-            return b.take(slots, lost), b.take(words, lost)
+            return Losers(b.take(slots, lost), b.take(words, lost))
 
-        each(b, lambda words: b.scatter(level.table, level.slots(b, words), words), parts)
-        return each(b, losers, parts)
+        b.each(lambda words: b.scatter(level.table, level.slots(b, words), words), parts)
+        return b.each(losers, parts)
 
     def _sorted(self, entries: Array) -> SortedMembers:
         return SortedMembers(self.b, entries, positions=False)
@@ -147,25 +158,32 @@ class WordTable(HashTable):
 class PositionTable(HashTable):
     mark = _POSITION_MARK
 
-    def __init__(self, b: Backend, members: Array, elements: int, all_present: bool) -> None:
+    def __init__(
+        self, b: Backend, members: Array, elements: int, profile: Profile, *, all_present: bool
+    ) -> None:
         """`all_present` promises that every word is a member, which saves checking it."""
-        self.members, self.all_present = _widened(b, members), all_present
+        self.members = _widened(b, members)
+        self.all_present = all_present
         dtype = b.native_dtype(position_dtype(members.shape[0]))
-        super().__init__(b, b.xp.arange(members.shape[0], dtype=dtype, device=b.device), elements)
+        positions = b.xp.arange(members.shape[0], dtype=dtype, device=b.device)
+        super().__init__(b, positions, elements, profile)
 
     def _blank(self, size: int, entries: Array) -> Array:
         return self.b.full(size, 0, self.b.dtype_of(entries))
 
-    def _fill(self, level: Level, entries: Array) -> list[tuple[Array, Array]]:
+    def _fill(self, level: Level, entries: Array) -> list[Losers]:
         b, members, table = self.b, self.members, level.table
 
         def words_of(block: Block) -> Array:
-            return b.take(members, entries[block.where]) if self.levels else members[block.where]
+            if not self.levels:  # the entries are all positions, in order
+                return members[block.where]
+            return b.take(members, entries[block.where])
 
         def write(block: Block) -> None:
             b.scatter(table, level.slots(b, words_of(block)), entries[block.where])
 
         def rivals(block: Block) -> tuple[Array, Array, Array]:
+            """The slots and entries that another entry beat, and whether its word is the same."""
             words, own = words_of(block), entries[block.where]
             slots = level.slots(b, words)
             winners = b.take(table, slots)
@@ -173,21 +191,23 @@ class PositionTable(HashTable):
             equal = b.take(members, b.take(winners, beaten)) == b.take(words, beaten)
             return b.take(slots, beaten), b.take(own, beaten), equal
 
-        blocks, losers = split(entries.shape, b.block), []
-        each(b, write, blocks)
-        for slots, own, equal in each(b, rivals, blocks):
+        blocks = split(entries.shape, b.block)
+        losers = []
+        b.each(write, blocks)
+        for slots, own, equal in b.each(rivals, blocks):
             # Any repeat of a word may have won its slot; the first is wanted.
             repeats = b.nonzero(equal)
             if repeats.shape[0]:
                 b.scatter_min(table, b.take(slots, repeats), b.take(own, repeats))
                 lost = b.nonzero(~equal)
                 slots, own = b.take(slots, lost), b.take(own, lost)
-            losers.append((slots, own))
+            losers.append(Losers(slots, own))
         return losers
 
     def _sorted(self, entries: Array) -> SortedMembers:
         entries = self.b.sort(entries)
-        return SortedMembers(self.b, self.b.take(self.members, entries), True, labels=entries)
+        words = self.b.take(self.members, entries)
+        return SortedMembers(self.b, words, positions=True, labels=entries)
 
     def _answer(self, held: Array, words: Array) -> Array:
         if self.all_present:

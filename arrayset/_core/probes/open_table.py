@@ -19,9 +19,12 @@ from .common import Probe, or_missing, position_dtype
 class OpenTable(Probe):
     def __init__(self, b: Backend, dtype: DType, encode: Callable[[Array], Array]) -> None:
         """`encode` gives one word for each value. The values are kept, since it loses -0.0."""
-        self.b, self.dtype, self.encode = b, dtype, encode
-        self.values, self.count = b.empty(0, dtype), 0  # in order of arrival, with room to spare
-        self.slots: Array = None
+        self.b = b
+        self.dtype = dtype
+        self.encode = encode
+        self.values = b.empty(0, dtype)  # in order of arrival, with room to spare
+        self.count = 0
+        self.slots: Array = None  # None until they are needed, and after an error
         self.multiplier = secrets.randbits(60) << 3 | 5  # this form visits every slot
 
     def find(self, words: Array) -> Array:
@@ -31,13 +34,13 @@ class OpenTable(Probe):
 
     def add(self, values: Array) -> Array:
         """Flags for the values that were new. After an error, none has been added."""
-        before, blocks = self.count, split(values.shape, self.b.block)
+        count_before = self.count
         flags = self.b.empty(values.shape, Number.bool)
         try:
-            for block in blocks:
+            for block in split(values.shape, self.b.block):
                 flags[block.where] = self._add(values[block.where])
         except BaseException:
-            self.count, self.slots = before, None
+            self.count, self.slots = count_before, None
             raise
         return flags
 
@@ -46,59 +49,75 @@ class OpenTable(Probe):
         b, start = self.b, self.count
         self._make_room(values.shape[0])
         self.values[start : start + values.shape[0]] = values
-        own = self._positions(start, values.shape[0])
-        held, places = self._walk(self.encode(values), own)
-        is_new = held == own
+        claims = self._positions(start, values.shape[0])
+        held, places = self._walk(self.encode(values), claims)
+        is_new = held == claims
+        # The new values close ranks, and their slots learn their final positions.
         new = b.nonzero(is_new)
-        b.scatter(self.slots, b.take(places, new), own[: new.shape[0]])
+        b.scatter(self.slots, b.take(places, new), claims[: new.shape[0]])
         self.values[start : start + new.shape[0]] = b.take(values, new)
         self.count += new.shape[0]
         return is_new
 
-    def _walk(self, words: Array, own: Array = None, distinct: bool = False) -> tuple[Array, Array]:
-        """What each word's last slot holds, and that slot. Empty ones are claimed for `own`."""
-        b, hashes = self.b, self.b.cast(words, Number.int64) * self.multiplier
-        pending: Array = None
+    def _walk(
+        self, words: Array, claims: Array = None, *, distinct: bool = False
+    ) -> tuple[Array, Array]:
+        """Move each word on until its slot holds an equal one or is empty.
+
+        Return what that slot holds, and its place. With `claims`, an empty slot is given the
+        word's position. `distinct` promises that no two words are equal, so none is compared.
+        """
+        b = self.b
+        hashes = b.cast(words, Number.int64) * self.multiplier
+        walking: Array = None  # which of the words still are; None for all
         while True:
             places = b.top_bits(b.copy(hashes), self.bits)
             held = b.take(self.slots, places)
-            if own is not None:
+            if claims is not None:
                 # Equal words are in step, so the first of them wins.
                 free = b.nonzero(held == self.empty)
-                b.scatter_min(self.slots, b.take(places, free), b.take(own, free))
+                b.scatter_min(self.slots, b.take(places, free), b.take(claims, free))
                 held = b.take(self.slots, places)
+            if walking is None:
+                final_held, final_places = held, places
+            else:
+                b.scatter(final_held, walking, held)
+                b.scatter(final_places, walking, places)
+
             if distinct:
-                taken = held != own
+                holds_other = held != claims
             else:
-                taken = self.encode(b.take_or_last(self.values, held)) != words
-                taken = taken if own is not None else taken & (held != self.empty)
-            if pending is None:
-                last_held, last_places = held, places
-            else:
-                b.scatter(last_held, pending, held)
-                b.scatter(last_places, pending, places)
-            if not (on := b.nonzero(taken)).shape[0]:
-                return last_held, last_places
-            pending = on if pending is None else b.take(pending, on)
-            words, own = b.take(words, on), None if own is None else b.take(own, on)
-            hashes = b.take(hashes, on) * self.multiplier + 1
+                holds_other = self.encode(b.take_or_last(self.values, held)) != words
+            if claims is None:
+                holds_other = holds_other & (held != self.empty)
+            going_on = b.nonzero(holds_other)
+            if not going_on.shape[0]:
+                return final_held, final_places
+            walking = going_on if walking is None else b.take(walking, going_on)
+            words = b.take(words, going_on)
+            claims = None if claims is None else b.take(claims, going_on)
+            hashes = b.take(hashes, going_on) * self.multiplier + 1
 
     def _positions(self, start: int, count: int) -> Array:
         return self.b.xp.arange(start, start + count, dtype=self.slots.dtype, device=self.b.device)
 
     def _make_room(self, more: int) -> None:
-        b, count, needed = self.b, self.count, self.count + more
+        needed = self.count + more
         if needed > self.values.shape[0] or not needed:
-            values = b.empty(needed + needed // 2 + 1, self.dtype)
-            values[:count] = self.values[:count]
+            values = self.b.empty(needed + needed // 2 + 1, self.dtype)
+            values[: self.count] = self.values[: self.count]
             self.values = values
-        if self.slots is not None and not is_crowded(needed, self.slots.shape[0]):
-            return
-        self.bits, self.slots = open_table_bits(needed), None
-        dtype = position_dtype(1 << self.bits)
+        if self.slots is None or is_crowded(needed, self.slots.shape[0]):
+            self._rebuild_slots(open_table_bits(needed))
+
+    def _rebuild_slots(self, bits: int) -> None:
+        self.slots = None  # frees the old ones first
+        dtype = position_dtype(1 << bits)
+        self.bits = bits
+        self.empty = dtype.max
         try:
-            self.empty, self.slots = dtype.max, b.full(1 << self.bits, dtype.max, dtype)
-            for _, start, stop in split((count,), b.block):
+            self.slots = self.b.full(1 << bits, self.empty, dtype)
+            for _, start, stop in split((self.count,), self.b.block):
                 words = self.encode(self.values[start:stop])
                 self._walk(words, self._positions(start, stop - start), distinct=True)
         except BaseException:

@@ -8,8 +8,10 @@ from .common import Probe, or_missing
 
 
 class JointSort(Probe):
-    def __init__(self, b: Backend, members: Array, positions: bool) -> None:
-        self.b, self.members, self.positions = b, members, positions
+    def __init__(self, b: Backend, members: Array, *, positions: bool) -> None:
+        self.b = b
+        self.members = members
+        self.positions = positions
 
     def find(self, words: Array) -> Array:
         b, count = self.b, self.members.shape[0]
@@ -17,13 +19,15 @@ class JointSort(Probe):
         order = b.argsort(joined)  # stable, so a member leads its run
         starts = b.run_starts(b.take(joined, order))
         leaders = b.take(order, true_positions(b, starts))
-        first = b.unpermute(b.take(leaders, b.running_count(starts) - 1), order)[count:]
-        return or_missing(b, first < count, first) if self.positions else first < count
+        leader_of_each = b.take(leaders, b.running_count(starts) - 1)
+        first = b.unpermute(leader_of_each, order)[count:]
+        is_member = first < count
+        return or_missing(b, is_member, first) if self.positions else is_member
 
 
 def true_positions(b: Backend, mask: Array) -> Array:
-    """`nonzero` where that is free; elsewhere as long as the mask, padded with its last place."""
-    if b.host:
+    """`nonzero`; where that is not free, as long as the mask and padded with its last place."""
+    if b.reads_are_free:
         return b.nonzero(mask)
     count = mask.shape[0]
     positions = b.searchsorted(b.running_count(mask), b.arange(count) + 1)

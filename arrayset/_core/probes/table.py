@@ -2,38 +2,23 @@
 
 from __future__ import annotations
 
-from ..._backends import Backend, FusingBackend, Query
-from ..._blocks import Block, Stream, each
+from ..._backends import Backend
+from ..._blocks import split
 from ..._dtypes import Array, Number
-from ..._plan import marks_privately
 from .common import Probe, position_dtype
 
 
 class Table(Probe):
     def __init__(self, b: Backend, low: int, high: int, empty: int, dtype: Number) -> None:
-        self.b, self.low, self.entries = b, low, b.full(high - low + 2, empty, dtype)
+        self.b = b
+        self.low = low
+        self.entries = b.full(high - low + 2, empty, dtype)
 
     @classmethod
-    def of_flags(cls, b: Backend, members: Stream, low: int, high: int, *, inside: bool) -> Table:
-        """Members outside the range are ignored; `inside` promises that there are none."""
+    def of_flags(cls, b: Backend, members: Array, low: int, high: int) -> Table:
         table = cls(b, low, high, False, Number.bool)
-
-        blocks = members.blocks()
-        private = b.host and len(blocks) > 1 and marks_privately(high - low)
-
-        def mark(block: Block) -> None:
-            if private and table.entries[:-1].all():  # nothing is left to learn
-                return
-            words, valid = members.read(block)
-            words = words if valid is None else b.take(words, b.nonzero(valid))
-            # Threads that write to one small table would fight over its cache lines.
-            own = b.xp.zeros_like(table.entries) if private else table.entries
-            b.scatter(own, offsets(b, words, low) if inside else table.slots(words), True)
-            if private:
-                b.scatter(table.entries, b.nonzero(own), True)
-
-        each(b, mark, blocks)
-        table.entries[-1:] = False
+        for block in split(members.shape, b.block):
+            b.scatter(table.entries, offsets(b, members[block.where], low), True)
         return table
 
     @classmethod
@@ -42,18 +27,17 @@ class Table(Probe):
         dtype = position_dtype(count)
         table = cls(b, low, high, count, dtype)
         b.scatter_min(table.entries, offsets(b, members, low), b.cast(b.arange(count), dtype))
-        table.entries |= -b.cast(table.entries == count, dtype)
+        table.entries |= -b.cast(table.entries == count, dtype)  # what stayed empty becomes -1
         return table
 
     def slots(self, words: Array) -> Array:
-        b, span, slots = self.b, self.entries.shape[0] - 1, offsets(self.b, words, self.low)
-        return slots if span == 1 << b.dtype_of(words).bits else b.clamp(slots, span)
+        b, span = self.b, self.entries.shape[0] - 1
+        slots = offsets(b, words, self.low)
+        holds_every_word = span == 1 << b.dtype_of(words).bits
+        return slots if holds_every_word else b.clamp(slots, span)
 
     def find(self, words: Array) -> Array:
         return self.b.take(self.entries, self.slots(words))
-
-    def launch(self, b: FusingBackend, query: Query) -> Array:
-        return b.probe_table(query, self.entries, self.low)
 
 
 def offsets(b: Backend, words: Array, low: int) -> Array:

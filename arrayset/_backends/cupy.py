@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from functools import cache
 from typing import Any
 
 import array_api_compat.cupy as xp
 import cupy
 import numpy as np
 
-from ..._dtypes import Array, DType, Number
-from ..base import Backend
-from ..numpy import NUMPY
-from .kernels import Kernels, launch
+from .._dtypes import Array, DType, Number
+from .base import Backend, ScatterBackend
+from .numpy import NUMPY
 
 _CHUNKS_PER_LAUNCH = 16  # of eight bytes
 _WRITE = "y = " + "".join(f"i == {n} ? chunk{n} : " for n in range(_CHUNKS_PER_LAUNCH)) + "0;"
@@ -23,7 +23,31 @@ _MOST_BYTES_KEPT = 1 << 20
 _kept_for_graphs: list[Any] = []
 
 
-class CupyBackend(Kernels):
+def launch(name: str, code: str, x: Array, y: Array, preamble: str = "", **data: Any) -> Array:
+    """Run CUDA `code` for each element of the input `x` and the output `y`; either may be None.
+
+    The code sees `data` by name: integers as int64, and arrays whole. None is left out.
+    CuPy walks any layout, and caches the binaries.
+    """
+    data = {key: value for key, value in data.items() if value is not None}
+    inputs = [f"{x.dtype.name} x"] if x is not None else []
+    inputs += [
+        f"int64 {key}" if isinstance(value, int) else f"raw {value.dtype.name} {key}"
+        for key, value in data.items()
+    ]
+    output = "" if y is None else f"{y.dtype.name} y"
+    kernel = _kernel(f"arrayset_{name}", ", ".join(inputs), output, code, preamble)
+    kernel(*(argument for argument in (x, *data.values(), y) if argument is not None))
+    return y
+
+
+@cache
+def _kernel(name: str, inputs: str, outputs: str, code: str, preamble: str) -> Any:
+    return cupy.ElementwiseKernel(inputs, outputs, code, name, preamble=preamble)
+
+
+class CupyBackend(ScatterBackend):
+    detects_overlap = True
     flushes_subnormals = True  # kernels are compiled with -ftz=true
 
     @property
@@ -42,10 +66,12 @@ class CupyBackend(Kernels):
         rows = np.frombuffer(array.tobytes() + padding, np.int64).reshape(-1, _CHUNKS_PER_LAUNCH)
         memory = cupy.empty(rows.shape, np.int64)
         for target, row in zip(memory, rows.tolist(), strict=True):
-            launch(
-                "write", _WRITE, None, target, **{f"chunk{n}": chunk for n, chunk in enumerate(row)}
-            )
+            chunks: dict[str, Any] = {f"chunk{number}": chunk for number, chunk in enumerate(row)}
+            launch("write", _WRITE, None, target, **chunks)
         return cupy.ndarray(array.shape, array.dtype, memory.data)
+
+    def may_overlap(self, first: Array, second: Array) -> bool:
+        return bool(cupy.may_share_memory(first, second))
 
     def native_dtype(self, dtype: DType) -> Any:
         return np.dtype(dtype.name)

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from ..._backends import Backend
+from ..._backends import NUMPY
+from ..._core.probes.table import offsets
 from ..._dtypes import Array
-from ..._plan import ROWS_AT_A_GLANCE
-from .table import offsets
+from ..._plan.host import ROWS_AT_A_GLANCE
 
 
 class Digits(NamedTuple):
@@ -17,16 +17,17 @@ class Digits(NamedTuple):
     radix: int  # the last digit stands for all words outside the members' range
 
     @classmethod
-    def of(cls, b: Backend, members: Array) -> Digits | None:
+    def of(cls, members: Array) -> Digits | None:
         """None if the range is too wide."""
         for rows in (members[:ROWS_AT_A_GLANCE], members):
-            low, high = b.bounds(rows)
-            if (high - low + 2).bit_length() * members.shape[1] > 63:
+            low, high = NUMPY.bounds(rows)
+            radix = high - low + 2
+            if radix.bit_length() * members.shape[1] > 63:
                 return None
-        return cls(low, high - low + 2)
+        return cls(low, radix)
 
-    def pack(self, b: Backend, rows: Array) -> Array:
-        digits = b.clamp(offsets(b, rows, self.low), self.radix - 1)
+    def pack(self, rows: Array) -> Array:
+        digits = NUMPY.clamp(offsets(NUMPY, rows, self.low), self.radix - 1)
         word = digits[:, 0] * self.radix
         for column in range(1, rows.shape[1] - 1):
             word += digits[:, column]

@@ -1,0 +1,57 @@
+"""An index that may look at its members: it drops those that are not valid, and packs rows."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..._core import Engine, Index
+from ..._core.probes.common import Probe
+from ..._dtypes import Array
+from ..._keys import Keys, Stream
+from ..._plan import Facts, Kind, Plan
+from .flag_table import flag_table
+from .packed_rows import Digits
+
+
+class HostIndex(Index):
+    def __init__(
+        self,
+        engine: Engine,
+        members: Keys,
+        elements: int,
+        kind: Kind | None,
+        *,
+        positions: bool,
+        swapped: bool = False,
+    ) -> None:
+        self.swapped = swapped
+        self.digits: Digits | None = None  # packs rows into single words, if their range allows
+        super().__init__(engine, members, elements, kind, positions=positions)
+
+    def find(self, keys: Keys) -> Array:
+        if self.digits is not None:
+            keys = Keys(self.digits.pack(keys.words), keys.valid)
+        return super().find(keys)
+
+    def _remove_invalid(self, valid: Array) -> None:
+        self.labels = np.flatnonzero(valid)
+        self.words = self.b.take(self.words, self.labels)
+
+    def _facts(self) -> Facts:
+        word_bits = 8 * self.words.itemsize
+        return Facts(
+            "host", self.elements, len(self.words), word_bits, self.positions, self.swapped
+        )
+
+    def _choose(self, kind: Kind | None) -> Plan:
+        if self.words.ndim == 2 and kind is None and len(self.words):
+            self.digits = Digits.of(self.words)
+        if self.digits is not None:
+            self.words = self.digits.pack(self.words)
+        return super()._choose(kind)
+
+    def _build_probe(self, *, all_present: bool) -> Probe:
+        if self.plan.kind == "table" and not self.positions:
+            members = Stream.of(self.b, Keys(self.words))
+            return flag_table(members, *self.bounds(), all_inside=True)
+        return super()._build_probe(all_present=all_present)
