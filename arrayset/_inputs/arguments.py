@@ -1,4 +1,4 @@
-"""The arguments of one call, read together: each may change how the others are understood."""
+"""Reads the arguments of one call together, since each may change what the others mean."""
 
 from __future__ import annotations
 
@@ -9,19 +9,24 @@ from typing import Any
 import numpy as np
 
 from .._backends import NUMPY, Backend, library_of
-from .._dtypes import Number
-from . import composite, frames, reading
+from .._dtypes import Array, Number
+from . import frames, reading
+from .cached import CachedArgument, call_once, data_of, read_once, split_once
 from .composite import Columns
 from .containers import traits_of
-from .operand import NO_TRAITS, PARTS, Operand, check_batch_dims, check_same, checked_axis
-from .reading import CachedArgument, ReadArgument, ReadingHints, given, once
+from .operand import NO_TRAITS, PARTS, Operand, Traits, check_batch_dims, check_same, checked_axis
+from .reading import ReadArgument, ReadingHints, read_typed, read_untyped
 from .units import Unit, check_units
 
 _INTEGERS = (int, np.integer)
+# By kind, the dtypes to try for a library that has none of 64 bits.
 _NARROWER = {"i": np.int32, "u": np.uint32, "f": np.float32, "c": np.complex64}
+_ROW_AXES = (0, -2)  # the two names of the axis that the rows of a matrix lie along
 
 
 class ArgumentReader:
+    """Makes operands of a call's arguments, and keeps what it learns for the call's results."""
+
     __slots__ = (
         "_foreign",
         "_precision",
@@ -35,60 +40,47 @@ class ArgumentReader:
     def __init__(
         self, result_backend: Backend, foreign: Container[str], precision: Number | None
     ) -> None:
-        self._result_backend, self._foreign, self._precision = result_backend, foreign, precision
-        self.masked: set[str] = set()
+        self._result_backend = result_backend
+        self._foreign = foreign  # the names of the arrays that are not NumPy's
+        self._precision = precision  # of Python's floats, if no operand has floats
+        self.masked: set[str] = set()  # the names of the masked arrays
         self.units: list[Unit] = []
-        self.readings: dict[str, Any] = {}  # how reusable arguments were read
+        self.readings: dict[str, Any] = {}  # what the reading of cached arguments depended on
         self.layout: frames.FrameLayout | None = None  # of the rows of frames; None gives tuples
 
     def operands(
         self, arguments: dict[str, Any], axis: int | None, batch_dims: int
     ) -> list[Operand]:
-        operands, result_backend = [], self._result_backend
-        for name, data in arguments.items():  # plain arrays say nothing about one another
+        """Return an operand for each argument, in order."""
+        # Plain arrays say nothing about one another, so each is read by itself.
+        operands = []
+        for name, data in arguments.items():
             if name in self._foreign:
-                operands.append(
-                    Operand.of(name, result_backend.worker, result_backend.unwrap(given(data)))
-                )
+                operands.append(self._foreign_operand(name, data_of(data)))
             elif type(data) is np.ndarray and data.dtype.kind != "O":
                 operands.append(Operand.of(name, NUMPY, NUMPY.unwrap(data), traits_of(data.dtype)))
+            elif _has_key_of_columns(arguments, axis, batch_dims):
+                return self._read_by_column(arguments, axis, batch_dims)
             else:
-                break
-        else:
-            plain = axis is None and batch_dims == 0
-            return operands if plain else _arranged(operands, axis, batch_dims)
-        for name, data in arguments.items():
-            if isinstance(given(data), Columns) or (
-                axis in (0, -2) and batch_dims == 0 and once(_is_mixed_frame, name, data)
-            ):
-                return self._by_column(arguments, axis, batch_dims)
-        return self._whole(arguments, axis, batch_dims)
+                return self._read_together(arguments, axis, batch_dims)
+        if axis is None and batch_dims == 0:
+            return operands
+        return _arranged(operands, axis, batch_dims)
 
-    def _whole(self, arguments: dict[str, Any], axis: int | None, batch_dims: int) -> list[Operand]:
-        rows, depth = axis is not None, int(batch_dims) if has_batches(batch_dims) else 0
-        readings: dict[str, ReadArgument] = {}
-        for name, data in arguments.items():
-            if type(array := given(data)) is list:
-                continue
-            if self._foreign and library_of(array) not in (None, "numpy"):
-                result_backend = self._result_backend
-                readings[name] = ReadArgument(
-                    Operand.of(name, result_backend.worker, result_backend.unwrap(array))
-                )
-            elif reading.is_typed(array):
-                readings[name] = once(reading.typed, name, data, rows, depth)
-        if len(readings) < len(arguments):
-            hints = ReadingHints.of([found.operand for found in readings.values()], self._precision)
-            for name, data in arguments.items():
-                if isinstance(data, CachedArgument) and name not in readings:
-                    self.readings[name] = hints
-            readings = {
-                name: readings.get(name) or once(reading.untyped, name, data, hints, rows, depth)
-                for name, data in arguments.items()
-            }
+    def _foreign_operand(self, name: str, array: Array) -> Operand:
+        backend = self._result_backend
+        return Operand.of(name, backend.worker, backend.unwrap(array))
+
+    def _read_together(
+        self, arguments: dict[str, Any], axis: int | None, batch_dims: int
+    ) -> list[Operand]:
+        """Read arguments of which none is split into columns."""
+        depth = int(batch_dims) if has_batches(batch_dims) else 0
+        found = self._read_typed_first(arguments, depth, rows=axis is not None)
+        operands = []
+        context = NO_TRAITS
         units: list[Unit] = []
-        operands, context = [], NO_TRAITS
-        for name, (operand, masked, own_units) in readings.items():
+        for name, (operand, own_units, masked) in found.items():
             operands.append(operand)
             context |= operand.traits
             units += own_units
@@ -97,104 +89,150 @@ class ArgumentReader:
         if units:
             self.units += units
             check_units(units)
-        # Only nulls and objects are read differently for what is beside them.
-        if not context or not ("nulls" in context or any(o.dtype.kind == "O" for o in operands)):
-            return _arranged(operands, axis, batch_dims)
-        operands = [replace(operand, context=context) for operand in operands]
-        if not depth and (nested := next(filter(reading.is_nested, operands), None)):
-            operands = [
-                reading.rows_as_items(o, axis, nested.name) if _is_matrix(o) else o
-                for o in operands
-            ]
-        if rows and "nulls" in context and not depth and all(len(o.shape) == 1 for o in operands):
-            checked_axis(operands[0].name, axis, 1)  # type: ignore[arg-type]
-            return operands  # a column's rows are its values
+        if context and _depends_on_context(operands, context):
+            return _arranged_in_context(operands, context, axis, batch_dims)
         return _arranged(operands, axis, batch_dims)
 
-    def _by_column(
+    def _read_typed_first(
+        self, arguments: dict[str, Any], depth: int, *, rows: bool
+    ) -> dict[str, ReadArgument]:
+        """Read the arguments that have a dtype, then Python's own data with the hints they give."""
+        typed: dict[str, ReadArgument] = {}
+        for name, argument in arguments.items():
+            data = data_of(argument)
+            if type(data) is list:  # the commonest untyped argument is spared the tests below
+                continue
+            if self._foreign and library_of(data) not in (None, "numpy"):
+                typed[name] = ReadArgument(self._foreign_operand(name, data))
+            elif reading.is_typed(data):
+                typed[name] = read_once(read_typed, name, argument, rows=rows, batch_dims=depth)
+        if len(typed) == len(arguments):
+            return typed
+
+        hints = ReadingHints.of([found.operand for found in typed.values()], self._precision)
+        every: dict[str, ReadArgument] = {}
+        for name, argument in arguments.items():
+            if name in typed:
+                every[name] = typed[name]
+            elif isinstance(argument, CachedArgument):
+                self.readings[name] = hints
+                every[name] = read_once(
+                    read_untyped, name, argument, hints=hints, rows=rows, batch_dims=depth
+                )
+            else:
+                every[name] = read_untyped(name, argument, hints, rows=rows, batch_dims=depth)
+        return every
+
+    def _read_by_column(
         self, arguments: dict[str, Any], axis: int | None, batch_dims: int
     ) -> list[Operand]:
-        """The first columns of all arguments meet, then the second, and so on."""
-        held = list(map(given, arguments.values()))
-        joined = [data for data in held if isinstance(data, Columns)]
-        fields = next(filter(None, map(frames.struct_fields, held)), None)
+        """Read the first columns of all arguments together, then the second, and so on."""
+        given = [data_of(argument) for argument in arguments.values()]
+        joined = [data for data in given if isinstance(data, Columns)]
+        fields = _first_struct_fields(given)
         if joined:
             count = len(joined[0].arrays)
         else:
-            count = len(fields) if fields else next(filter(frames.is_frame, held)).shape[1]
-            self.layout = frames.FrameLayout.of(held)
-        if len(joined) < len(held):
-            if axis not in (None, 0, -2):
+            count = len(fields) if fields else next(filter(frames.is_frame, given)).shape[1]
+            self.layout = frames.FrameLayout.of(given)
+        if len(joined) < len(given):
+            if axis is not None and axis not in _ROW_AXES:
                 raise ValueError(f"beside columns, rows lie along axis 0, got axis={axis}")
-            axis = None
+            axis = None  # splitting into columns has already made each row one key
         self.readings["fields"] = fields
-        parts = {n: once(composite.split, n, data, count, fields) for n, data in arguments.items()}
-        met = [
-            self._column({part_name(n, i): parts[n][i] for n in parts}, axis, batch_dims)
-            for i in range(count)
-        ]
-        return list(map(self._composite, arguments, zip(*met, strict=True)))
 
-    def _column(self, parts: dict[str, Any], axis: int | None, batch_dims: int) -> list[Operand]:
-        operands = self._whole(parts, axis, batch_dims)
+        split = {name: split_once(name, data, count, fields) for name, data in arguments.items()}
+        by_column = []
+        for number in range(count):
+            column = {part_name(name, number): parts[number] for name, parts in split.items()}
+            by_column.append(self._read_column(column, axis, batch_dims))
+        by_argument = zip(*by_column, strict=True)
+        return list(map(self._joined_parts, arguments, by_argument))
+
+    def _read_column(
+        self, column: dict[str, Any], axis: int | None, batch_dims: int
+    ) -> list[Operand]:
+        """Read one column of every argument."""
+        operands = self._read_together(column, axis, batch_dims)
         if self.layout is None:
             return operands
-        # Each row of a frame is one key, also in a column that NumPy sees as a matrix.
-        return [
-            reading.rows_as_items(replace(o, context=o.context | {"lists"}), 0, o.name)
-            if len(o.shape) > 1
-            else o
-            for o in operands
-        ]
+        return [_one_value_per_row(operand) for operand in operands]
 
-    def _composite(self, name: str, parts: tuple[Operand, ...]) -> Operand:
+    def _joined_parts(self, name: str, parts: tuple[Operand, ...]) -> Operand:
+        """Make one operand of an argument's columns. A key is masked if any of its columns is."""
         check_same("column", {part.name: part.shape for part in parts})
         masks = [part.mask for part in parts if part.mask is not None]
         if any(part.name in self.masked for part in parts):
             self.masked.add(name)
         b = next((part.backend for part in parts if part.backend is not NUMPY), NUMPY)
-        parts = tuple(replace(_held_by(b, part), mask=None) for part in parts)
+        parts = tuple(replace(_moved_to(b, part), mask=None) for part in parts)
         if masks and b is not NUMPY:
             raise TypeError(f"{name} has masked entries beside {b.name} arrays; fill them first")
         return Operand(
-            name,
-            b,
-            None,
-            PARTS,
-            parts[0].shape,
-            np.any(masks, axis=0) if masks else None,
+            name=name,
+            backend=b,
+            array=None,
+            dtype=PARTS,
+            shape=parts[0].shape,
+            mask=np.any(masks, axis=0) if masks else None,
             parts=parts,
             traits=parts[0].traits & {"ragged"},
         )
 
 
 def part_name(name: str, number: int) -> str:
+    """Return what messages call one column of an argument."""
     return f"column {number} of {name}"
 
 
 def has_batches(batch_dims: Any) -> bool:
+    """Whether `batch_dims`, which nothing has checked yet, is a positive integer."""
     return isinstance(batch_dims, _INTEGERS) and bool(batch_dims > 0)
 
 
+def _has_key_of_columns(arguments: dict[str, Any], axis: int | None, batch_dims: int) -> bool:
+    """Whether the keys of some argument are several columns, each with its own dtype."""
+    for name, argument in arguments.items():
+        if isinstance(data_of(argument), Columns):
+            return True
+        if axis in _ROW_AXES and batch_dims == 0 and call_once(_is_mixed_frame, name, argument):
+            return True
+    return False
+
+
 def _is_mixed_frame(name: str, data: Any) -> bool:
+    """Whether the data is a Polars struct, or a frame that is no matrix of one dtype."""
     if frames.is_frame(data):
         return not frames.is_uniform(name, data)
     return frames.struct_fields(data) is not None
 
 
-def _is_matrix(operand: Operand) -> bool:
-    return len(operand.shape) > 1 and operand.dtype.kind not in "OV"
+def _first_struct_fields(arguments: list[Any]) -> tuple[str, ...] | None:
+    for data in arguments:
+        if fields := frames.struct_fields(data):
+            return fields
+    return None
 
 
-def _held_by(b: Backend, part: Operand) -> Operand:
-    """A plain column on the device of the others, in a dtype there that holds it."""
+def _one_value_per_row(column: Operand) -> Operand:
+    """Keep each row of a frame one key, also in a column that NumPy sees as a matrix."""
+    if len(column.shape) <= 1:
+        return column
+    column = replace(column, context=column.context | {"lists"})
+    return reading.rows_as_items(column, axis=0, other_name=column.name)
+
+
+def _moved_to(b: Backend, part: Operand) -> Operand:
+    """Move a plain column to the device of the others, in a dtype there that holds its values."""
     if part.backend is b:
         return part
     values = np.asarray(part.array)
     with np.errstate(all="ignore"):
-        for array in (values, values.astype(_NARROWER.get(values.dtype.kind, values.dtype))):
-            if b.has(dtype := NUMPY.dtype_of(array)) and np.array_equal(array, values, True):
-                array = b.from_host(NUMPY.cast(array, dtype))
+        narrowed = values.astype(_NARROWER.get(values.dtype.kind, values.dtype))
+        for candidate in (values, narrowed):
+            dtype = NUMPY.dtype_of(candidate)
+            if b.has(dtype) and np.array_equal(candidate, values, equal_nan=True):
+                array = b.from_host(NUMPY.cast(candidate, dtype))
                 return replace(part, backend=b, array=array, dtype=dtype)
     raise TypeError(
         f"{part.name} has dtype {part.dtype}, whose values {b.name} cannot hold beside the other "
@@ -202,22 +240,54 @@ def _held_by(b: Backend, part: Operand) -> Operand:
     )
 
 
+def _depends_on_context(operands: list[Operand], context: Traits) -> bool:
+    """Whether there are nulls or objects, which alone mean different things beside other data."""
+    return "nulls" in context or any(operand.dtype.kind == "O" for operand in operands)
+
+
+def _arranged_in_context(
+    operands: list[Operand], context: Traits, axis: int | None, batch_dims: int
+) -> list[Operand]:
+    """Tell each operand the traits of all, and arrange them as `_arranged` does."""
+    operands = [replace(operand, context=context) for operand in operands]
+    if has_batches(batch_dims):
+        return _arranged(operands, axis, batch_dims)
+    nested = next(filter(reading.is_nested, operands), None)
+    if nested is not None:
+        operands = [
+            reading.rows_as_items(operand, axis, nested.name) if _is_matrix(operand) else operand
+            for operand in operands
+        ]
+    if axis is not None and "nulls" in context and all(len(o.shape) == 1 for o in operands):
+        checked_axis(operands[0].name, axis, ndim=1)
+        return operands  # a column's rows are its values
+    return _arranged(operands, axis, batch_dims)
+
+
+def _is_matrix(operand: Operand) -> bool:
+    return len(operand.shape) > 1 and operand.dtype.kind not in "OV"
+
+
 def _arranged(operands: list[Operand], axis: int | None, batch_dims: int) -> list[Operand]:
+    """Check that the batches agree, and make each slice along `axis` one element."""
     if batch_dims != 0:
-        check_batch_dims(batch_dims, **{o.name: o.shape for o in operands})
+        check_batch_dims(batch_dims, **{operand.name: operand.shape for operand in operands})
     return operands if axis is None else _as_rows(operands, axis, batch_dims)
 
 
 def _as_rows(operands: list[Operand], axis: int, batch_dims: int) -> list[Operand]:
-    # An empty list is no rows of whatever shape the other operand's have.
-    blank = [o.untyped and len(o.shape) == batch_dims + 1 for o in operands]
-    rows = [
-        o.as_rows(batch_dims if empty and not all(blank) else axis, batch_dims)
-        for o, empty in zip(operands, blank, strict=True)
-    ]
-    if any(blank) and not all(blank):
-        empty, model = rows[blank.index(True)], rows[blank.index(False)]
-        array = np.empty((*empty.shape, model.array.shape[-1]))
-        rows[blank.index(True)] = replace(empty, array=array, row_shape=model.row_shape)
-    check_same("row", {o.name: o.row_shape or () for o in rows})
+    # An empty list stands for no rows, of whatever shape the other operand's rows have.
+    is_empty_list = [o.untyped and len(o.shape) == batch_dims + 1 for o in operands]
+    if any(is_empty_list) and not all(is_empty_list):
+        rows = [
+            operand.as_rows(batch_dims if is_empty else axis, batch_dims)
+            for operand, is_empty in zip(operands, is_empty_list, strict=True)
+        ]
+        empty = is_empty_list.index(True)
+        model = rows[is_empty_list.index(False)]
+        array = np.empty((*rows[empty].shape, model.array.shape[-1]))
+        rows[empty] = replace(rows[empty], array=array, row_shape=model.row_shape)
+    else:
+        rows = [operand.as_rows(axis, batch_dims) for operand in operands]
+    check_same("row", {operand.name: operand.row_shape or () for operand in rows})
     return rows

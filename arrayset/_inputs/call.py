@@ -1,4 +1,4 @@
-"""From a call's arguments to operands on one backend, and from results back."""
+"""From a call's arguments to operands on one backend, and from its answers back to results."""
 
 from __future__ import annotations
 
@@ -10,17 +10,20 @@ from .._backends import NUMPY, Backend, backend_of, library_of
 from .._dtypes import Array, Number
 from . import containers, python_data, ragged
 from .arguments import ArgumentReader, has_batches, part_name
+from .cached import data_of
 from .composite import Columns
 from .operand import Operand
 from .packed import Packed
-from .reading import given
 from .units import check_units, units_of
 
 _NEVER_FOREIGN = frozenset({np.ndarray, list, tuple, set, range, int, float, str})
 
 
 class Call:
-    """The operands of one call, the backend that computes, and the one that results go to."""
+    """The operands of one call, the backend `b` that computes, and the one that results go to.
+
+    The two backends differ where another library's CPU arrays are worked on as NumPy's.
+    """
 
     __slots__ = ("_reader", "b", "masked", "operands", "result_backend")
 
@@ -33,8 +36,17 @@ class Call:
         others: dict[str, Any] | None = None,
         any_shape: bool = False,
     ) -> None:
-        """`others` are compared with nothing, but have a say in the library and the device."""
-        foreign = _foreign(arguments | others if others else arguments)
+        """Read the arguments.
+
+        Args:
+            arguments: The data to compare, by the names that messages use.
+            axis: If given, each slice along this axis is one element.
+            batch_dims: How many leading axes count batches.
+            precision: What Python's floats are rounded to, if no operand has floats.
+            others: Data that is compared with nothing, but has a say in the library and device.
+            any_shape: Whether the operation can run on a symbolic shape.
+        """
+        foreign = _foreign_arrays(arguments | others if others else arguments)
         self.result_backend: Backend = backend_of(foreign) if foreign else NUMPY
         if self.result_backend.shapeless and not any_shape:
             raise TypeError(
@@ -45,26 +57,28 @@ class Call:
         self.b: Backend = self.result_backend.worker
         self._reader = ArgumentReader(self.result_backend, foreign, precision)
         self.operands = self._reader.operands(arguments, axis, batch_dims)
-        self.masked = self._reader.masked  # the arguments that are masked arrays
+        self.masked = self._reader.masked  # the names of the arguments that are masked arrays
 
     def read_alone(
         self, name: str, data: Any, precision: Number | None, axis: int | None = None
     ) -> Operand:
-        """An argument by itself, with its Python floats rounded to `precision`."""
-        reader = ArgumentReader(self.result_backend, _foreign({name: data}), precision)
-        return reader.operands({name: data}, axis, 0)[0]
+        """Read one more argument by itself, with its Python floats rounded to `precision`."""
+        arguments = {name: data}
+        reader = ArgumentReader(self.result_backend, _foreign_arrays(arguments), precision)
+        return reader.operands(arguments, axis, batch_dims=0)[0]
 
     @property
     def readings(self) -> tuple[Any, ...]:
-        """Equal for two calls that read a `CachedArgument` argument alike."""
+        """A key that is equal for two calls that read a `CachedArgument` alike."""
         return tuple(self._reader.readings.values())
 
     @property
     def has_unit(self) -> bool:
+        """Whether some argument has a physical unit."""
         return bool(self._reader.units)
 
     def check_unit(self, name: str, data: Any) -> None:
-        """For a value that stands among the results."""
+        """Raise if a value that will stand among the results has another unit than the operands."""
         if self.has_unit:
             check_units([*self._reader.units, *units_of(name, data)])
 
@@ -79,19 +93,23 @@ class Call:
         return self._reader.layout is not None
 
     def result(self, array: Array) -> Array:
-        if self.b is NUMPY and array.dtype.kind in "OSTUMm":  # a column beside CPU tensors
+        """Return computed values as an array of the caller's library."""
+        # A column of text, times or objects may stand beside CPU tensors, which cannot hold them.
+        if self.b is NUMPY and array.dtype.kind in "OSTUMm":
             return np.asarray(array)
         return self.result_backend.wrap(array)
 
     def joined(self, parts: list[Array]) -> Any:
-        """The values of keys of several columns as a result, from those of each column."""
+        """Return the values of keys of several columns as a result, given those of each column."""
         layout = self._reader.layout
         return tuple(parts) if layout is None else layout.matrix(parts)
 
     def indices(self, array: Array) -> Array:
-        if self.b is NUMPY and array.itemsize * 8 > self.result_backend.index.bits and array.size:
+        """Return positions or counts as an array of the caller's library, in its index dtype."""
+        index_dtype = self.result_backend.index
+        if self.b is NUMPY and array.itemsize * 8 > index_dtype.bits and array.size:
             self.result_backend.check_index(int(array.max()))
-        return self.result_backend.wrap(self.b.cast(array, self.result_backend.index))
+        return self.result_backend.wrap(self.b.cast(array, index_dtype))
 
     def remask(self, result: Array, operand: Operand) -> Array:
         """Mask an elementwise result where its operand is masked."""
@@ -102,17 +120,18 @@ class Call:
             )
         if operand.name not in self.masked:
             return result
-        if self.result_backend is not NUMPY:
+        if not self.gives_numpy:
             self.refuse_mask(operand)
             return result
         if operand.mask is None:
             return np.ma.MaskedArray(result)
-        mask = operand.mask.reshape(operand.shape + (1,) * (result.ndim - len(operand.shape)))
+        extra_axes = result.ndim - len(operand.shape)
+        mask = operand.mask.reshape(operand.shape + (1,) * extra_axes)
         return np.ma.MaskedArray(result, mask=np.broadcast_to(mask, result.shape).copy())
 
     def refuse_mask(self, operand: Operand) -> None:
-        """Masked elements give masked results, which only NumPy has."""
-        if self.result_backend is not NUMPY and operand.mask is not None:
+        """Raise if the operand has masked elements, unless the result is NumPy's and has a mask."""
+        if operand.mask is not None and not self.gives_numpy:
             raise TypeError(
                 f"{operand.name} has masked entries, which a {self.result_backend.name} result "
                 f"cannot show; pass {operand.name}.filled(...) or {operand.name}.compressed()"
@@ -124,7 +143,7 @@ class Call:
         """Refuse an unsuitable `out`. Return it if blocks can be written straight into it.
 
         It may be the very array of the elements or of an `alike` operand, since each block of
-        those is read before it is written.
+        those is read before it is written. Its dtype must be bool, unless `any_dtype` is set.
         """
         if out is None:
             return None
@@ -134,78 +153,104 @@ class Call:
                 f"got {type(out).__name__}"
             )
         if self.result_backend is not NUMPY:
-            name = self.operands[0].name
-            device = backend_of({"out": out}).device
-            if None not in (device, self.result_backend.device) and str(device) != str(
-                self.result_backend.device
-            ):
-                raise RuntimeError(
-                    f"out is on {device} and {name} is on {self.result_backend.device}; "
-                    "move them to the same device"
-                )
+            self._check_device_of(out)
         if not any_dtype and self.b.dtype_of(self.result_backend.unwrap(out)) is not Number.bool:
             raise TypeError(f"out must have dtype bool, got {out.dtype}")
         if tuple(out.shape) != tuple(shape):
             raise ValueError(f"out must have shape {tuple(shape)}, got {tuple(out.shape)}")
-        first, *rest = self.operands
-        read = [o for o in (first, *alike) if not _is_same_array(out, o.array)] + rest
-        arrays = [part.array for o in read for part in o.parts or (o,) if part.backend is self.b]
+
+        inputs = self._arrays_not_to_overwrite(out, alike)
         if self.b.detects_overlap:
-            return None if any(self.b.may_overlap(out, array) for array in arrays) else out
-        if self.result_backend is not NUMPY:
-            return None
+            return None if any(self.b.may_overlap(out, array) for array in inputs) else out
+        if self.result_backend is NUMPY:
+            return self._direct_numpy_out(out, inputs)
+        return None
+
+    def _check_device_of(self, out: Array) -> None:
+        wanted = self.result_backend.device
+        device = backend_of({"out": out}).device
+        if device is not None and wanted is not None and str(device) != str(wanted):
+            raise RuntimeError(
+                f"out is on {device} and {self.operands[0].name} is on {wanted}; "
+                "move them to the same device"
+            )
+
+    def _arrays_not_to_overwrite(self, out: Array, alike: tuple[Operand, ...]) -> list[Array]:
+        """Return the arrays that may still be read after a block of `out` has been written."""
+        elements, *others = self.operands
+        operands = [o for o in (elements, *alike) if not _is_same_array(out, o.array)] + others
+        return [
+            part.array
+            for operand in operands
+            for part in operand.parts or (operand,)
+            if part.backend is self.b
+        ]
+
+    def _direct_numpy_out(self, out: np.ndarray, inputs: list[Array]) -> Array:
+        """Return the memory of `out` if blocks can be written straight into it, or else None."""
         if not out.flags.writeable:
             raise TypeError("out is read-only; pass a writeable array")
+        if self.masked or type(out) not in (np.ndarray, np.memmap):
+            return None
         # Comparing objects may raise half way, and `out` must then be unchanged. Those of a
         # smaller operand are converted before anything is written.
-        larger = (part for o in self.operands if o.size >= first.size for part in o.parts or (o,))
-        if any(part.dtype.kind in "OV" for part in larger) or self.masked:
-            return None
-        overlaps = any(np.may_share_memory(out, x) for x in arrays if not isinstance(x, Packed))
-        is_plain = type(out) in (np.ndarray, np.memmap) and not overlaps
-        return NUMPY.unwrap(np.asarray(out)) if is_plain else None
+        element_count = self.operands[0].size
+        for operand in self.operands:
+            for part in operand.parts or (operand,):
+                if part.dtype.kind in "OV" and operand.size >= element_count:
+                    return None
+        for array in inputs:
+            if not isinstance(array, Packed) and np.may_share_memory(out, array):
+                return None
+        return NUMPY.unwrap(np.asarray(out))
 
     def deliver(self, answers: Array, operand: Operand, out: Any) -> Array:
         """Return an answer per element of `operand`, in `out` if there is one."""
         result = self.remask(self.result_backend.wrap(answers), operand)
         if out is None:
             return result
-        if not (self.result_backend is NUMPY and np.may_share_memory(answers, out)):
+        is_written = self.result_backend is NUMPY and np.may_share_memory(answers, out)
+        if not is_written:
             self.result_backend.write(out, result)
         return out
 
 
 def require_order(batch_dims: int = 0, /, **arguments: Any) -> None:
+    """Raise if an argument is a Python set, or has one as a batch: a set has no positions."""
     for name, data in arguments.items():
         if python_data.is_unordered(data):
-            raise _unordered(name, "is", data)
-        if has_batches(batch_dims) and (batches := ragged.batches_of(data, batch_dims)):
-            for items in filter(python_data.is_unordered, batches[0]):
-                raise _unordered(name, "holds", items)
+            raise _unordered_error(name, "is", data)
+        batches = ragged.batches_of(data, batch_dims) if has_batches(batch_dims) else None
+        if batches is not None:
+            for members in batches.sets:
+                if python_data.is_unordered(members):
+                    raise _unordered_error(name, "holds", members)
 
 
-def _unordered(name: str, verb: str, items: Any) -> TypeError:
+def _unordered_error(name: str, verb: str, members: Any) -> TypeError:
     return TypeError(
-        f"{name} {verb} a {type(items).__name__}, which has no order, but positions matter "
+        f"{name} {verb} a {type(members).__name__}, which has no order, but positions matter "
         f"here; pass sorted({name}) or list({name})"
     )
 
 
-def _foreign(arguments: dict[str, Any]) -> dict[str, Array]:
-    """The arrays that are not NumPy's, also those among columns."""
+def _foreign_arrays(arguments: dict[str, Any]) -> dict[str, Array]:
+    """Return by name the arrays that are not NumPy's, also those among columns."""
     found: dict[str, Array] = {}
-    for name, data in arguments.items():
+    for name, argument in arguments.items():
+        if type(argument) in _NEVER_FOREIGN:  # spares small calls the next line
+            continue
+        data = data_of(argument)
         if type(data) in _NEVER_FOREIGN:
             continue
-        data = given(data)
         if isinstance(data, Columns):
-            found |= _foreign({part_name(name, i): part for i, part in enumerate(data.arrays)})
-        elif type(data) not in _NEVER_FOREIGN:
-            if library_of(data) in (None, "numpy"):
-                containers.refuse_sparse(name, data)
-            else:  # its adapter knows what can be done with a sparse one
-                containers.refuse_foreign_mask(name, data)
-                found[name] = data
+            parts = {part_name(name, number): part for number, part in enumerate(data.arrays)}
+            found |= _foreign_arrays(parts)
+        elif library_of(data) in (None, "numpy"):
+            containers.refuse_sparse(name, data)
+        else:  # its backend knows what can be done with a sparse one
+            containers.refuse_foreign_mask(name, data)
+            found[name] = data
     return found
 
 

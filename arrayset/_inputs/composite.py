@@ -1,4 +1,4 @@
-"""Keys of several columns, and the columns of whatever stands beside them."""
+"""Keys of several columns, and how any other argument is split into columns to match them."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ import numpy as np
 from .._backends import library_of
 from . import containers, frames, python_data
 from .containers import has_dtype, is_pandas
+from .typed import read_container
 
 
 class Columns(NamedTuple):
@@ -60,70 +61,86 @@ columns.__module__ = "arrayset"  # pickles name it, and must not depend on a pri
 
 
 def arrays_in(arguments: Sequence[Any]) -> Sequence[Any]:
-    """The arguments, with the arrays of `Columns` in their place."""
+    """Return the arguments, with each `Columns` replaced by its arrays."""
     if Columns not in map(type, arguments):
         return arguments
-    return [a for data in arguments for a in (data.arrays if type(data) is Columns else (data,))]
+    arrays: list[Any] = []
+    for data in arguments:
+        if type(data) is Columns:
+            arrays.extend(data.arrays)
+        else:
+            arrays.append(data)
+    return arrays
 
 
-def split(name: str, data: Any, count: int, fields: tuple[str, ...] | None) -> list[Any]:
-    """The `count` columns of an argument. Those of structs and dicts follow `fields`."""
+def split_columns(name: str, data: Any, count: int, fields: tuple[str, ...] | None) -> list[Any]:
+    """Split an argument into `count` columns. Named ones come in the order of `fields`."""
     if isinstance(data, Columns):
         parts = list(data.arrays)
-    elif (own := frames.struct_fields(data)) is not None:
-        parts = [data.struct.field(field) for field in _in_order(name, own, fields)]
-    elif (frame := frames.columns_of(data)) is not None:
-        parts = frame
+    elif (own_fields := frames.struct_fields(data)) is not None:
+        parts = [data.struct.field(field) for field in _field_order(name, own_fields, fields)]
+    elif frames.is_frame(data):
+        parts = frames.columns_of(data)
     elif is_pandas(data, "MultiIndex"):
         from_codes = sys.modules["pandas"].Categorical.from_codes
         parts = list(map(from_codes, data.codes, data.levels))
-    elif library_of(data) is not None and getattr(data.dtype, "names", None):
-        parts = [data[field] for field in _in_order(name, data.dtype.names, fields)]
+    elif library_of(data) is not None and getattr(data.dtype, "names", None):  # records
+        parts = [data[field] for field in _field_order(name, data.dtype.names, fields)]
     elif library_of(data) is not None and data.ndim > 1:
         _check_count(name, data.shape[-1], count)
         parts = [data[..., number] for number in range(count)]
     elif has_dtype(data):
-        values = np.asarray(containers.read(name, containers.unlabelled(data))[0].array)
-        parts = split(name, values if values.ndim > 1 else list(values.flat), count, fields)
+        operand, _ = read_container(name, containers.unlabelled(data))
+        values = np.asarray(operand.array)
+        rows = values if values.ndim > 1 else list(values.flat)
+        parts = split_columns(name, rows, count, fields)
     else:
-        parts = _from_rows(name, data, count, fields)
+        parts = _columns_of_rows(name, data, count, fields)
     _check_count(name, len(parts), count)
     return parts
 
 
-def _from_rows(name: str, data: Any, count: int, fields: tuple[str, ...] | None) -> list[Any]:
-    def cells(row: Any) -> Any:
-        if isinstance(row, Mapping):
-            return [row[field] for field in _in_order(name, tuple(row), fields)]
-        if row is None:
-            return [None] * count
-        if not _is_row(row):
-            raise ValueError(
-                f"{name} must hold rows of {count} values, as the other operand has {count} "
-                f"columns, but it holds {row!r}; pass tuples, or columns(...)"
-            )
-        _check_count(name, len(row), count)
-        return row
-
+def _columns_of_rows(name: str, data: Any, count: int, fields: tuple[str, ...] | None) -> list[Any]:
+    """Split a Python collection of rows into columns. A flat sequence is a single key."""
     python_data.check_collection(name, data)
     if isinstance(data, tuple) and data and all(getattr(part, "ndim", 0) for part in data):
         raise TypeError(
             f"{name} is a tuple of arrays, which may be rows or columns; "
             f"pass columns(*{name}), or list({name}) for rows"
         )
-    rows = [row.as_py() if hasattr(row, "as_py") else row for row in data]
-    if rows and not python_data.is_unordered(data) and not any(map(_is_row, rows)):  # a single key
-        return list(rows)
-    if set(map(type, rows)) != {tuple} or set(map(len, rows)) != {count}:
-        rows = list(map(cells, rows))
+    rows = [row.as_py() if hasattr(row, "as_py") else row for row in data]  # Arrow's scalars
+    is_single_key = rows and not python_data.is_unordered(data) and not any(map(_is_row, rows))
+    if is_single_key:
+        return rows
+    are_full_tuples = set(map(type, rows)) == {tuple} and set(map(len, rows)) == {count}
+    if not are_full_tuples:
+        rows = [_cells_of(name, row, count, fields) for row in rows]
     return [[row[number] for row in rows] for number in range(count)]
+
+
+def _cells_of(name: str, row: Any, count: int, fields: tuple[str, ...] | None) -> Any:
+    """Return one row as a sequence of its values. None is a row of nulls."""
+    if isinstance(row, Mapping):
+        return [row[field] for field in _field_order(name, tuple(row), fields)]
+    if row is None:
+        return [None] * count
+    if not _is_row(row):
+        raise ValueError(
+            f"{name} must hold rows of {count} values, as the other operand has {count} "
+            f"columns, but it holds {row!r}; pass tuples, or columns(...)"
+        )
+    _check_count(name, len(row), count)
+    return row
 
 
 def _is_row(item: Any) -> bool:
     return isinstance(item, (tuple, list, Mapping, np.void)) or getattr(item, "ndim", 0) > 0
 
 
-def _in_order(name: str, own: tuple[str, ...], wanted: tuple[str, ...] | None) -> tuple[str, ...]:
+def _field_order(
+    name: str, own: tuple[str, ...], wanted: tuple[str, ...] | None
+) -> tuple[str, ...]:
+    """Return an argument's fields in the wanted order. Raise if they are not the wanted ones."""
     if wanted is not None and set(own) != set(wanted):
         raise TypeError(
             f"{name} has the fields {own}, which cannot be compared with the fields {wanted}; "

@@ -12,50 +12,66 @@ from . import containers, times
 from .containers import exports_arrow, has_dtype, is_pandas, is_polars
 from .operand import Operand
 from .packed import objects
+from .typed import read_container
+
+_EXACT_IN_FLOATS = 2**53  # integers up to this size lose nothing as float64
 
 
 def is_frame(data: Any) -> bool:
+    """Whether the data is a pandas frame, or a table of any library that exports Arrow memory."""
     if is_pandas(data, "DataFrame"):
         return True
     return exports_arrow(data) and has_dtype(data) and len(getattr(data, "shape", ())) == 2
 
 
-def columns_of(data: Any) -> list[Any] | None:
-    if not is_frame(data):
-        return None
-    if is_pandas(data, "DataFrame"):
-        return [column for _, column in data.items()]
-    return [data[column] if isinstance(column, str) else column for column in data.columns]
+def columns_of(frame: Any) -> list[Any]:
+    if is_pandas(frame, "DataFrame"):
+        return [column for _, column in frame.items()]
+    # Polars lists the names of its columns, and Arrow the columns themselves.
+    return [frame[column] if isinstance(column, str) else column for column in frame.columns]
 
 
 def struct_fields(data: Any) -> tuple[str, ...] | None:
-    """The fields of a Polars struct column, which NumPy sees as the columns of a matrix."""
+    """Return the fields of a Polars struct column, which NumPy sees as the columns of a matrix."""
     is_struct = is_polars(data) and hasattr(getattr(data, "dtype", None), "fields")
     return tuple(data.struct.fields) if is_struct else None
 
 
 def is_uniform(name: str, frame: Any) -> bool:
     """Whether a frame is a matrix of one NumPy dtype other than objects."""
-    if (dtype := _single_dtype(frame)) is not None:
+    dtype = _single_pandas_dtype(frame)
+    if dtype is not None:
         return dtype != OBJECT
-    if any(hasattr(own, "units") for own in getattr(frame, "dtypes", ())):
+    if any(hasattr(column_dtype, "units") for column_dtype in getattr(frame, "dtypes", ())):
         return False
-    arrays = (containers.read(name, column)[0].array for column in columns_of(frame) or ())
-    dtypes = {a.dtype if type(a) is np.ndarray and a.ndim == 1 else OBJECT for a in arrays}
+    dtypes = set()
+    for column in columns_of(frame):
+        operand, _ = read_container(name, column)
+        is_plain = type(operand.array) is np.ndarray and operand.array.ndim == 1
+        dtypes.add(operand.array.dtype if is_plain else OBJECT)
     return len(dtypes) <= 1 and OBJECT not in dtypes
 
 
-def _single_dtype(frame: Any) -> np.dtype[Any] | None:
-    dtypes = set(frame.dtypes) if is_pandas(frame, "DataFrame") else set()
-    return dtypes.pop() if len(dtypes) == 1 and isinstance(*dtypes, np.dtype) else None  # type: ignore[call-arg]
+def _single_pandas_dtype(frame: Any) -> np.dtype[Any] | None:
+    """Return the NumPy dtype that all columns of a pandas frame share, if there is one."""
+    if not is_pandas(frame, "DataFrame"):
+        return None
+    dtypes = set(frame.dtypes)
+    if len(dtypes) != 1:
+        return None
+    (dtype,) = dtypes
+    return dtype if isinstance(dtype, np.dtype) else None
 
 
-def cells(name: str, frame: Any) -> Operand:
-    """A frame as a matrix."""
-    if (dtype := _single_dtype(frame)) is not None:
-        traits = containers.traits_of(dtype) | ({"nulls"} if dtype != OBJECT else set())
-        return Operand.of(name, NUMPY, frame.to_numpy(), frozenset(traits))  # type: ignore[arg-type]
-    parts = [containers.read(name, column)[0] for column in columns_of(frame) or ()]
+def read_as_matrix(name: str, frame: Any) -> Operand:
+    """Read a frame as an operand whose elements are its cells."""
+    dtype = _single_pandas_dtype(frame)
+    if dtype is not None:
+        traits = containers.traits_of(dtype)
+        if dtype != OBJECT:
+            traits |= {"nulls"}
+        return Operand.of(name, NUMPY, frame.to_numpy(), traits)
+    parts = [read_container(name, column)[0] for column in columns_of(frame)]
     if not parts:
         return Operand.of(name, NUMPY, np.asarray(frame))
     matrix = FrameLayout.of([frame]).matrix([np.asarray(part.array) for part in parts])
@@ -70,36 +86,46 @@ class FrameLayout(NamedTuple):
     as_objects: bool  # pandas gives objects for more mixtures of dtypes than NumPy's rule does
 
     @classmethod
-    def of(cls, frames: list[Any]) -> FrameLayout:
-        own = [frame for frame in frames if is_pandas(frame, "DataFrame")]
-        return cls(bool(own), any(frame.iloc[:0].to_numpy().dtype == OBJECT for frame in own))
+    def of(cls, arguments: list[Any]) -> FrameLayout:
+        frames = [data for data in arguments if is_pandas(data, "DataFrame")]
+        as_objects = any(frame.iloc[:0].to_numpy().dtype == OBJECT for frame in frames)
+        return cls(by_pandas=bool(frames), as_objects=as_objects)
 
-    def matrix(self, parts: list[np.ndarray]) -> np.ndarray:
-        """In the parts' common dtype, or as objects where that would round."""
-        parts = [part if part.ndim == 1 else objects(part) for part in parts]
-        kinds = {part.dtype.kind for part in parts}
-        if not self.as_objects and (kinds <= set("biufc") or kinds in ({"M"}, {"m"})):
-            dtype = np.result_type(*{part.dtype for part in parts})
-            if all(_holds(dtype, part) for part in parts):
-                return np.array(parts, dtype).T
-        matrix = np.empty((len(parts), len(parts[0])), object)
-        for row, part in zip(matrix, parts, strict=True):
-            if part.dtype.kind not in "Mm":
-                row[:] = part
+    def matrix(self, columns: list[np.ndarray]) -> np.ndarray:
+        """Put columns side by side in their common dtype, or as objects where that would round."""
+        columns = [column if column.ndim == 1 else objects(column) for column in columns]
+        dtype = None if self.as_objects else _exact_common_dtype(columns)
+        if dtype is not None:
+            return np.array(columns, dtype).T
+        transposed = np.empty((len(columns), len(columns[0])), object)
+        for cells, column in zip(transposed, columns, strict=True):
+            if column.dtype.kind not in "Mm":
+                cells[:] = column
+            elif self.by_pandas:
+                cells[:] = times.as_timestamps(column)
             else:  # a cast would turn nanoseconds into ints
-                row[:] = times.as_timestamps(part) if self.by_pandas else objects(part)
-        return matrix.T
+                cells[:] = objects(column)
+        return transposed.T
 
 
-def _holds(dtype: np.dtype[Any], values: np.ndarray) -> bool:
+def _exact_common_dtype(columns: list[np.ndarray]) -> np.dtype[Any] | None:
+    """Return the dtype that numbers or times promote to, unless it would change a value."""
+    kinds = {column.dtype.kind for column in columns}
+    if not (kinds <= set("biufc") or kinds == {"M"} or kinds == {"m"}):
+        return None
+    dtype = np.result_type(*{column.dtype for column in columns})
+    return dtype if all(_holds_exactly(dtype, column) for column in columns) else None
+
+
+def _holds_exactly(dtype: np.dtype[Any], values: np.ndarray) -> bool:
     """Whether a dtype that `values` was promoted to holds them all."""
     if values.dtype == dtype:
         return True
     if dtype.kind in "Mm":
-        return bool(
-            ((values.astype(dtype).astype(values.dtype) == values) | np.isnat(values)).all()
-        )
-    if values.dtype.kind not in "iu" or dtype.kind in "iu":
+        round_trip = values.astype(dtype).astype(values.dtype)
+        return bool(((round_trip == values) | np.isnat(values)).all())
+    becomes_float = values.dtype.kind in "iu" and dtype.kind not in "iu"
+    if not becomes_float:
         return True
-    large = values[(values > 2**53) | (values < -(2**53))]
-    return bool(large.astype(dtype).tolist() == large.tolist())
+    large = values[(values > _EXACT_IN_FLOATS) | (values < -_EXACT_IN_FLOATS)]
+    return bool(large.astype(dtype).tolist() == large.tolist())  # Python compares them exactly

@@ -10,7 +10,10 @@ from .operand import NO_TRAITS, Traits
 
 
 class Marked(np.ndarray[Any, Any]):
-    """For chunks that travel through a graph, where only arrays can. Never a result."""
+    """A NumPy array with traits.
+
+    It is for chunks that travel through a graph, where only arrays can. It is never a result.
+    """
 
     traits: Traits
 
@@ -22,7 +25,7 @@ class Marked(np.ndarray[Any, Any]):
 
 
 def marked(array: Any, traits: Traits) -> Any:
-    """`array` with more traits, if it is NumPy's own."""
+    """Return a view of a NumPy array with more traits. Any other array is returned as it is."""
     if not traits or type(array) not in (np.ndarray, Marked):
         return array
     view = array.view(Marked)

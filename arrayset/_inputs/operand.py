@@ -31,6 +31,8 @@ PARTS: DType = SimpleNamespace(kind="parts")
 
 @dataclass(slots=True)
 class Operand:
+    """An argument as an array of elements. An element is a value, a row or a key of columns."""
+
     name: str  # the argument's name, for messages
     backend: Backend  # holds `array`; plain data stays on the host until it has been narrowed
     array: Array  # shape `shape`, and one more axis if elements are rows; may be `Packed`
@@ -42,12 +44,12 @@ class Operand:
     parts: tuple[Operand, ...] = ()  # the columns of a key of several, which has no `array`
     traits: Traits = NO_TRAITS  # its own
     context: Traits = NO_TRAITS  # those of all operands of the call
-    find_result_dtype: Callable[[], DType] | None = (
-        None  # finds the dtype of results, if that takes a pass
-    )
+    # Finds the dtype of results, where that differs from `dtype` and takes a pass over the values.
+    find_result_dtype: Callable[[], DType] | None = None
 
     @classmethod
     def of(cls, name: str, b: Backend, array: Array, traits: Traits = NO_TRAITS) -> Operand:
+        """Make an operand whose elements are the values of an array of the backend `b`."""
         try:
             return cls(name, b, array, b.dtype_of(array), tuple(array.shape), traits=traits)
         except TypeError as error:
@@ -55,66 +57,90 @@ class Operand:
 
     @property
     def size(self) -> int:
+        """The number of elements."""
         return math.prod(self.shape)
 
     @property
     def width(self) -> int:
-        return 1 if self.row_shape is None else math.prod(self.row_shape) or 1
+        """The number of values in an element, which is at least 1."""
+        if self.row_shape is None:
+            return 1
+        return math.prod(self.row_shape) or 1
 
     @property
     def result_dtype(self) -> DType:
         return self.dtype if self.find_result_dtype is None else self.find_result_dtype()
 
     def flat(self) -> Array:
-        """The elements along one axis."""
+        """Return the array, with its elements along one axis."""
         b, array = self.backend, self.array
         if b.sharded:
             array = b.gathered(array)
         if len(self.shape) == 1:
             return array
-        return b.reshape(array, (self.size, *array.shape[len(self.shape) :]))
+        row_axes = array.shape[len(self.shape) :]
+        return b.reshape(array, (self.size, *row_axes))
 
     def holding(self, array: Array, shape: tuple[int, ...], mask: Array = None) -> Operand:
-        """Other elements of the same kind; small calls would notice the cost of `replace`."""
-        kind = self.untyped, self.row_shape, (), self.traits, self.context, self.find_result_dtype
-        return Operand(self.name, self.backend, array, self.dtype, shape, mask, *kind)
+        """Return an operand like this one, with other elements."""
+        # Small calls would notice the cost of `replace`, or of keywords.
+        return Operand(
+            self.name,
+            self.backend,
+            array,
+            self.dtype,
+            shape,
+            mask,
+            self.untyped,
+            self.row_shape,
+            (),  # no parts
+            self.traits,
+            self.context,
+            self.find_result_dtype,
+        )
 
     def flattened(self) -> Operand:
+        """Return the operand, with its elements and its mask along one axis."""
         if len(self.shape) == 1 and not self.backend.sharded:
             return self
         mask = None if self.mask is None else self.backend.reshape(self.mask, (-1,))
         if self.parts:
-            return self._by_part(Operand.flattened, mask)
+            return self._with_parts([part.flattened() for part in self.parts], mask)
         return self.holding(self.flat(), (self.size,), mask)
 
     def taken(self, positions: Array) -> Operand:
-        """The elements at flat positions."""
-        b, flat = self.backend, self.flattened()
+        """Return an operand of the elements at flat positions."""
+        b = self.backend
+        flat = self.flattened()
         mask = None if flat.mask is None else b.take(flat.mask, positions)
         if self.parts:
-            return flat._by_part(lambda part: part.taken(positions), mask)
+            return flat._with_parts([part.taken(positions) for part in flat.parts], mask)
         return self.holding(b.take(flat.array, positions), positions.shape, mask)
 
     def as_rows(self, axis: int, batch_dims: int = 0) -> Operand:
-        """Make each slice along `axis` one element."""
-        b, axis = self.backend, checked_axis(self.name, axis, len(self.shape), batch_dims)
-        order = [other for other in range(len(self.shape)) if other != axis]
-        order.insert(batch_dims, axis)
-        moved = tuple(self.shape[old] for old in order)
-        shape, row_shape = moved[: batch_dims + 1], moved[batch_dims + 1 :]
+        """Make each slice along `axis` one element. A row is masked if any of its values is."""
+        b = self.backend
+        axis = checked_axis(self.name, axis, len(self.shape), batch_dims)
+        # The axis moves to just after the batch axes, and all later axes are merged into one.
+        axis_order = [other for other in range(len(self.shape)) if other != axis]
+        axis_order.insert(batch_dims, axis)
+        moved_shape = tuple(self.shape[old] for old in axis_order)
+        shape = moved_shape[: batch_dims + 1]
+        row_shape = moved_shape[batch_dims + 1 :]
 
-        def arrange(x: Array) -> Array:
-            return b.reshape(b.xp.permute_dims(x, tuple(order)), (*shape, math.prod(row_shape)))
+        def arrange(array: Array) -> Array:
+            moved = b.xp.permute_dims(array, tuple(axis_order))
+            return b.reshape(moved, (*shape, math.prod(row_shape)))
 
         mask = None if self.mask is None else b.any(arrange(self.mask), -1)
         return replace(self, array=arrange(self.array), shape=shape, mask=mask, row_shape=row_shape)
 
-    def _by_part(self, change: Callable[[Operand], Operand], mask: Array) -> Operand:
-        parts = tuple(map(change, self.parts))
-        return replace(self, parts=parts, shape=parts[0].shape, mask=mask)
+    def _with_parts(self, parts: list[Operand], mask: Array) -> Operand:
+        return replace(self, parts=tuple(parts), shape=parts[0].shape, mask=mask)
 
 
 def checked_axis(name: str, axis: int, ndim: int, batch_dims: int = 0) -> int:
+    """Return the axis counted from the front. Raise if there is none, or if it is a batch axis."""
     if not hasattr(axis, "__index__"):
         raise TypeError(f"integer argument expected for axis, got {axis!r}")
     axis = normalize_axis_index(axis, ndim, name)
@@ -126,6 +152,7 @@ def checked_axis(name: str, axis: int, ndim: int, batch_dims: int = 0) -> int:
 
 
 def check_batch_dims(batch_dims: int, **shapes: tuple[int, ...]) -> None:
+    """Raise unless the shapes, given by argument name, begin with the same batch axes."""
     if isinstance(batch_dims, bool) or not hasattr(batch_dims, "__index__"):
         raise TypeError(f"batch_dims must be an integer, got {batch_dims!r}")
     for name, shape in shapes.items():
@@ -138,6 +165,7 @@ def check_batch_dims(batch_dims: int, **shapes: tuple[int, ...]) -> None:
 
 
 def check_same(what: str, shapes: dict[str, tuple[int, ...]]) -> None:
+    """Raise unless the shapes are equal. `what` says what they are of, such as "row"."""
     first, *others = map(tuple, shapes.values())
     if any(other != first for other in others):
         got = " and ".join(f"{tuple(shape)} in {name}" for name, shape in shapes.items())

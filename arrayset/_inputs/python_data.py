@@ -18,13 +18,14 @@ from . import containers
 from .containers import has_dtype
 from .packed import objects
 from .python_values import as_exact_array
+from .typed import read_container
 from .units import Unit, units_of
 
 _SCALARS = (numbers.Number, str, bytes, datetime.date, datetime.time, datetime.timedelta, enum.Enum)
 _NESTING = (list, tuple, range)
-_SCALAR_TYPES = frozenset({int, float, bool, str, bytes})  # which need not be asked
-_MAX_DEPTH = 64  # as many axes as NumPy allows
-_SURELY_FITS = 1 << 24  # values
+_COMMON_SCALAR_TYPES = frozenset({int, float, bool, str, bytes})  # which are spared slower tests
+MAX_DEPTH = 64  # as many axes as NumPy allows
+_SURELY_FITS = 1 << 24  # values, for which memory is not checked
 
 
 def is_unordered(data: Any) -> bool:
@@ -46,6 +47,7 @@ def is_scalar(data: Any) -> bool:
 
 
 def check_collection(name: str, data: Any) -> None:
+    """Raise unless the data is a collection of values, which a mapping is not."""
     if not isinstance(data, Collection) or isinstance(data, Mapping):
         advice = "its .keys() or .values()" if isinstance(data, Mapping) else "an array or a list"
         raise TypeError(
@@ -53,90 +55,116 @@ def check_collection(name: str, data: Any) -> None:
             f"got {type(data).__name__}; pass {advice}"
         )
     if isinstance(data, range):
-        reserve(name, length_of(data))
+        check_fits_memory(name, length_of(data))
 
 
-def to_numpy(
-    name: str, data: Any, precision: Number | None, rows: bool, units: list[Unit]
+def as_array(
+    name: str, data: Any, precision: Number | None, units: list[Unit], *, rows: bool
 ) -> np.ndarray:
-    """Python floats are rounded to `precision`. The units of quantities are added to `units`."""
-    if isinstance(data, range):
-        return _from_range(name, data)
-    if type(data) is not list and is_scalar(data):
-        item = _unpack(name, data, units)
-        return as_exact_array([item], {type(item)}, precision).reshape(())
-    if type(data) is not list:
+    """Return a scalar or a collection as an array, with an axis for each level of nesting.
+
+    Python's floats are rounded to `precision`. The units of quantities are added to `units`.
+    A tuple in a set is one member, unless `rows` are asked for.
+    """
+    is_set = False
+    if type(data) is not list:  # a list, which is the commonest, is spared these tests
+        if isinstance(data, range):
+            return _from_range(name, data)
+        if is_scalar(data):
+            item = _unwrap(name, data, units)
+            return as_exact_array([item], {type(item)}, precision).reshape(())
         check_collection(name, data)
-    items, shape = list(data), [len(data)]
+        is_set = isinstance(data, Set)
+
+    items = list(data)
+    shape = [len(data)]
     types = set(map(type, items))
-    if types == {np.ndarray} and (stacked := _stacked(name, items)) is not None:
-        return stacked
-    is_set = type(data) is not list and isinstance(data, Set)
+    if types == {np.ndarray}:
+        stacked = _stacked(name, items)
+        if stacked is not None:
+            return stacked
     if is_set and any(map(_is_wrapper, types)):  # as `set(tensor)` gives
-        items = [_unpack(name, v, units) if getattr(v, "shape", ()) == () else v for v in items]
+        items = [_unwrap_if_0d(name, item, units) for item in items]
         types = set(map(type, items))
-    # A tuple in a set is one member, unless rows were asked for.
-    while (rows or not is_set) and any(map(_may_nest, types)):
-        if len(shape) == 1:
-            _check_nesting(name, items)
-        if not types <= set(_NESTING):
-            items = [_unpack(name, item, units) for item in items]
-        lengths = {length_of(item) if isinstance(item, _NESTING) else None for item in items}
-        if len(lengths) > 1:
-            raise ValueError(
-                f"{name} is a ragged list: its items at depth {len(shape)} differ in length; "
-                "pad or flatten it, or put the items in an object array"
-            )
-        if (length := lengths.pop()) is not None:
-            shape.append(length)
-            items = list(chain.from_iterable(items))
-        types = set(map(type, items))
-        if length is None:
-            break
+    if (rows or not is_set) and any(map(_may_nest, types)):
+        items, types, inner_shape = _flattened(name, items, types, units)
+        shape += inner_shape
     return as_exact_array(items, types, precision).reshape(shape)
 
 
+def as_items(name: str, data: Any, units: list[Unit]) -> np.ndarray:
+    """Return each item as one object, whatever it holds. A lone dict or flat tuple is one item."""
+    is_flat_tuple = isinstance(data, tuple) and data and all(map(is_scalar, data))
+    if is_flat_tuple or isinstance(data, Mapping) or is_scalar(data):
+        return objects([_unwrap(name, data, units)]).reshape(())
+    check_collection(name, data)
+    return objects(_unwrap(name, item, units) for item in data)
+
+
 def _stacked(name: str, arrays: list[np.ndarray]) -> np.ndarray | None:
-    """Arrays of numbers as one, if they have the same shape and dtype."""
+    """Return arrays of numbers as one, or None unless they have the same shape and dtype."""
     first = arrays[0]
-    if first.dtype.kind in "biufc" and first.size and first.ndim:
-        reserve(name, len(arrays) * first.size)
-        with suppress(TypeError, ValueError):  # `concatenate` checks all but the first lengths
-            if len(set(map(len, arrays))) == 1:
-                return np.concatenate(arrays, casting="no").reshape(len(arrays), *first.shape)
+    if first.dtype.kind not in "biufc" or not first.size or not first.ndim:
+        return None
+    check_fits_memory(name, len(arrays) * first.size)
+    with suppress(TypeError, ValueError):  # `concatenate` checks all but the first lengths
+        if len(set(map(len, arrays))) == 1:
+            return np.concatenate(arrays, casting="no").reshape(len(arrays), *first.shape)
     return None
 
 
-def to_items(name: str, data: Any, units: list[Unit]) -> np.ndarray:
-    """Each item as one object, whatever it holds. A lone dict or flat tuple is one item."""
-    is_key = isinstance(data, tuple) and data and all(map(is_scalar, data))
-    if is_key or isinstance(data, Mapping) or is_scalar(data):
-        return objects([_unpack(name, data, units)]).reshape(())
-    check_collection(name, data)
-    return objects(_unpack(name, item, units) for item in data)
+def _flattened(
+    name: str, items: list[Any], types: set[type], units: list[Unit]
+) -> tuple[list[Any], set[type], list[int]]:
+    """Take nested items apart. Return their values, the types of those, and each item's shape."""
+    _check_nesting(name, items)
+    inner_shape: list[int] = []
+    while True:
+        if not types.issubset(_NESTING):
+            items = [_unwrap(name, item, units) for item in items]
+        lengths = {length_of(item) if isinstance(item, _NESTING) else None for item in items}
+        if len(lengths) > 1:
+            raise ValueError(
+                f"{name} is a ragged list: its items at depth {len(inner_shape) + 1} differ in "
+                "length; pad or flatten it, or put the items in an object array"
+            )
+        (length,) = lengths
+        if length is not None:
+            inner_shape.append(length)
+            items = list(chain.from_iterable(items))
+        types = set(map(type, items))
+        if length is None or not any(map(_may_nest, types)):
+            return items, types, inner_shape
 
 
 def _check_nesting(name: str, items: Any) -> None:
-    """The first items show the shape before anything is made; others that differ are ragged."""
+    """Raise if a list is too deep or too large, before anything is made of it.
+
+    The first item at each depth shows the shape, since others that differ are refused as ragged.
+    """
     shape: list[int] = []
     while isinstance(items, _NESTING):
         shape.append(length_of(items))
-        if len(shape) > _MAX_DEPTH:
+        if len(shape) > MAX_DEPTH:
             raise ValueError(
-                f"{name} is nested more than {_MAX_DEPTH} deep, or holds itself; flatten it"
+                f"{name} is nested more than {MAX_DEPTH} deep, or holds itself; flatten it"
             )
         items = items[0] if shape[-1] else None
-    reserve(name, math.prod(shape))
+    check_fits_memory(name, math.prod(shape))
 
 
 def length_of(items: Any) -> int:
-    if isinstance(items, range):  # `len` overflows
+    """Return `len(items)`, also for a range so long that `len` overflows."""
+    if isinstance(items, range):
         return max(0, -((items.start - items.stop) // items.step))
     return len(items)
 
 
-def reserve(name: str, count: int) -> None:
-    """Fail at once, where growing a list would go on until the process is killed."""
+def check_fits_memory(name: str, count: int) -> None:
+    """Raise if so many values cannot be allocated.
+
+    Growing a list of them would go on until the process is killed.
+    """
     if count > _SURELY_FITS:
         try:
             np.empty(count, np.int64)
@@ -152,37 +180,46 @@ def _is_arrow_scalar(kind: type) -> bool:
 
 
 def _is_wrapper(kind: type) -> bool:
+    """Whether items of this type are arrays or Arrow's scalars, which `_unwrap` opens."""
     return (has_dtype(kind) and not issubclass(kind, np.generic)) or _is_arrow_scalar(kind)
 
 
 def _may_nest(kind: type) -> bool:
-    return kind not in _SCALAR_TYPES and (issubclass(kind, _NESTING) or _is_wrapper(kind))
+    return kind not in _COMMON_SCALAR_TYPES and (issubclass(kind, _NESTING) or _is_wrapper(kind))
 
 
-def _unpack(name: str, item: Any, units: list[Unit]) -> Any:
-    """An array inside a list, as NumPy scalars, which keep its dtype."""
+def _unwrap_if_0d(name: str, item: Any, units: list[Unit]) -> Any:
+    return _unwrap(name, item, units) if getattr(item, "shape", ()) == () else item
+
+
+def _unwrap(name: str, item: Any, units: list[Unit]) -> Any:
+    """Return the value of an Arrow scalar, or the contents of an array. Other items stay.
+
+    An array gives a list of its first axis, or a scalar. Those are NumPy's, which keep its dtype.
+    """
     if _is_arrow_scalar(type(item)):
         return item.as_py()
     if isinstance(item, np.generic) or not has_dtype(item):
         return item
     if type(item) is not np.ndarray:
         item = containers.unlabelled(item)
-        units += units_of(name, item)
-        operand, _ = containers.read(name, item)
+        units.extend(units_of(name, item))
+        operand, _ = read_container(name, item)
         if operand.mask is not None:
             raise TypeError(
                 f"{name} is a list with masked entries, whose masks would be lost; pass one "
                 "masked array, as numpy.ma.stack gives"
             )
         item = operand.backend.wrap(np.asarray(operand.array))
-    reserve(name, item.size)
+    check_fits_memory(name, item.size)
     return list(item) if item.ndim else item[()]
 
 
 def _from_range(name: str, values: range) -> np.ndarray:
-    reserve(name, length_of(values))
-    if max(abs(values.start), abs(values.stop), abs(values.step)) >= 2**62:
-        return as_exact_array(list(values), {int}, None)
+    check_fits_memory(name, length_of(values))
+    may_overflow = max(abs(values.start), abs(values.stop), abs(values.step)) >= 2**62
+    if may_overflow:
+        return as_exact_array(list(values), {int}, precision=None)
     result = np.arange(len(values), dtype=np.int64)
     result *= values.step
     result += values.start

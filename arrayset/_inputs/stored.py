@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import threading
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -12,10 +12,12 @@ import numpy as np
 from .packed import Packed
 
 _SMALL = 1 << 17  # elements that are simply read
-_SLAB_BYTES = 1 << 22, 1 << 25  # the least that is read at once, and the most that is kept
+_LEAST_SLAB_BYTES = 1 << 22  # the least that is read at once
+_MOST_SLAB_BYTES = 1 << 25  # the most that is kept of one read
 
 
 def is_stored(data: Any) -> bool:
+    """Whether the data is a large array that gives plain NumPy arrays when it is sliced."""
     dtype = getattr(data, "dtype", None)
     if not isinstance(dtype, np.dtype) or dtype.kind not in "biufcMmS":
         return False
@@ -27,18 +29,22 @@ def is_stored(data: Any) -> bool:
 
 
 class Stored(Packed):
+    """An array on disk. An index that ends in `...` reads one block, and any other reads it all.
+
+    A compressed chunk is decoded whole, so blocks are cut from slabs: runs of rows that are made
+    of whole chunks. The last two slabs are kept.
+    """
+
     def __init__(self, source: Any) -> None:
-        self._source, self.dtype, self._shape = source, source.dtype, tuple(source.shape)
+        self.dtype = source.dtype
+        self._source = source
+        self._shape = tuple(source.shape)
         self.strides = (0,) * len(self._shape)
         self._lock = threading.Lock()  # few readers are safe in threads
         self._whole: np.ndarray | None = None
-        # A compressed chunk is decoded whole, so blocks are cut from slabs of whole chunks.
-        chunks = getattr(source, "chunks", None)
-        height = chunks[0] if isinstance(chunks, tuple) and isinstance(chunks[0], int) else 0
-        size = height * math.prod(self._shape[1:]) * self.dtype.itemsize
-        least, most = _SLAB_BYTES
-        rows = self._rows = height * -(-least // size) if 0 < size <= most else 0
-        self._slab = lru_cache(2)(lambda number: source[number * rows : (number + 1) * rows])
+        self._slab_rows = _rows_per_slab(source)
+        # The cache must not refer to `self`, or the slabs would outlive the call in a cycle.
+        self._slab = lru_cache(maxsize=2)(partial(_read_slab, source, self._slab_rows))
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -51,17 +57,24 @@ class Stored(Packed):
         is_block = isinstance(where, tuple) and len(where) > 1 and where[-1] is ...
         if self._whole is not None or not is_block:
             return self.unpack()[where]
-        first, *rest = where[:-1]
+        rows, *within_row = where[:-1]
+        if not self._slab_rows:
+            with self._lock:
+                return _unmasked(self._source[(rows, *within_row) if within_row else rows])
+        if isinstance(rows, slice):
+            return self._rows_from_slabs(rows)
+        slab_number, row = divmod(rows, self._slab_rows)
         with self._lock:
-            if not self._rows:
-                return _unmasked(self._source[where[:-1] if rest else first])
-            if not isinstance(first, slice):
-                return _unmasked(self._slab(first // self._rows))[(first % self._rows, *rest)]
-            start, stop, _ = first.indices(len(self))
-            parts = [
-                _unmasked(self._slab(low // self._rows))[max(start - low, 0) : stop - low]
-                for low in range(start - start % self._rows, stop, self._rows)
-            ]
+            return self._slab(slab_number)[(row, *within_row)]
+
+    def _rows_from_slabs(self, rows: slice) -> np.ndarray:
+        start, stop, _ = rows.indices(len(self))
+        height = self._slab_rows
+        parts = []
+        with self._lock:
+            for slab_start in range(start - start % height, stop, height):
+                slab = self._slab(slab_start // height)
+                parts.append(slab[max(start - slab_start, 0) : stop - slab_start])
         return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
     def unpack(self) -> np.ndarray:
@@ -71,7 +84,24 @@ class Stored(Packed):
             return self._whole
 
 
+def _rows_per_slab(source: Any) -> int:
+    """Return the height of a slab, or 0 if the source has no chunks or they are too large."""
+    chunks = getattr(source, "chunks", None)
+    if not isinstance(chunks, tuple) or not isinstance(chunks[0], int):
+        return 0
+    chunk_rows = chunks[0]
+    layer_bytes = chunk_rows * math.prod(source.shape[1:]) * source.dtype.itemsize
+    if not 0 < layer_bytes <= _MOST_SLAB_BYTES:
+        return 0
+    return chunk_rows * math.ceil(_LEAST_SLAB_BYTES / layer_bytes)
+
+
+def _read_slab(source: Any, height: int, number: int) -> np.ndarray:
+    return _unmasked(source[number * height : (number + 1) * height])
+
+
 def _unmasked(values: Any) -> np.ndarray:
+    """Return what was read as a plain array. Raise if that would lose a mask."""
     if np.ma.is_masked(values):
         raise TypeError(
             "an array on disk masks only some of its slices; read it first, as x[:] does"

@@ -12,20 +12,20 @@ from .packed import objects
 
 
 def as_timestamps(values: np.ndarray, zone: Any = None) -> np.ndarray:
-    """pandas' objects, which are the only ones with both a zone and nanoseconds."""
+    """Return times as pandas' objects, which alone have both a zone and nanoseconds."""
     import pandas as pd
 
     index = pd.Index(values)
-    return np.asarray(index if zone is None else index.tz_localize("UTC").tz_convert(zone), object)
+    if zone is not None:
+        index = index.tz_localize("UTC").tz_convert(zone)
+    return np.asarray(index, object)
 
 
 def as_aware(values: np.ndarray, zone: str) -> np.ndarray:
-    """Instants in the zone that Arrow names: an offset, or one of the IANA database."""
-    if zone[0] in "+-":
-        local = datetime.datetime.strptime(zone, "%z").tzinfo
-    else:
-        local = datetime.UTC if zone == "UTC" else ZoneInfo(zone)
-    if values.dtype == "M8[ns]" and (values.view(np.int64) % 1000).any():
+    """Return instants, which are counted in UTC, as objects in the zone that Arrow names."""
+    local = _time_zone(zone)
+    has_nanoseconds = values.dtype == "M8[ns]" and (values.view(np.int64) % 1000).any()
+    if has_nanoseconds:
         return as_timestamps(values, local)
     years = values.astype("M8[Y]").view(np.int64) + 1970
     if ((years < datetime.MINYEAR) | (years > datetime.MAXYEAR)).any():
@@ -37,16 +37,24 @@ def as_aware(values: np.ndarray, zone: str) -> np.ndarray:
     return objects(time.replace(tzinfo=datetime.UTC).astimezone(local) for time in times)
 
 
+def _time_zone(name: str) -> datetime.tzinfo | None:
+    """Return the zone of an offset such as "+01:00", or of a name in the IANA database."""
+    if name.startswith(("+", "-")):
+        return datetime.datetime.strptime(name, "%z").tzinfo
+    return datetime.UTC if name == "UTC" else ZoneInfo(name)
+
+
 def as_dates(values: np.ndarray) -> np.ndarray:
     return values.astype("M8[D]").astype(object)
 
 
 def as_times_of_day(values: np.ndarray) -> np.ndarray:
-    """Durations since midnight as `datetime.time`."""
-    micro = values.astype("m8[us]")
-    if (micro != values).any():
+    """Return durations since midnight as `datetime.time`."""
+    microseconds = values.astype("m8[us]")
+    if (microseconds != values).any():
         raise TypeError(
             "it holds times of day with nanoseconds, which no Python time can; "
             "cast it to integers or durations"
         )
-    return objects((datetime.datetime.min + since).time() for since in micro.tolist())
+    midnight = datetime.datetime.min
+    return objects((midnight + duration).time() for duration in microseconds.tolist())

@@ -2,39 +2,53 @@
 
 from __future__ import annotations
 
+from itertools import chain
 from typing import Any, NamedTuple
 
 from . import frames
-from .containers import has_dtype, is_column
+from .containers import has_dtype, is_series
 
 
 class Unit(NamedTuple):
+    """A unit of astropy, pint or unyt, and where it was found."""
+
     name: str  # of the argument that has it
     unit: Any
     field: str | None = None  # in a table of records, each field has its own
 
 
 def units_of(name: str, data: Any, field: str | None = None) -> tuple[Unit, ...]:
+    """Return the units of a quantity, or of the columns of a table. Most data has none."""
     if hasattr(type(data), "colnames"):  # astropy's tables
-        return sum((units_of(name, data[own], own) for own in data.colnames), ())
+        by_column = (units_of(name, data[column], field=column) for column in data.colnames)
+        return tuple(chain.from_iterable(by_column))
     if frames.is_frame(data):
-        units = [getattr(dtype, "units", None) for dtype in getattr(data, "dtypes", ())]
-    elif is_column(data):  # any label of a pandas column may pass for an attribute
-        units = [getattr(getattr(data, "dtype", None), "units", None)]
+        candidates = [getattr(dtype, "units", None) for dtype in getattr(data, "dtypes", ())]
+    elif is_series(data):  # any label of a pandas column may pass for an attribute
+        candidates = [getattr(getattr(data, "dtype", None), "units", None)]
     else:
-        units = [getattr(data, attribute, None) for attribute in ("unit", "units")]
+        candidates = [getattr(data, "unit", None), getattr(data, "units", None)]
+    return tuple(Unit(name, unit, field) for unit in candidates if _is_unit(unit))
+
+
+def _is_unit(candidate: Any) -> bool:
     # A string is only a label, and an array is a field or a coordinate of that name.
-    real = (u for u in units if not (u is None or isinstance(u, str) or has_dtype(u)))
-    return tuple(Unit(name, unit, field) for unit in real)
+    return not (candidate is None or isinstance(candidate, str) or has_dtype(candidate))
 
 
 def check_units(units: list[Unit]) -> None:
-    firsts: dict[str | None, Unit] = {}
-    for name, unit, field in units:
-        first, wanted, _ = firsts.setdefault(field, Unit(name, unit))
-        # pint refuses to compare the units of two registries, as after unpickling.
-        if unit is not wanted and str(unit) != str(wanted) and unit != wanted:
+    """Raise unless the units of each field are all the same."""
+    first_by_field: dict[str | None, Unit] = {}
+    for found in units:
+        first = first_by_field.setdefault(found.field, found)
+        if not _is_same_unit(found.unit, first.unit):
+            wanted = str(first.unit)
             raise TypeError(
-                f"{first} has the unit {str(wanted)!r} and {name} has {str(unit)!r}, and "
-                f"converting may round; convert one first, as with .to({str(wanted)!r})"
+                f"{first.name} has the unit {wanted!r} and {found.name} has {str(found.unit)!r}, "
+                f"and converting may round; convert one first, as with .to({wanted!r})"
             )
+
+
+def _is_same_unit(unit: Any, other: Any) -> bool:
+    # Names come before `==`: pint refuses to compare units of two registries, as after unpickling.
+    return unit is other or str(unit) == str(other) or unit == other

@@ -1,0 +1,55 @@
+"""Reads a container on the host that has a dtype: its values, its mask and its traits."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from .._backends import NUMPY
+from .containers import is_masked_array, is_series, refuse_foreign_mask, traits_in, traits_of
+from .marked import Marked
+from .operand import Operand
+from .series import read_series
+from .stored import Stored, is_stored
+
+
+def read_container(name: str, data: Any) -> tuple[Operand, bool]:
+    """Return the operand, and whether results that follow its elements are masked arrays."""
+    if is_series(data):
+        return read_series(name, data), False
+    if hasattr(type(data), "as_array"):  # astropy's tables, whose `__array__` drops the mask
+        data = data.as_array()
+    elif hasattr(type(data), "magnitude"):  # pint's quantities, whose `__array__` warns
+        data = data.magnitude
+
+    values, mask = _values_and_mask(name, data)
+    traits = traits_in(data) if isinstance(data, Marked) else traits_of(values.dtype)
+    operand = Operand.of(name, NUMPY, values, traits)
+    if mask is None:
+        return operand, False
+    operand.mask = _masked_elements(mask, values.shape)
+    return operand, operand.mask is not None or is_masked_array(data)
+
+
+def _values_and_mask(name: str, data: Any) -> tuple[Any, np.ndarray | None]:
+    """Return the values of an array, and its mask if it is of a type that has one."""
+    if hasattr(type(data), "unmasked"):  # astropy's masked arrays
+        return np.asarray(data.unmasked), np.asarray(data.mask)
+    if not isinstance(data, np.ndarray) and is_stored(data):
+        return Stored(data), None
+    values = np.asanyarray(data)
+    if is_masked_array(values):
+        mask = np.ma.getmaskarray(values)
+    else:
+        refuse_foreign_mask(name, data)
+        mask = None
+    return NUMPY.unwrap(np.asarray(values)), mask
+
+
+def _masked_elements(mask: np.ndarray, shape: tuple[int, ...]) -> np.ndarray | None:
+    """Return a flag per element, or None if none is set. A record is masked if any field is."""
+    by_field = mask.reshape(-1, 1).copy().view(bool)
+    if not by_field.any():
+        return None
+    return np.reshape(by_field.any(axis=1), shape)
