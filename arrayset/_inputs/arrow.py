@@ -326,7 +326,7 @@ def _text_from_views(chunk: _Chunk) -> _ChunkText:
     if chunk.view.null_count:
         lengths = np.where(chunk.nulls(), 0, lengths)
     lengths = np.ascontiguousarray(lengths)
-    inline_starts = np.arange(4, raw.nbytes, raw.itemsize)
+    inline_starts = np.arange(4, raw.nbytes, raw.itemsize, dtype=np.int64)
     is_long = lengths > _INLINE_BYTES
     if not is_long.any():
         return _ChunkText([raw.view(np.uint8)], inline_starts, lengths)
@@ -343,7 +343,7 @@ def _long_text(
     """Return the memory that long string views point into, and where each starts in it."""
     # The last buffer only holds the sizes of the others.
     buffers = [chunk.buffer(number) for number in range(_TEXT, chunk.view.n_buffers - 1)]
-    buffer_starts = np.cumsum([0, *map(len, buffers)])
+    buffer_starts = np.cumsum([0, *map(len, buffers)], dtype=np.int64)
     starts = buffer_starts.take(views[:, 2], mode="clip")  # short views hold text there
     starts += views[:, 3]
     starts = np.where(is_long, starts, starts[is_long.argmax()])
@@ -409,7 +409,7 @@ def _items_of_lists(schema: Any, chunks: list[_Chunk]) -> tuple[list[_Chunk], np
     lengths = []
     for chunk in chunks:
         if schema.format.startswith(_FIXED_SIZE_LIST):
-            offsets = np.arange(chunk.start, chunk.stop + 1) * _list_size(schema)
+            offsets = np.arange(chunk.start, chunk.stop + 1, dtype=np.int64) * _list_size(schema)
         else:
             offsets = chunk.offsets(np.int64 if schema.format == "+L" else np.int32)
         item_chunks.append(chunk.child(0, int(offsets[0]), int(offsets[-1])))

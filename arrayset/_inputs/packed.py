@@ -119,7 +119,9 @@ class Text(Packed):
         """Flag the strings whose last byte is zero."""
         if not len(self.data):
             return np.zeros(len(self), bool)
-        last_bytes = self.data.take(self.starts + self.lengths - 1, mode="clip")
+        # Where `intp` has 32 bits, `take` may refuse wider positions.
+        last_positions = (self.starts + self.lengths - 1).astype(np.intp, copy=False)
+        last_bytes = self.data.take(last_positions, mode="clip")
         return (last_bytes == 0) & (self.lengths > 0)
 
     def fixed_dtype(self) -> np.dtype[Any]:
@@ -127,7 +129,7 @@ class Text(Packed):
         if not len(self):
             return np.dtype("U1")
         longest = _CHARACTER_BYTES * int(self.lengths.max())
-        total = _CHARACTER_BYTES * int(self.lengths.sum())
+        total = _CHARACTER_BYTES * int(self.lengths.sum(dtype=np.int64))
         if self.ends_in_nul().any() or pads_too_much(len(self), longest, total):
             return OBJECT
         return np.dtype(f"U{max(1, self._most_characters())}")

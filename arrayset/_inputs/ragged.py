@@ -83,7 +83,7 @@ def members_of(name: str, sets: list[Any], *, rows: bool) -> Any:
 
 def padded(members: Operand, sets: list[Any], batch_shape: tuple[int, ...]) -> Operand:
     """Deal the members, which lie end to end, back to their batches, and mask the padding."""
-    lengths = np.fromiter(map(len, sets), np.int64, len(sets))
+    lengths = np.fromiter(map(len, sets), np.intp, len(sets))
     starts = lengths.cumsum() - lengths
     slots = np.arange(lengths.max(initial=0))
     # The padding is whatever follows a set's members.
