@@ -1,6 +1,7 @@
 """Values of a Paddle static graph, with the operators and functions of the standard.
 
-Paddle's own pass scalars through a float, take nearby floats for equal, and lack narrow dtypes.
+Paddle's own operators pass scalars through a float, take nearby floats for equal, and lack narrow
+dtypes. So the algorithms get each value wrapped in a `Node`, whose operators are exact.
 """
 
 from __future__ import annotations
@@ -14,18 +15,75 @@ import paddle
 
 from ..._dtypes import Number
 
-_NUMBERS = {n.name.upper(): n for n in Number}
-_CARRIERS = {
-    **dict.fromkeys((Number.int8, Number.uint8, Number.int16), Number.int32),
-    **dict.fromkeys((Number.float16, Number.bfloat16), Number.float32),
+_Binary = Callable[[Any, Any], Any]
+
+_NUMBERS_BY_PADDLE_NAME = {number.name.upper(): number for number in Number}
+# The dtypes that Paddle cannot compute in, and the wider ones that stand in for them.
+_WIDER = {
+    Number.int8: Number.int32,
+    Number.uint8: Number.int32,
+    Number.int16: Number.int32,
+    Number.float16: Number.float32,
+    Number.bfloat16: Number.float32,
 }
 
 
-class Length:
-    """A length that is known only when the graph runs. It is taken to be positive."""
+def _method(function: _Binary) -> _Binary:
+    """Return the method for `self <op> other`, given the operator on Paddle's values."""
+
+    def method(self: _GraphValue, other: Any) -> Any:
+        return self.combine(function, other)
+
+    return method
+
+
+def _reflected_method(function: _Binary) -> _Binary:
+    """Return the method for `other <op> self`."""
+    return _method(lambda own, other: function(other, own))
+
+
+def _equal(x: Any, y: Any) -> Any:
+    if x.is_complex():
+        return _equal(x.real(), y.real()) & _equal(x.imag(), y.imag())
+    if x.is_floating_point():
+        return (x <= y) & (x >= y)  # Paddle's == has a tolerance
+    return x == y
+
+
+def _not_equal(x: Any, y: Any) -> Any:
+    return ~_equal(x, y)
+
+
+class _GraphValue:
+    """A wrapped value of the graph, with the arithmetic that arrays and lengths share."""
 
     def __init__(self, value: Any) -> None:
         self.value = value
+
+    def combine(self, function: _Binary, other: Any) -> Any:
+        """Apply a function of two of Paddle's values to this and `other`, and wrap the result."""
+        raise NotImplementedError
+
+    __add__ = _method(operator.add)
+    __sub__ = _method(operator.sub)
+    __mul__ = _method(operator.mul)
+    __floordiv__ = _method(operator.floordiv)
+    __mod__ = _method(operator.mod)
+
+    __radd__ = _reflected_method(operator.add)
+    __rsub__ = _reflected_method(operator.sub)
+    __rmul__ = _reflected_method(operator.mul)
+    __rfloordiv__ = _reflected_method(operator.floordiv)
+    __rmod__ = _reflected_method(operator.mod)
+
+
+class Length(_GraphValue):
+    """A length that is known only when the graph runs. It is taken to be positive."""
+
+    def combine(self, function: _Binary, other: Any) -> Any:
+        if isinstance(other, Node):
+            return NotImplemented  # the result is an array, which the node's own method makes
+        return Length(Node(self.value).combine(function, other).value)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Length)  # where two must agree, the run fails if they do not
@@ -34,87 +92,107 @@ class Length:
         return "None"
 
 
-class Node:
+class Node(_GraphValue):
+    """An array in the graph."""
+
     def __init__(self, value: Any) -> None:
-        self.value, self.ndim = value, len(value.shape)
-        if value.dtype.name not in _NUMBERS:
+        super().__init__(value)
+        self.ndim = len(value.shape)
+        if value.dtype.name not in _NUMBERS_BY_PADDLE_NAME:
             raise TypeError(f"dtype {value.dtype} is not supported; cast it to a standard dtype")
-        self.dtype = _NUMBERS[value.dtype.name]
+        self.dtype = _NUMBERS_BY_PADDLE_NAME[value.dtype.name]
 
     @property
     def shape(self) -> tuple[Any, ...]:
-        lengths = enumerate(self.value.shape)
-        return tuple(n if n >= 0 else Length(paddle.shape(self.value)[axis]) for axis, n in lengths)
+        """The lengths: an int where it is known, and a `Length` where Paddle says -1."""
+        return tuple(
+            length if length >= 0 else Length(paddle.shape(self.value)[axis])
+            for axis, length in enumerate(self.value.shape)
+        )
 
     @property
     def T(self) -> Node:
         return Node(self.value.T)
 
+    def cast(self, dtype: Number) -> Node:
+        return Node(self.value.astype(dtype.name))
+
+    def combine(self, function: _Binary, other: Any) -> Node:
+        if not isinstance(other, Node):
+            other = constant(other, self.dtype)
+        return on_nodes(function)(self, other)
+
     def __getitem__(self, key: Any) -> Node:
-        return lifted(operator.getitem)(self, key)
+        return on_nodes(operator.getitem)(self, key)
+
+    def __invert__(self) -> Node:
+        return on_nodes(operator.invert)(self)
+
+    def __neg__(self) -> Node:
+        return 0 - self
+
+    __truediv__ = _method(operator.truediv)
+    __and__ = _method(operator.and_)
+    __or__ = _method(operator.or_)
+    __xor__ = _method(operator.xor)
+    __lshift__ = _method(operator.lshift)
+    __rshift__ = _method(operator.rshift)
+
+    __rtruediv__ = _reflected_method(operator.truediv)
+    __rand__ = _reflected_method(operator.and_)
+    __ror__ = _reflected_method(operator.or_)
+    __rxor__ = _reflected_method(operator.xor)
+    __rlshift__ = _reflected_method(operator.lshift)
+    __rrshift__ = _reflected_method(operator.rshift)
+
+    __lt__ = _method(operator.lt)
+    __le__ = _method(operator.le)
+    __gt__ = _method(operator.gt)
+    __ge__ = _method(operator.ge)
+    __eq__ = _method(_equal)
+    __ne__ = _method(_not_equal)
+    __hash__ = object.__hash__
 
 
 def constant(values: Any, dtype: Number) -> Node:
+    """Return a node that holds a scalar, host data or a `Length` exactly."""
     if isinstance(values, Length):
-        return Node(values.value.astype(dtype.name))
-    host = np.asarray(values, _CARRIERS.get(dtype, dtype).name)
-    if dtype is Number.int64:  # in halves, each of which a float holds
-        high, low = (paddle.assign(np.asarray(half)) for half in (host >> 32, host & 0xFFFFFFFF))
+        return Node(values.value).cast(dtype)
+    host = np.asarray(values, _WIDER.get(dtype, dtype).name)
+    if dtype is Number.int64:  # it goes in halves, each of which a float holds
+        high = paddle.assign(np.asarray(host >> 32))
+        low = paddle.assign(np.asarray(host & 0xFFFFFFFF))
         return Node((high << 32) | low)
-    return Node(paddle.assign(host).astype(dtype.name))
+    return Node(paddle.assign(host)).cast(dtype)
 
 
-def lifted(function: Callable[..., Any]) -> Callable[..., Node]:
-    """A function of Paddle's values as one of nodes, computing in a dtype that Paddle has."""
+def on_nodes(function: Callable[..., Any]) -> Callable[..., Node]:
+    """Turn a function of Paddle's values into one of nodes.
+
+    Narrow dtypes are widened for the call, and a result of the wider dtype is narrowed again.
+    """
 
     def call(*arguments: Any, **options: Any) -> Node:
-        narrow: dict[Number, Number] = {}
-
-        def lower(x: Any) -> Any:
-            if isinstance(x, (list, tuple)):
-                return type(x)(map(lower, x))
-            if isinstance(x, slice):
-                return slice(*lower((x.start, x.stop, x.step)))
-            if isinstance(x, Node) and x.dtype in _CARRIERS:
-                narrow[_CARRIERS[x.dtype]] = x.dtype
-                return x.value.astype(_CARRIERS[x.dtype].name)
-            return x.value if isinstance(x, (Node, Length)) else x
-
-        node = Node(function(*lower(arguments), **options))
-        return Node(node.value.astype(narrow[node.dtype].name)) if node.dtype in narrow else node
+        narrow_dtypes: dict[Number, Number] = {}
+        result = Node(function(*_unwrap(arguments, narrow_dtypes), **options))
+        if result.dtype in narrow_dtypes:
+            return result.cast(narrow_dtypes[result.dtype])
+        return result
 
     return call
 
 
-def _equal(x: Any, y: Any) -> Any:
-    if x.is_complex():
-        return _equal(x.real(), y.real()) & _equal(x.imag(), y.imag())
-    return (x <= y) & (x >= y) if x.is_floating_point() else x == y
+def _unwrap(argument: Any, narrow_dtypes: dict[Number, Number]) -> Any:
+    """Replace nodes and lengths with Paddle's values, at any depth.
 
-
-def _binary(function: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
-    def method(self: Any, other: Any) -> Any:
-        if isinstance(self, Node):
-            other = other if isinstance(other, Node) else constant(other, self.dtype)
-            return lifted(function)(self, other)
-        if isinstance(other, Node):
-            return NotImplemented
-        return Length(method(Node(self.value), other).value)
-
-    return method
-
-
-_ARITHMETIC = ("add", "sub", "mul", "floordiv", "mod")
-for _name in (*_ARITHMETIC, "truediv", "and", "or", "xor", "lshift", "rshift"):
-    _function = getattr(operator, f"__{_name}__")
-    for _kind in (Node, Length) if _name in _ARITHMETIC else (Node,):
-        setattr(_kind, f"__{_name}__", _binary(_function))
-        setattr(_kind, f"__r{_name}__", _binary(lambda x, y, f=_function: f(y, x)))  # type: ignore[misc]
-for _name, _method in {
-    **{name: _binary(getattr(operator, name)) for name in ("lt", "le", "gt", "ge")},
-    "eq": _binary(_equal),
-    "ne": _binary(lambda x, y: ~_equal(x, y)),
-    "invert": lifted(operator.invert),
-    "neg": lambda x: 0 - x,
-}.items():
-    setattr(Node, f"__{_name}__", _method)
+    The dtype of each node that has to be widened is noted in `narrow_dtypes`, under the wider one.
+    """
+    if isinstance(argument, (list, tuple)):
+        return type(argument)(_unwrap(item, narrow_dtypes) for item in argument)
+    if isinstance(argument, slice):
+        return slice(*_unwrap((argument.start, argument.stop, argument.step), narrow_dtypes))
+    if isinstance(argument, Node) and argument.dtype in _WIDER:
+        wider = _WIDER[argument.dtype]
+        narrow_dtypes[wider] = argument.dtype
+        return argument.cast(wider).value
+    return argument.value if isinstance(argument, _GraphValue) else argument

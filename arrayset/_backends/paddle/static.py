@@ -11,49 +11,62 @@ from ..._dtypes import Array, DType, Number
 from ..base import Backend
 from ..lengths import UNBOUNDED
 from ..numpy import BFLOAT16, NUMPY
-from .nodes import Length, Node, constant, lifted
+from .nodes import Length, Node, constant, on_nodes
 
-_MISSING = {Number.uint16, Number.uint32, Number.uint64, Number.longdouble, Number.clongdouble}
+_MISSING_DTYPES = {
+    Number.uint16,
+    Number.uint32,
+    Number.uint64,
+    Number.longdouble,
+    Number.clongdouble,
+}
 
 
 class _Namespace:
     """Paddle's functions, under the standard's names."""
 
-    permute_dims = staticmethod(lifted(paddle.transpose))
-    cumulative_sum = staticmethod(lifted(paddle.cumsum))
-    take = staticmethod(lifted(paddle.gather))
-    expand_dims = staticmethod(lifted(paddle.unsqueeze))
+    permute_dims = staticmethod(on_nodes(paddle.transpose))
+    cumulative_sum = staticmethod(on_nodes(paddle.cumsum))
+    take = staticmethod(on_nodes(paddle.gather))
+    expand_dims = staticmethod(on_nodes(paddle.unsqueeze))
 
     def __getattr__(self, name: str) -> Any:
-        return lifted(getattr(paddle, name))
+        return on_nodes(getattr(paddle, name))
 
     def astype(self, x: Node, dtype: Number, copy: bool = True) -> Node:
-        return Node(x.value.astype(dtype.name))
+        return x.cast(dtype)
 
     def asarray(self, values: Any, dtype: Number, device: Any) -> Node:
         return constant(values, dtype)
 
     def full(self, shape: Any, value: Any, dtype: Number, device: Any) -> Node:
-        shape = (shape,) if isinstance(shape, (int, Length)) else shape
-        return self.broadcast_to(constant(value, dtype), shape) if shape else constant(value, dtype)
+        if isinstance(shape, (int, Length)):
+            shape = (shape,)
+        scalar = constant(value, dtype)
+        return self.broadcast_to(scalar, shape) if shape else scalar
 
     def zeros_like(self, x: Node) -> Node:
-        return self.full(x.shape, 0, x.dtype, None)
+        return self.full(x.shape, 0, x.dtype, device=None)
 
     def arange(self, stop: Any, dtype: Number, device: Any) -> Node:
-        return lifted(paddle.arange)(stop, dtype=dtype.name)
+        return on_nodes(paddle.arange)(stop, dtype=dtype.name)
 
     def where(self, mask: Array, x: Node, y: Node) -> Node:
-        """Paddle's own broadcasts by adding zeros, which loses the sign of zero."""
-        shape = (mask | self.astype(x, Number.bool) | self.astype(y, Number.bool)).shape
-        return lifted(paddle._C_ops.where)(*(self.broadcast_to(v, shape) for v in (mask, x, y)))
+        # paddle.where broadcasts by adding zeros, which loses the sign of zero. So the operands are
+        # broadcast here, to the shape that any elementwise operation on all three has.
+        shape = (mask | x.cast(Number.bool) | y.cast(Number.bool)).shape
+        operands = [self.broadcast_to(operand, shape) for operand in (mask, x, y)]
+        return on_nodes(paddle._C_ops.where)(*operands)
 
     def searchsorted(self, ordered: Node, x: Node, side: str = "left") -> Node:
-        return lifted(paddle.searchsorted)(ordered, x, right=side == "right")
+        return on_nodes(paddle.searchsorted)(ordered, x, right=side == "right")
 
 
 class StaticBackend(Backend):
-    traced, concrete = True, False
+    """Adds operations to the graph that Paddle is building. Its arrays are `Node`s."""
+
+    traced = True
+    concrete = False
     block = UNBOUNDED
 
     def __init__(self, device: Any) -> None:
@@ -70,8 +83,9 @@ class StaticBackend(Backend):
 
     def from_host(self, array: np.ndarray) -> Array:
         dtype = NUMPY.dtype_of(array)
-        if array.dtype == BFLOAT16:
-            array = np.asarray(array.view(np.int16).astype(np.int32) << 16).view(np.float32)
+        if array.dtype == BFLOAT16:  # its bits are the upper half of those of a float32
+            bits = array.view(np.int16).astype(np.int32) << 16
+            array = np.asarray(bits).view(np.float32)
         return constant(array, dtype)
 
     def write(self, out: Array, values: Array) -> None:
@@ -81,13 +95,13 @@ class StaticBackend(Backend):
         return dtype
 
     def has(self, dtype: DType) -> bool:
-        return isinstance(dtype, Number) and dtype not in _MISSING
+        return isinstance(dtype, Number) and dtype not in _MISSING_DTYPES
 
     def dtype_of(self, array: Array) -> DType:
         return array.dtype
 
     def copy(self, x: Array) -> Array:
-        return x
+        return x  # a node never changes
 
     def reshape(self, x: Array, shape: tuple[int, ...]) -> Array:
         if 0 in shape:  # to Paddle, 0 means "as it was"
@@ -95,4 +109,5 @@ class StaticBackend(Backend):
         return super().reshape(x, shape)
 
     def first_true(self, mask: Array) -> Array:
-        return self.reshape(self.xp.argmax(self.cast(mask, Number.int32)), (1,))
+        position = self.xp.argmax(self.cast(mask, Number.int32))
+        return self.reshape(position, (1,))
