@@ -15,9 +15,8 @@ from .base import Backend, Recipe, ScatterBackend
 
 class DpnpBackend(ScatterBackend):
     def storable(self, array: Array) -> Any:
-        return Recipe(
-            partial(dpnp.asarray, device=array.sycl_device.filter_string), array.asnumpy()
-        )
+        upload = partial(dpnp.asarray, device=array.sycl_device.filter_string)
+        return Recipe(upload, array.asnumpy())
 
     def has(self, dtype: DType) -> bool:
         if dtype is Number.float16:
@@ -35,7 +34,8 @@ class DpnpBackend(ScatterBackend):
             return super().cast(x, dtype)
         # dpnp's own cast stops at the signed maximum, so the upper half goes by way of negatives.
         half = 2.0 ** (dtype.bits - 1)
-        signed = super().cast(dpnp.where(x >= half, x - half - half, x), dtype.signed)
+        wrapped = dpnp.where(x >= half, x - half - half, x)
+        signed = super().cast(wrapped, dtype.signed)
         return super().cast(signed, dtype)
 
 

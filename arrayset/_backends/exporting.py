@@ -1,6 +1,7 @@
-"""A strict torch.export takes no `nonstrict_trace`, only a function that was marked beforehand.
+"""Marks `call_by_name` as a function that torch.export may run without reading its code.
 
-The tracer carries out imports for real, so importing this module is how the mark is set.
+A strict export takes no `nonstrict_trace`, only a function that was marked beforehand. The tracer
+carries out imports for real, so importing this module is how the mark is set.
 """
 
 import torch

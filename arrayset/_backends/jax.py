@@ -17,13 +17,16 @@ from .numpy import NUMPY, HostViewBackend
 
 
 class JaxBackend(ScatterBackend):
+    """Tracers, and arrays on one accelerator, computed by JAX itself."""
+
     scatters = False  # its arrays are immutable
     flushes_subnormals = True
     block = UNBOUNDED
 
     def __init__(self, device: Any, *, concrete: bool) -> None:
         super().__init__(jnp, device, "jax")
-        self.concrete, self.traced = concrete, not concrete
+        self.concrete = concrete
+        self.traced = not concrete
         self.index = Number.int64 if self.has(Number.int64) else Number.int32
 
     def unwrap(self, array: Array) -> Array:
@@ -50,44 +53,59 @@ class JaxBackend(ScatterBackend):
         return jnp.take(x, indices, mode="clip")
 
     def searchsorted(self, ordered: Array, words: Array) -> Array:
-        if upper_bound(ordered.shape[0]) != UNBOUNDED:
-            return super().searchsorted(ordered, words)
-        # JAX's own must know the length, to count its steps.
+        if upper_bound(ordered.shape[0]) == UNBOUNDED:
+            return self._search_symbolic_length(ordered, words)
+        return super().searchsorted(ordered, words)
+
+    def _search_symbolic_length(self, ordered: Array, words: Array) -> Array:
+        """Bisect in a loop of the graph. JAX's own search needs the length, to count its steps."""
         count = self.full((), ordered.shape[0], self.index)
 
-        def advance(state: tuple[Array, Array]) -> tuple[Array, Array]:
-            places, left = state
-            half = (left + 1) // 2
-            below = self.take_or_last(ordered, places + half - 1) < words
-            return jnp.where(below, jnp.minimum(places + half, count), places), left - half
+        def is_unfinished(state: tuple[Array, Array]) -> Array:
+            _, remaining = state
+            return remaining > 0
 
-        start = self.full(words.shape, 0, self.index), count
-        return jax.lax.while_loop(lambda state: state[1] > 0, advance, start)[0]
+        def halve(state: tuple[Array, Array]) -> tuple[Array, Array]:
+            places, remaining = state
+            half = (remaining + 1) // 2
+            is_further = self.take_or_last(ordered, places + half - 1) < words
+            places = jnp.where(is_further, jnp.minimum(places + half, count), places)
+            return places, remaining - half
+
+        zeros = self.full(words.shape, 0, self.index)
+        places, _ = jax.lax.while_loop(is_unfinished, halve, (zeros, count))
+        return places
 
     def unpermute(self, values: Array, order: Array) -> Array:
         return jnp.empty_like(values).at[order].set(values, unique_indices=True)
 
 
 class ShardedJaxBackend(JaxBackend):
-    """Matches run where each shard lies. What must sort all elements gathers them first."""
+    """Arrays that are split over a mesh of devices.
+
+    Matches run where each shard lies. What must sort all elements gathers them first.
+    """
 
     sharded = True
 
     def __init__(self, mesh: Any, *, concrete: bool) -> None:
         super().__init__(None, concrete=concrete)
-        self.whole = NamedSharding(mesh, PartitionSpec())
+        self._replicated = NamedSharding(mesh, PartitionSpec())
 
     def unwrap(self, array: Array) -> Array:
         array = super().unwrap(array)
-        on_one = self.concrete and _splitting(array) is None
-        return jax.device_put(array, self.whole) if on_one else array
+        if self.concrete and _splitting(array) is None:
+            return jax.device_put(array, self._replicated)
+        return array
 
     def is_split(self, x: Array) -> bool:
         return _splitting(x) is not None
 
     def gathered(self, x: Array) -> Array:
         split = _splitting(x)
-        return x if split is None else self._placed(x, split.update(spec=PartitionSpec()))
+        if split is None:
+            return x
+        return self._placed(x, split.update(spec=PartitionSpec()))
 
     def take(self, x: Array, indices: Array, axis: int = 0) -> Array:
         if indices.shape == (0,):  # JAX makes an empty gather on one device, and then rejects it
@@ -95,42 +113,67 @@ class ShardedJaxBackend(JaxBackend):
         return super().take(x, indices, axis)
 
     def reshape(self, x: Array, shape: tuple[int, ...]) -> Array:
-        split = _splitting(x)
-        kept = split is None or all(
-            name is None or x.shape[: axis + 1] == shape[: axis + 1]
-            for axis, name in enumerate(split.spec)
-        )
-        return jnp.reshape(x if kept else self.gathered(x), shape)
+        if _moves_a_split_axis(x, shape):
+            x = self.gathered(x)
+        return jnp.reshape(x, shape)
 
     def by_shard(
         self, function: Callable[..., Array], dims: int, own: Any, shared: int, others: Any
     ) -> Array:
         split = _splitting(own[0])
-        specs = PartitionSpec(*split.spec[:dims]), PartitionSpec(*split.spec[:shared])
-        pairs = zip((own, others), specs, strict=True)
-        placed = [self._placed(arrays, split.update(spec=spec)) for arrays, spec in pairs]
-        options = {"mesh": split.mesh, "in_specs": specs, "out_specs": specs[0], "check_vma": False}
-        return jax.shard_map(function, **options)(*placed)
+        own_spec = PartitionSpec(*split.spec[:dims])
+        others_spec = PartitionSpec(*split.spec[:shared])
+        own = self._placed(own, split.update(spec=own_spec))
+        others = self._placed(others, split.update(spec=others_spec))
+        on_each_shard = jax.shard_map(
+            function,
+            mesh=split.mesh,
+            in_specs=(own_spec, others_spec),
+            out_specs=own_spec,
+            check_vma=False,
+        )
+        return on_each_shard(own, others)
 
     def _placed(self, arrays: Any, sharding: Any) -> Any:
-        return (jax.device_put if self.concrete else jax.sharding.reshard)(arrays, sharding)
+        if self.concrete:
+            return jax.device_put(arrays, sharding)
+        return jax.sharding.reshard(arrays, sharding)
 
 
 def _splitting(array: Array) -> Any:
-    """The sharding, if it divides the array. A tracer shows only that of explicit axes."""
+    """Return the sharding if it divides the array. A tracer shows only that of explicit axes."""
     if not hasattr(jax.sharding, "reshard"):  # before JAX 0.7
         return None
-    sharding = (jax.typeof(array) if isinstance(array, jax.core.Tracer) else array).sharding
-    return sharding if isinstance(sharding, NamedSharding) and any(sharding.spec) else None
+    sharding = jax.typeof(array).sharding if _is_tracer(array) else array.sharding
+    if isinstance(sharding, NamedSharding) and any(sharding.spec):
+        return sharding
+    return None
+
+
+def _moves_a_split_axis(x: Array, shape: tuple[int, ...]) -> bool:
+    """Return whether reshaping `x` changes an axis that is split, or one before it."""
+    split = _splitting(x)
+    if split is None:
+        return False
+    split_axes = [axis for axis, mesh_axis in enumerate(split.spec) if mesh_axis is not None]
+    return any(x.shape[: axis + 1] != shape[: axis + 1] for axis in split_axes)
+
+
+def _is_tracer(array: Array) -> bool:
+    return isinstance(array, jax.core.Tracer)
+
+
+def _is_on_host(array: Array) -> bool:
+    return not _is_tracer(array) and all(device.platform == "cpu" for device in array.devices())
 
 
 def _is_inside_jit() -> bool:
-    """There, what JAX computes from a captured array is a tracer."""
-    return isinstance(jnp.zeros(()) + 1, jax.core.Tracer)
+    """Return whether jit is tracing, where even what comes of a captured array is a tracer."""
+    return _is_tracer(jnp.zeros(()) + 1)
 
 
 class HostJaxBackend(JaxBackend, HostViewBackend):
-    """Eager JAX compiles each operation for each new shape; NumPy starts at once."""
+    """CPU arrays, viewed by NumPy. Eager JAX would compile each operation for each new shape."""
 
     def unwrap(self, array: Array) -> Array:
         return NUMPY.unwrap(np.asarray(array))
@@ -140,25 +183,24 @@ class HostJaxBackend(JaxBackend, HostViewBackend):
 
 
 def unsplit(array: Array) -> Array:
-    on_host = not isinstance(array, jax.core.Tracer) and all(
-        device.platform == "cpu" for device in array.devices()
-    )
-    if not on_host or _splitting(array) is None or _is_inside_jit():
+    """Return an array that is split over CPU devices in one piece, and any other as it is."""
+    if not _is_on_host(array) or _splitting(array) is None or _is_inside_jit():
         return array
     return jax.device_put(np.asarray(array))
 
 
 def device_of(array: Array) -> Any:
-    """None where JAX decides: for tracers, and for uncommitted or sharded arrays."""
-    if isinstance(array, jax.core.Tracer) or not array.committed or len(array.devices()) > 1:
+    """Return the device, or None where JAX decides: for tracers, uncommitted or sharded arrays."""
+    if _is_tracer(array) or not array.committed or len(array.devices()) > 1:
         return None
     return array.device
 
 
 def backend_for(arrays: Sequence[Array], device: Any) -> Backend:
-    traced = any(isinstance(array, jax.core.Tracer) for array in arrays)
-    split = next(filter(None, map(_splitting, arrays)), None)
-    on_host = not traced and all(d.platform == "cpu" for array in arrays for d in array.devices())
+    traced = any(map(_is_tracer, arrays))
+    on_host = all(map(_is_on_host, arrays))
+    splits = (split for split in map(_splitting, arrays) if split is not None)
+    split = next(splits, None)
     if on_host and (split is None or split.mesh.size == 1 or _is_inside_jit()):
         return HostJaxBackend(device, concrete=True)
     concrete = not (traced or _is_inside_jit())

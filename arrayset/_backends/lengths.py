@@ -12,5 +12,8 @@ UNBOUNDED = sys.maxsize
 
 
 def upper_bound(length: Any) -> int:
-    """The length itself if it is known. A symbol may be added, multiplied and tested for zero."""
+    """Return the length if it is known, and `UNBOUNDED` if it is a symbol.
+
+    Compare this in place of a length. A symbol may only be added, multiplied and tested for zero.
+    """
     return length if isinstance(length, _KNOWN) else UNBOUNDED  # type: ignore[return-value]

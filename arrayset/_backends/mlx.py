@@ -16,18 +16,23 @@ from .numpy import BFLOAT16, NUMPY, HostViewBackend
 
 
 class MlxBackend(ScatterBackend):
-    """Its functions take no `device`, `copy` or `stable`, and its positions are unsigned."""
+    """What MLX's backends share.
 
-    flushes_subnormals, scatters = True, False
+    MLX's functions take no `device`, `copy` or `stable`, and its positions are unsigned.
+    """
+
+    flushes_subnormals = True
+    scatters = False
     block = UNBOUNDED
 
     def __init__(self) -> None:
         super().__init__(mx, None, mx.__name__)
 
     def storable(self, array: Array) -> Any:
-        if array.dtype != mx.float64:  # which would come back as float32
-            return array
-        return Recipe(mx.array, np.array(array), Recipe(resolve_name, "mlx.core:float64"))
+        if array.dtype == mx.float64:  # it would come back as float32
+            dtype = Recipe(resolve_name, "mlx.core:float64")
+            return Recipe(mx.array, np.array(array), dtype)
+        return array
 
     def native_dtype(self, dtype: DType) -> Any:
         return mx.bool_ if dtype is Number.bool else getattr(mx, dtype.name)
@@ -36,7 +41,7 @@ class MlxBackend(ScatterBackend):
         return dtype is Number.bool or (isinstance(dtype, Number) and hasattr(mx, dtype.name))
 
     def dtype_of(self, array: Array) -> DType:
-        return Number[str(array.dtype).rpartition(".")[2]]
+        return Number[str(array.dtype).removeprefix("mlx.core.")]
 
     def from_host(self, array: np.ndarray) -> Array:
         if array.dtype == BFLOAT16:
@@ -60,26 +65,34 @@ class MlxBackend(ScatterBackend):
 
 
 class TracedMlxBackend(MlxBackend):
-    """mx.vmap gets bitwise operations wrong unless both sides are mapped, so all arrays are."""
+    """Arrays inside mx.compile or mx.vmap.
 
-    traced, concrete = True, False
+    mx.vmap gets bitwise operations wrong unless both sides are mapped. So every array is made to
+    depend on all the operands, by a choice between itself and itself.
+    """
+
+    traced = True
+    concrete = False
 
     def __init__(self, arrays: Sequence[Array]) -> None:
         super().__init__()
         firsts: list[Array] = [self.cast(x.flatten()[:1], Number.bool) for x in arrays]
-        self.mapped = mx.any(mx.concat(firsts))
+        self._depends_on_operands = mx.any(mx.concat(firsts))
 
     def unwrap(self, array: Array) -> Array:
-        return mx.where(self.mapped, array, array)
+        return self._mapped(array)
+
+    def _mapped(self, array: Array) -> Array:
+        return mx.where(self._depends_on_operands, array, array)
 
     def from_host(self, array: np.ndarray) -> Array:
-        return self.unwrap(super().from_host(array))
+        return self._mapped(super().from_host(array))
 
     def full(self, shape: Any, value: Any, dtype: DType) -> Array:
-        return self.unwrap(mx.full(shape, value, dtype=self.native_dtype(dtype)))
+        return self._mapped(mx.full(shape, value, dtype=self.native_dtype(dtype)))
 
     def arange(self, stop: int) -> Array:
-        return self.unwrap(mx.arange(stop, dtype=mx.int64))
+        return self._mapped(mx.arange(stop, dtype=mx.int64))
 
     def searchsorted(self, ordered: Array, words: Array) -> Array:
         return self.cast(_search(ordered, words), self.index)
@@ -92,15 +105,15 @@ def _search(ordered: Array, words: Array) -> Array:
 
 @_search.vmap
 def _search_each(arrays: tuple[Array, Array], axes: tuple[int, int]) -> tuple[Array, int]:
-    """MLX has no rule for a mapped haystack."""
-    pairs = zip(
-        *(mx.moveaxis(x, axis, 0) for x, axis in zip(arrays, axes, strict=True)), strict=True
-    )
-    found: list[Array] = [_search(*pair) for pair in pairs]
+    """Search batch by batch, because MLX has no rule for a mapped haystack."""
+    ordered, words = (mx.moveaxis(x, axis, 0) for x, axis in zip(arrays, axes, strict=True))
+    found: list[Array] = [_search(*batch) for batch in zip(ordered, words, strict=True)]
     return mx.stack(found), 0
 
 
 class HostMlxBackend(MlxBackend, HostViewBackend):
+    """Arrays that have values, viewed by NumPy."""
+
     def unwrap(self, array: Array) -> Array:
         if array.dtype == mx.bfloat16:
             return np.asarray(array.view(mx.int16)).view(BFLOAT16)
@@ -111,7 +124,7 @@ class HostMlxBackend(MlxBackend, HostViewBackend):
 
 
 def device_of(array: Array) -> Any:
-    return None
+    return None  # its memory is unified
 
 
 def backend_for(arrays: Sequence[Array], device: Any) -> Backend:

@@ -15,22 +15,29 @@ _NOT_ELEMENTWISE = ("take", "searchsorted", "concat", "nonzero")
 
 
 def refusal(array: Array, library: str, lacks: tuple[str, ...]) -> TypeError:
+    """Return the error that says what the library lacks, and what to pass instead."""
     kind = type(array)
-    methods = (f"its .{name}()" for name in ("compute", "todense") if hasattr(kind, name))
+    if hasattr(kind, "compute"):
+        remedy = "its .compute()"
+    elif hasattr(kind, "todense"):
+        remedy = "its .todense()"
+    else:
+        remedy = "its values as a rectangular NumPy array"
     return TypeError(
         f"this call cannot run on a {library} {kind.__name__}: {library} lacks {', '.join(lacks)}; "
-        f"pass {next(methods, 'its values as a rectangular NumPy array')} instead"
+        f"pass {remedy} instead"
     )
 
 
-class _Guarded:
-    """A namespace that fails in one way."""
+class _GuardedNamespace:
+    """A namespace that turns each of the library's ways to fail into the one refusal."""
 
     def __init__(self, xp: Any, refuse: Callable[[], TypeError]) -> None:
-        self._xp, self._refuse = xp, refuse
+        self._xp = xp
+        self._refuse = refuse
 
     def __getattr__(self, name: str) -> Any:
-        if name in Number.__members__:
+        if name in Number.__members__:  # a dtype, not a function
             return getattr(self._xp, name)
         if name in _NOT_ELEMENTWISE:
             raise self._refuse()
@@ -45,18 +52,21 @@ class _Guarded:
 
 
 class PartialBackend(Backend):
+    """Computes what is elementwise in the library itself, and refuses all else."""
+
     def __init__(self, xp: Any, device: Any, example: Array, lacks: tuple[str, ...]) -> None:
         self._refuse = partial(refusal, example, xp.__name__, lacks)
-        super().__init__(_Guarded(xp, self._refuse), device, xp.__name__)
+        super().__init__(_GuardedNamespace(xp, self._refuse), device, xp.__name__)
 
     def check_concrete(self, what: str, remedy: str) -> None:
         raise self._refuse()
 
     def _binade(self, magnitude: Array, dtype: Number) -> tuple[Array, Array]:
-        """By bisection, which needs no table."""
+        """Find the power of two by bisection, since a table of powers could not be searched."""
         bias = dtype.inf_bits >> (dtype.mantissa + 1)
         exponent = self.xp.zeros_like(magnitude)
-        for step in (1 << bit for bit in range(bias.bit_length(), -1, -1)):
+        for bit in reversed(range(bias.bit_length() + 1)):
+            step = 1 << bit
             above = magnitude >= math.ldexp(1, 1 - bias + step)
             magnitude = self.xp.where(above, magnitude * 2.0**-step, magnitude)
             exponent = exponent + self.cast(above, dtype) * float(step)

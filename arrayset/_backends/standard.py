@@ -25,16 +25,19 @@ def device_of(array: Array) -> Any:
 
 def backend_for(arrays: Sequence[Array], device: Any) -> Backend:
     xp = array_namespace(*arrays)
-    lacks = _lacks(xp)
+    lacks = _missing_functions(xp)
     if lacks and all(map(_is_in_host_memory, arrays)):
         return HostViewBackend(xp, device, xp.__name__)
     if _INSPECTION in lacks:
         raise refusal(arrays[0], xp.__name__, lacks)
     info = xp.__array_namespace_info__()
-    backend = (
-        PartialBackend(xp, device, arrays[0], lacks) if lacks else Backend(xp, device, xp.__name__)
-    )
-    backend.concrete = not lacks and info.capabilities()["data-dependent shapes"]
+    backend: Backend
+    if lacks:
+        backend = PartialBackend(xp, device, arrays[0], lacks)
+        backend.concrete = False
+    else:
+        backend = Backend(xp, device, xp.__name__)
+        backend.concrete = info.capabilities()["data-dependent shapes"]
     backend.shapeless = any(None in array.shape for array in arrays)
     if info.default_dtypes(device=device)["indexing"] == xp.int32:
         backend.index = Number.int32
@@ -42,15 +45,17 @@ def backend_for(arrays: Sequence[Array], device: Any) -> Backend:
 
 
 @cache
-def _lacks(xp: Any) -> tuple[str, ...]:
+def _missing_functions(xp: Any) -> tuple[str, ...]:
     return tuple(name for name in _NEEDED if not hasattr(xp, name))
 
 
 def _is_in_host_memory(array: Array) -> bool:
-    """Asked of the type, since even the interface of a lazy array may compute it."""
+    """Return whether NumPy can view the array as it is."""
+    # The type is asked, since even looking up the interface of a lazy array may compute it.
     kind = type(array)
     if hasattr(kind, "compute") or None in array.shape:
         return False
     if hasattr(kind, "__dlpack_device__"):
-        return bool(array.__dlpack_device__()[0] == _DLPACK_CPU)
+        device_type, _ = array.__dlpack_device__()
+        return bool(device_type == _DLPACK_CPU)
     return hasattr(kind, "__array_interface__")

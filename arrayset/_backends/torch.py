@@ -18,13 +18,18 @@ from .lengths import UNBOUNDED
 from .numpy import BFLOAT16, HostViewBackend
 from .views import THREAD_COUNTS, VIEWERS, Views
 
-_NUMBERS = {getattr(torch, n.name): n for n in Number if hasattr(torch, n.name)}
-_WIDE_UNSIGNED = {torch.uint16: torch.int16, torch.uint32: torch.int32, torch.uint64: torch.int64}
-_PROXY, _FAKE = torch._C._TorchDispatchModeKey.PROXY, torch._C._TorchDispatchModeKey.FAKE
+_NUMBERS = {getattr(torch, number.name): number for number in Number if hasattr(torch, number.name)}
+# torch can do little with these unsigned dtypes, so their bits travel in the signed ones.
+_SIGNED_TWINS = {torch.uint16: torch.int16, torch.uint32: torch.int32, torch.uint64: torch.int64}
+_PROXY_MODE = torch._C._TorchDispatchModeKey.PROXY
+_FAKE_MODE = torch._C._TorchDispatchModeKey.FAKE
+# How to get a plain tensor out of a subclass, by a method that gives the subclass away.
 _WAYS_OUT = {"full_tensor": ".full_tensor()", "get_mask": ".get_data()[x.get_mask()]"}
 
 
 class TorchBackend(ScatterBackend):
+    """Tensors on a device, computed by torch itself."""
+
     block = 1 << 27  # joining blocks is one more pass
 
     @property
@@ -48,20 +53,25 @@ class TorchBackend(ScatterBackend):
     def from_host(self, array: np.ndarray) -> Array:
         if array.dtype == BFLOAT16:
             return self.from_host(array.view(np.int16)).view(torch.bfloat16)
-        # torch takes no read-only memory and no negative strides.
-        if not self.capturing:
-            return torch.asarray(array.copy(), device=self.device)
-        # A graph cannot record this upload, but it does record the arguments of a fill.
-        host = torch.from_numpy(array.copy())
-        host = host.view(_WIDE_UNSIGNED.get(host.dtype, host.dtype))
-        fills = [host.new_full((1,), v, device=self.device) for v in host.flatten().tolist()]
+        array = array.copy()  # torch takes no read-only memory and no negative strides
+        if self.capturing:
+            return self._upload_by_fills(array)
+        return torch.asarray(array, device=self.device)
+
+    def _upload_by_fills(self, array: np.ndarray) -> Array:
+        """Fill each element on its own: a CUDA graph records a fill's value, but no upload."""
+        host = torch.from_numpy(array)
+        host = host.view(_SIGNED_TWINS.get(host.dtype, host.dtype))
+        values = host.flatten().tolist()
+        fills = [host.new_full((1,), value, device=self.device) for value in values]
         filled = torch.cat([host.new_empty(0, device=self.device), *fills])
         return filled.view(getattr(torch, array.dtype.name)).reshape(array.shape)
 
     def storable(self, array: Array) -> Any:
-        if array.dtype not in _WIDE_UNSIGNED:  # those torch pickles, but cannot load
-            return array
-        return Recipe(methodcaller("view", array.dtype), array.view(_WIDE_UNSIGNED[array.dtype]))
+        if array.dtype in _SIGNED_TWINS:  # torch pickles these, but cannot load them
+            signed = array.view(_SIGNED_TWINS[array.dtype])
+            return Recipe(methodcaller("view", array.dtype), signed)
+        return array
 
     def has(self, dtype: DType) -> bool:
         if self.device.type == "mps" and dtype in (Number.float64, Number.complex128):
@@ -75,10 +85,10 @@ class TorchBackend(ScatterBackend):
         return x.clone()
 
     def take(self, x: Array, indices: Array, axis: int = 0) -> Array:
-        # torch cannot gather wide unsigned types on every device.
-        gathered = x.view(_WIDE_UNSIGNED[x.dtype]) if x.dtype in _WIDE_UNSIGNED else x
-        gathered = gathered[(slice(None),) * axis + (indices,)]
-        return gathered.view(x.dtype) if x.dtype in _WIDE_UNSIGNED else gathered
+        along_axis = (slice(None),) * axis + (indices,)
+        if x.dtype in _SIGNED_TWINS:  # torch cannot gather these on every device
+            return x.view(_SIGNED_TWINS[x.dtype])[along_axis].view(x.dtype)
+        return x[along_axis]
 
     def searchsorted(self, ordered: Array, words: Array) -> Array:
         return torch.searchsorted(ordered.contiguous(), words.contiguous())
@@ -94,8 +104,11 @@ class TorchBackend(ScatterBackend):
 
 
 class TracedTorchBackend(TorchBackend):
+    """Tensors whose values cannot be read: compiled, exported, transformed or meta."""
+
     traced = True
-    concrete = scatters = False
+    concrete = False
+    scatters = False
     block = UNBOUNDED
 
     def searchsorted(self, ordered: Array, words: Array) -> Array:
@@ -105,16 +118,19 @@ class TracedTorchBackend(TorchBackend):
 
 
 class ViewlessTorchBackend(TracedTorchBackend):
-    """Before torch 2.13, vmap cannot view a tensor as another dtype."""
+    """Views no tensor as another dtype, which vmap cannot do before torch 2.13."""
 
-    to_bits, from_bits, as_signed = Backend.to_bits, Backend.from_bits, Backend.as_signed
+    to_bits = Backend.to_bits
+    from_bits = Backend.from_bits
+    as_signed = Backend.as_signed
 
     def take(self, x: Array, indices: Array, axis: int = 0) -> Array:
-        return super().take(x.to(_WIDE_UNSIGNED.get(x.dtype, x.dtype)), indices, axis).to(x.dtype)
+        signed = x.to(_SIGNED_TWINS.get(x.dtype, x.dtype))
+        return super().take(signed, indices, axis).to(x.dtype)
 
 
 class HostTorchBackend(TorchBackend, HostViewBackend):
-    """NumPy sorts int64 ten times as fast as torch, and calls cost a third."""
+    """CPU tensors, viewed by NumPy: it sorts int64 ten times as fast, and calls cost a third."""
 
     def unwrap(self, array: Array) -> Array:
         array = super().unwrap(array)
@@ -129,15 +145,14 @@ class HostTorchBackend(TorchBackend, HostViewBackend):
 
 
 def _check_dense(array: Array) -> None:
-    """A subclass that redefines the operations is not the block of memory that it seems to be."""
+    """Refuse a tensor that is not the block of memory that it seems to be."""
     kind = type(array)
     if array.is_nested:
         raise TypeError("got a nested torch tensor, which has no one shape; pass its .values()")
-    redefines = kind.__torch_dispatch__ is not torch.Tensor.__torch_dispatch__
-    readable = kind.numpy is not torch.Tensor.numpy or issubclass(
-        kind, (FakeTensor, FunctionalTensor)
-    )
-    if redefines and not readable:
+    redefines_operations = kind.__torch_dispatch__ is not torch.Tensor.__torch_dispatch__
+    has_own_conversion = kind.numpy is not torch.Tensor.numpy
+    is_placeholder = issubclass(kind, (FakeTensor, FunctionalTensor))
+    if redefines_operations and not (has_own_conversion or is_placeholder):
         ways = (f"x{way}" for method, way in _WAYS_OUT.items() if hasattr(kind, method))
         raise TypeError(
             f"got a {kind.__name__}, a torch subclass that lacks memory of its own to read; "
@@ -146,21 +161,25 @@ def _check_dense(array: Array) -> None:
 
 
 def _is_transformed() -> bool:
-    """By vmap or grad."""
+    """Return whether this code runs inside vmap or grad."""
     return torch._C._functorch.peek_interpreter_stack() is not None
 
 
 def _is_recording() -> bool:
-    """make_fx runs on real tensors, whose values must not reach the graph."""
-    modes = (
-        torch._C._get_dispatch_mode(_PROXY)
-        or torch._C._get_dispatch_mode(_FAKE)
-        or torch._ops._get_dispatch_mode_pre_dispatch(_PROXY)
+    """Return whether a graph is being recorded.
+
+    The tensors do not show it: make_fx runs on real ones, whose values must not reach the graph.
+    """
+    mode = (
+        torch._C._get_dispatch_mode(_PROXY_MODE)
+        or torch._C._get_dispatch_mode(_FAKE_MODE)
+        or torch._ops._get_dispatch_mode_pre_dispatch(_PROXY_MODE)
     )
-    return modes is not None or torch.compiler.is_compiling() or torch.jit.is_tracing()
+    return mode is not None or torch.compiler.is_compiling() or torch.jit.is_tracing()
 
 
 def _plain_views(first: Array, second: Any) -> Views | None:
+    """Return NumPy views of two tensors for a small call, or None if they need more care."""
     if type(second) is not torch.Tensor or _is_transformed() or _is_recording():
         return None
     try:
@@ -179,13 +198,15 @@ def device_of(array: Array) -> Any:
 
 def backend_for(arrays: Sequence[Array], device: Any) -> Backend:
     if _is_transformed():
-        old = torch.__version__ < (2, 13)
-        return (ViewlessTorchBackend if old else TracedTorchBackend)(xp, device, "torch")
-    traced = (
-        device.type == "meta"
-        or _is_recording()
-        or any(type(array) is not torch.Tensor and is_fake(array) for array in arrays)
-    )
-    if traced:
+        if torch.__version__ < (2, 13):
+            return ViewlessTorchBackend(xp, device, "torch")
         return TracedTorchBackend(xp, device, "torch")
-    return (HostTorchBackend if device.type == "cpu" else TorchBackend)(xp, device, "torch")
+    if device.type == "meta" or _is_recording() or any(map(_is_fake, arrays)):
+        return TracedTorchBackend(xp, device, "torch")
+    if device.type == "cpu":
+        return HostTorchBackend(xp, device, "torch")
+    return TorchBackend(xp, device, "torch")
+
+
+def _is_fake(array: Array) -> bool:
+    return type(array) is not torch.Tensor and is_fake(array)

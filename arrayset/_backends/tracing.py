@@ -10,7 +10,7 @@ import numpy as np
 
 F = TypeVar("F")
 R = TypeVar("R")
-_NONE = "\0None"  # None cannot cross into the graph
+_ENCODED_NONE = "\0None"  # None cannot cross into the graph
 
 
 class _PaddleMark:
@@ -30,6 +30,7 @@ def not_to_static(function: F) -> F:
 
 
 def is_compiling() -> bool:
+    """Return whether torch.compile is reading this code, rather than Python running it."""
     torch = sys.modules.get("torch")
     try:
         return torch is not None and torch.compiler.is_dynamo_compiling()
@@ -55,25 +56,33 @@ def call_in_graph(function: Callable[..., R], *operands: Any, **options: Any) ->
 
 
 def _encode(value: Any) -> Any:
-    """Only tensors, scalars and simple containers of them can cross."""
+    """Return an argument in a form that can cross: tensors, scalars and simple containers."""
     if value is None:
-        return _NONE
+        return _ENCODED_NONE
     if isinstance(value, np.ndarray):
         return sys.modules["torch"].from_numpy(value)
     if isinstance(value, (set, frozenset, range)):
         return list(value)
-    if isinstance(value, tuple) and hasattr(value, "_fields"):
+    if isinstance(value, tuple) and hasattr(value, "_fields"):  # a named tuple
         return type(value)(*[_encode(item) for item in value])
     return value
 
 
 def call_by_name(module: str, name: str, operands: list[Any], options: dict[str, Any]) -> Any:
+    """Call a function with encoded arguments. It is named, because a function cannot cross."""
     torch = sys.modules["torch"]
+    operands, options = torch.utils._pytree.tree_map(_decode, (operands, options))
+    function = getattr(sys.modules[module], name)
+    return function(*operands, **options)
 
-    def decode(leaf: Any) -> Any:
-        if isinstance(leaf, (torch.SymInt, torch.SymFloat)):  # exactness needs the value itself
-            return int(leaf) if isinstance(leaf, torch.SymInt) else float(leaf)
-        return None if isinstance(leaf, str) and leaf == _NONE else leaf
 
-    operands, options = torch.utils._pytree.tree_map(decode, (operands, options))
-    return getattr(sys.modules[module], name)(*operands, **options)
+def _decode(leaf: Any) -> Any:
+    """Restore None, and turn a symbolic number into its value, which exactness needs."""
+    torch = sys.modules["torch"]
+    if isinstance(leaf, torch.SymInt):
+        return int(leaf)
+    if isinstance(leaf, torch.SymFloat):
+        return float(leaf)
+    if isinstance(leaf, str) and leaf == _ENCODED_NONE:
+        return None
+    return leaf

@@ -9,10 +9,11 @@ OLDEST = {"torch": "2.4", "jax": "0.4.35", "cupy": "13.6", "dask": "2025.12"}
 
 
 def check_version(library: str) -> None:
-    """For a library that has been imported."""
+    """Raise `ImportError` if a library, which has been imported, is too old."""
     if library not in OLDEST:
         return
-    installed, oldest = sys.modules[library].__version__, OLDEST[library]
+    installed = sys.modules[library].__version__
+    oldest = OLDEST[library]
     if _numbers(installed) < _numbers(oldest):
         raise ImportError(
             f"arrayset needs {library} {oldest} or later, but {installed} is installed; "
