@@ -1,11 +1,19 @@
-"""Marks `call_by_name` as a function that torch.export may run without reading its code.
+"""Marks a function as one that torch.export may run without reading its code.
 
 A strict export takes no `nonstrict_trace`, only a function that was marked beforehand. The tracer
 carries out imports for real, so importing this module is how the mark is set.
 """
 
+from typing import Any
+
 import torch
 
 from .tracing import call_by_name
 
-call = torch.compiler.allow_in_graph(call_by_name)
+
+# It cannot be `call_by_name` itself, since `nonstrict_trace` refuses a function with this mark.
+def _call(module: str, name: str, operands: list[Any], options: dict[str, Any]) -> Any:
+    return call_by_name(module, name, operands, options)
+
+
+call = torch.compiler.allow_in_graph(_call)
