@@ -30,6 +30,7 @@ from ._api.unique import (
     unique_inverse,
     unique_values,
 )
+from ._engines import get_engine, set_engine
 from ._inputs import columns
 from ._plan import Kind, Plan
 from ._threads import get_num_threads, set_num_threads
@@ -51,6 +52,7 @@ __all__ = [
     "compat",
     "duplicated",
     "explain",
+    "get_engine",
     "get_num_threads",
     "index_of",
     "intersect1d",
@@ -68,6 +70,7 @@ __all__ = [
     "nearest",
     "nunique",
     "remap",
+    "set_engine",
     "set_num_threads",
     "setdiff1d",
     "setxor1d",

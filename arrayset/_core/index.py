@@ -129,6 +129,9 @@ class Index:
     def _choose(self, kind: Kind | None) -> Plan:
         if self.words.ndim == 2:
             return plan.HASHED_ROWS
+        return self._choose_for_words(kind)
+
+    def _choose_for_words(self, kind: Kind | None) -> Plan:
         return plan.choose(self._facts(), kind, self._span)
 
     def _build_probe(self, *, all_present: bool) -> Probe:

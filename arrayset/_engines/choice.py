@@ -2,14 +2,29 @@
 
 from __future__ import annotations
 
+import os
+from functools import cache
+from typing import TYPE_CHECKING, Literal, cast, get_args
+
 from .._backends import NUMPY, Backend
 from .._core import Engine
+from .._plan.compiled import repays_loading
+from .._threads import ForkSafeLock
 from .numpy import NumpyEngine
 
+if TYPE_CHECKING:
+    from .compiled import CompiledEngine
+
+EngineName = Literal["auto", "portable", "numpy", "compiled"]
+
+_PORTABLE = Engine(NUMPY)
 _NUMPY = NumpyEngine()
+_chosen_name: EngineName | None = None  # None until it is set, or read from the environment
+_importing = ForkSafeLock()  # a child must not inherit half of Numba
 
 
 def engine_for(b: Backend) -> Engine:
+    """The engine that computes on a backend's arrays."""
     if b is NUMPY:
         return host_engine()
     if b.name == "cupy":
@@ -21,4 +36,92 @@ def engine_for(b: Backend) -> Engine:
 
 def host_engine() -> Engine:
     """The engine for arrays in host memory."""
-    return _NUMPY
+    name = _chosen_name or get_engine()
+    if name == "auto":
+        if not repays_loading(_NUMPY.words_matched):
+            return _NUMPY
+        compiled = _compiled_if_possible()
+        return _NUMPY if compiled is None or compiled.is_broken else compiled
+    if name == "compiled":
+        return _compiled()
+    return _NUMPY if name == "numpy" else _PORTABLE
+
+
+def set_engine(name: EngineName) -> None:
+    """Choose how arrays in host memory are computed, for the whole process.
+
+    Answers never depend on it.
+
+    Args:
+        name: `"portable"` runs only the array API code that every library runs. `"numpy"` adds
+            faster methods made of NumPy calls, and `"compiled"` loops that Numba compiles. `"auto"`
+            is `"numpy"` until the process has done enough work to repay loading Numba, and then
+            `"compiled"` if that can be loaded.
+
+    Raises:
+        ImportError: For `"compiled"`, if Numba cannot be used. The extra `fast` installs it.
+
+    Examples:
+        >>> before = aset.get_engine()
+        >>> aset.set_engine("portable")
+        >>> aset.explain([1, 2], [2]).engine
+        'portable'
+        >>> aset.set_engine(before)
+
+    Memory:
+        Numba takes about 120 MB once it is loaded.
+
+    See also:
+        `get_engine` for the default, `explain` for the engine that a call runs on.
+    """
+    global _chosen_name
+    if _checked("name", name) == "compiled":
+        _compiled()
+    _chosen_name = name
+
+
+def get_engine() -> EngineName:
+    """Return the name that was given to `set_engine`.
+
+    The default is the variable `ARRAYSET_ENGINE`, else `"auto"`.
+
+    See also:
+        `set_engine`, and `explain` for what `"auto"` has come to.
+    """
+    global _chosen_name
+    if _chosen_name is None:
+        _chosen_name = _checked("ARRAYSET_ENGINE", os.environ.get("ARRAYSET_ENGINE") or "auto")
+    return _chosen_name
+
+
+def _checked(what: str, name: object) -> EngineName:
+    names = get_args(EngineName)
+    if not isinstance(name, str) or name not in names:
+        raise ValueError(f"{what} must be one of {', '.join(map(repr, names))}, got {name!r}")
+    return cast(EngineName, name)
+
+
+@cache
+def _compiled() -> CompiledEngine:
+    """The engine that was asked for by name, whose faults are to be seen."""
+    return _compiled_class()(falls_back=False)
+
+
+@cache
+def _compiled_if_possible() -> CompiledEngine | None:
+    try:
+        return _compiled_class()(falls_back=True)
+    except ImportError:
+        return None
+
+
+def _compiled_class() -> type[CompiledEngine]:
+    try:
+        with _importing:
+            from .compiled import CompiledEngine
+    except Exception as error:  # a broken installation can raise anything
+        raise ImportError(
+            f"the engine 'compiled' needs Numba, which cannot be used ({error}); install the "
+            "extra 'fast', as in pip install 'arrayset[fast]', or choose the engine 'numpy'"
+        ) from error
+    return CompiledEngine

@@ -23,7 +23,7 @@ from ..._core.small_calls import Overlap, SmallMatch
 from ..._dtypes import Array, Number
 from ..._inputs import Operand
 from ..._keys import Keys, Ordering, Stream
-from ..._plan import Kind, Profile
+from ..._plan import Kind, Plan, Profile
 from ..._plan.host import swaps_sides
 from . import (
     consecutive,
@@ -51,6 +51,9 @@ class NumpyEngine(Engine):
 
     def __init__(self) -> None:
         super().__init__(NUMPY)
+        # How many elements and members its indexes have handled: the work that compiled loops
+        # would have done faster. Threads may lose some of the count, which does no harm.
+        self.words_matched = 0
 
     @property
     def profile(self) -> Profile:
@@ -163,6 +166,10 @@ class NumpyEngine(Engine):
 
     def small_match(self, elements: Any, members: Any, *, may_index: bool) -> SmallMatch | None:
         return small_calls.match(self, elements, members, may_index=may_index)
+
+    def small_comparison(self, members: Array, elements: int) -> Plan | None:
+        """The plan, if a small call is to compare so many elements with each member."""
+        return small_calls.comparison(members, elements)
 
     def small_unique(self, *arrays: Any) -> Array | None:
         return small_calls.unique(arrays)

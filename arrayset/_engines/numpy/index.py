@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
-from ..._core import Engine, Index
+from ..._core import Index
 from ..._core.probes.common import Probe
 from ..._dtypes import Array
 from ..._keys import Keys, Stream
@@ -12,11 +14,16 @@ from ..._plan import Facts, Kind, Plan
 from .flag_table import flag_table
 from .packed_rows import Digits
 
+if TYPE_CHECKING:
+    from .engine import NumpyEngine
+
 
 class HostIndex(Index):
+    engine: NumpyEngine
+
     def __init__(
         self,
-        engine: Engine,
+        engine: NumpyEngine,
         members: Keys,
         elements: int,
         kind: Kind | None,
@@ -29,6 +36,7 @@ class HostIndex(Index):
         super().__init__(engine, members, elements, kind, positions=positions)
 
     def find(self, keys: Keys) -> Array:
+        self.engine.words_matched += len(keys.words)
         if self.digits is not None:
             keys = Keys(self.digits.pack(keys.words), keys.valid)
         return super().find(keys)
@@ -51,6 +59,7 @@ class HostIndex(Index):
         return super()._choose(kind)
 
     def _build_probe(self, *, all_present: bool) -> Probe:
+        self.engine.words_matched += len(self.words)
         if self.plan.kind == "table" and not self.positions:
             members = Stream.of(self.b, Keys(self.words))
             return flag_table(members, *self.bounds(), all_inside=True)

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from ..._backends import NUMPY
-from ..._core import Engine, Match, MatchRequest, Question
+from ..._core import Match, MatchRequest, Question
 from ..._core.membership import IndexedMatch
 from ..._inputs import Operand
 from ..._keys import ValueEncoder, common_key_type
@@ -11,6 +13,9 @@ from ..._plan import HANDFUL, Kind, Plan
 from ..._plan.host import compares_values, comparison_block
 from .equality import has_costly_keys
 from .index import HostIndex
+
+if TYPE_CHECKING:
+    from .engine import NumpyEngine
 
 
 class HostMatch(IndexedMatch):
@@ -22,7 +27,11 @@ class HostMatch(IndexedMatch):
 
 
 def match_by_value(
-    engine: Engine, elements: Operand, members: Operand, question: Question, request: MatchRequest
+    engine: NumpyEngine,
+    elements: Operand,
+    members: Operand,
+    question: Question,
+    request: MatchRequest,
 ) -> Match | None:
     """Compare by the dtype's own `==`. None unless that is exact, and cheaper than making keys."""
     if request.kind or request.equal_nan or request.batch_dims:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ..._backends import NUMPY
 from ..._core.probes.table import offsets
 from ..._dtypes import Array
-from ..._plan.host import ROWS_AT_A_GLANCE
+from ..._plan import host
 
 
 class Digits(NamedTuple):
@@ -19,7 +19,7 @@ class Digits(NamedTuple):
     @classmethod
     def of(cls, members: Array) -> Digits | None:
         """None if the range is too wide."""
-        for rows in (members[:ROWS_AT_A_GLANCE], members):
+        for rows in (members[: host.ROWS_AT_A_GLANCE], members):
             low, high = NUMPY.bounds(rows)
             radix = high - low + 2
             if radix.bit_length() * members.shape[1] > 63:

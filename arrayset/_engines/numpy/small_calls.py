@@ -7,13 +7,13 @@ returns None if its arguments need them.
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..._backends import NUMPY
 from ..._backends.views import VIEWERS
-from ..._core import Engine, Index
+from ..._core import Index
 from ..._core.probes.compare import Comparison
 from ..._core.small_calls import Overlap
 from ..._dtypes import Array
@@ -21,6 +21,9 @@ from ..._keys import Keys
 from ..._plan import HANDFUL, Plan, host
 from ..._plan.grouping import sorts_outright
 from .equality import LIKE_WORDS, has_exact_equality, text_compares_exactly
+
+if TYPE_CHECKING:
+    from .engine import NumpyEngine
 
 _WORDS = frozenset(map(np.dtype, np.typecodes["Integer"]))
 _INTEGERS = frozenset(map(np.dtype, np.typecodes["AllInteger"]))
@@ -67,7 +70,9 @@ class _SmallMatch:
         return found if self.wrap is None else self.wrap(found)
 
 
-def match(engine: Engine, elements: Any, members: Any, *, may_index: bool) -> _SmallMatch | None:
+def match(
+    engine: NumpyEngine, elements: Any, members: Any, *, may_index: bool
+) -> _SmallMatch | None:
     """Plan an `isin`. The keys of a lookup may not be indexed, since it keeps an index of them."""
     wrap = None
     if type(elements) is not np.ndarray:
@@ -83,7 +88,7 @@ def match(engine: Engine, elements: Any, members: Any, *, may_index: bool) -> _S
     count = elements.size
     if not (count and members.size):
         return None
-    plan = _comparison(members, count)
+    plan = engine.small_comparison(members, count)
     if plan is not None:
         return _SmallMatch(plan, elements, members, None, wrap)
     is_one_block_of_words = elements.dtype in _WORDS and count <= NUMPY.block
@@ -102,7 +107,7 @@ def _as_integers(items: list[Any], dtype: np.dtype[Any]) -> np.ndarray | None:
         return None
 
 
-def _comparison(members: np.ndarray, elements: int) -> Plan | None:
+def comparison(members: np.ndarray, elements: int) -> Plan | None:
     """The plan, if the dtype's own `==` is exact and fastest, and one block holds the elements."""
     dtype, count = members.dtype, members.size
     if dtype in LIKE_WORDS and not (dtype.kind == "f" and NUMPY.flushes_subnormals):

@@ -1,0 +1,86 @@
+"""The general hash table. `bucket_loops` describes its layout."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ..._backends import NUMPY
+from ..._blocks import divide_up, split
+from ..._dtypes import Array
+from ..._plan.compiled import bucket_slots, builders, outgrows_cache
+from ..._threads import available_threads
+from . import bucket_loops
+from .bucket_loops import BUCKET_BYTES, SEGMENT_BUCKETS
+from .probe import CompiledProbe, Dtypes, random_multiplier
+
+_ATTEMPTS = 4
+_CACHE_LINE_BYTES = 64
+# Members are inserted in rounds of this many blocks, between which Ctrl-C can take effect.
+_BLOCKS_PER_ROUND = 32
+
+
+class Buckets(CompiledProbe):
+    def __init__(self, dtypes: Dtypes, elements: int) -> None:
+        super().__init__(dtypes)
+        self.elements = elements
+        self._insert = bucket_loops.insert.load(*dtypes)
+        self._look_up = bucket_loops.look_up.load(*dtypes)
+
+    def build(self, members: Array) -> bool:
+        segment_slots = SEGMENT_BUCKETS * BUCKET_BYTES // members.itemsize
+        segments = divide_up(
+            bucket_slots(len(members), self.elements, members.itemsize), segment_slots
+        )
+        self.filler = members[0]
+        self.slots = _aligned(segments * segment_slots, members.dtype)
+        self.positions = None
+        if self.dtypes.positions is not None:
+            self.positions = _aligned(len(self.slots), self.dtypes.positions)
+        self.prefetches = outgrows_cache(self.slots.nbytes)
+        # Each builder owns whole segments, so no two write to the same place.
+        count = min(builders(len(members), available_threads()), segments)
+        edges = [segments * number // count * segment_slots for number in range(count + 1)]
+        parts = list(map(slice, edges[:-1], edges[1:]))
+        return any(self._try_to_fill(members, parts) for _ in range(_ATTEMPTS))
+
+    def find_into(self, words: Array, out: Array) -> None:
+        self._look_up(
+            words, self.multiplier, self.filler, self.prefetches, self.slots, self.positions, out
+        )
+
+    def _try_to_fill(self, members: Array, parts: list[slice]) -> bool:
+        """Fill the table with a new multiplier. False if a segment overflows."""
+        self.multiplier = random_multiplier()
+
+        def insert(part: slice, start: int, stop: int) -> bool:
+            if start == 0:
+                self.slots[part] = self.filler
+                if self.positions is not None:
+                    self.positions[part] = 0
+            return self._insert(
+                members[start:stop],
+                start,
+                self.multiplier,
+                self.filler,
+                part.start,
+                part.stop,
+                self.slots,
+                self.positions,
+            )
+
+        for _, start, stop in split(members.shape, _BLOCKS_PER_ROUND * NUMPY.block):
+            if not all(NUMPY.each(partial(insert, start=start, stop=stop), parts)):
+                return False
+        # The filler is found only in a free slot, so its segment must have kept one.
+        answer = self.find(np.full(1, self.filler))[0]
+        return bool(answer if self.positions is None else answer == 0)
+
+
+def _aligned(size: int, dtype: np.dtype[Any]) -> Array:
+    """An empty array that starts on a cache line, so that no bucket straddles two."""
+    memory = np.empty(size + _CACHE_LINE_BYTES // dtype.itemsize, dtype)
+    skipped = -memory.ctypes.data % _CACHE_LINE_BYTES // dtype.itemsize
+    return memory[skipped : skipped + size]

@@ -1,0 +1,73 @@
+"""Matching with compiled loops."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from . import GENERAL, HANDFUL, MAX_TABLE_SPAN, NARROW, Facts, Plan, tables
+
+# Loading Numba takes half a second, and its loops save about 4 nanoseconds a word.
+WORDS_THAT_REPAY_LOADING = 1 << 27
+# Up to this many elements, NumPy's `==` is done before a general call has been set up.
+SMALL_CALL_ELEMENTS = 1 << 15
+# By word width: up to this many members, comparing with vectors beats a table.
+COMPARE_MEMBERS = {8: 8, 16: 8, 32: 8, 64: 4}
+# Up to this many members get a slot each, which takes a quarter of their square.
+OWN_SLOT_MEMBERS = 256
+# A hash table of up to this many bytes stays in a core's own cache.
+CACHE_BYTES = 1 << 18
+# Threads share the building of a hash table from this many members each.
+MEMBERS_PER_BUILDER = 1 << 15
+# Each builder reads all members, so more would gain little.
+MOST_BUILDERS = 8
+
+
+def repays_loading(words_matched: int) -> bool:
+    return words_matched >= WORDS_THAT_REPAY_LOADING
+
+
+def is_small_call(elements: int) -> bool:
+    return elements <= SMALL_CALL_ELEMENTS
+
+
+def choose(facts: Facts, fits_span: Callable[[int], bool]) -> Plan:
+    """`fits_span` reads whether the members' range is no longer than a number."""
+    if not facts.positions and is_handful(facts.members, facts.word_bits):
+        return HANDFUL
+    return NARROW if facts.word_bits <= 16 or fits_span(_longest_table(facts)) else GENERAL
+
+
+def is_handful(members: int, word_bits: int) -> bool:
+    return members <= COMPARE_MEMBERS[word_bits]
+
+
+def _longest_table(facts: Facts) -> int:
+    """A table beats hashing unless it takes over twice the memory."""
+    if facts.swapped:  # NumPy calls will mark it
+        return tables.longest_table(facts)
+    size = max(32 * facts.members, tables.FREE_TABLE_BYTES)
+    bytes_per_entry = 4 if facts.positions else 1
+    return min(size // bytes_per_entry, MAX_TABLE_SPAN)
+
+
+def own_slot_bits(members: int, elements: int) -> int | None:
+    """The size of a table in which no two members collide; None if that would not repay finding it.
+
+    About one multiplier in eight then has no collision.
+    """
+    bits = max((members * members // 4).bit_length(), 4)
+    return bits if members <= OWN_SLOT_MEMBERS and 1 << bits <= 4 * elements else None
+
+
+def bucket_slots(members: int, elements: int, word_bytes: int) -> int:
+    """A table is at most half full. While it fits the cache it is emptier, so few buckets fill."""
+    roomy = min(8 * members, CACHE_BYTES // word_bytes, elements)
+    return max(2 * members, roomy)
+
+
+def outgrows_cache(table_bytes: int) -> bool:
+    return table_bytes > CACHE_BYTES
+
+
+def builders(members: int, threads: int) -> int:
+    return max(min(members // MEMBERS_PER_BUILDER, threads, MOST_BUILDERS), 1)
