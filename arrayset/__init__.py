@@ -4,9 +4,11 @@ from . import compat
 from ._api.consecutive import unique_consecutive
 from ._api.duplicated import duplicated, nunique
 from ._api.growing import GrowingLookup
+from ._api.join import join
 from ._api.lookup import Lookup
 from ._api.many import intersect_many, union_many
 from ._api.membership import explain, index_of, isin
+from ._api.nearest import nearest
 from ._api.predicates import (
     all_finite,
     any_nan,
@@ -17,7 +19,7 @@ from ._api.predicates import (
     isneginf,
     isposinf,
 )
-from ._api.relations import join, nearest, remap
+from ._api.remap import remap
 from ._api.setops import intersect1d, setdiff1d, setxor1d, union1d
 from ._api.subsets import isdisjoint, issubset
 from ._api.unique import (

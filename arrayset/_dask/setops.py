@@ -17,9 +17,8 @@ from .._ops import SetRequest
 from . import partition, pieces
 from .graph import Stage, each, field
 from .membership import isin
-from .operands import Side, as_dask, sides
+from .operands import Side, sides
 from .partition import Inbox, Piece, Wanted
-from .predicates import reduce
 
 
 def intersect1d(
@@ -122,47 +121,6 @@ def _apply(inbox: Inbox, first_chunks: int, empty: Array, eager: partial[Array])
     return eager(
         *(partition.joined(own, empty) for own in partition.split_inbox(inbox, first_chunks))
     )
-
-
-def intersect_many(*arrays: Any, layout: SetRequest, equal_nan: bool) -> da.Array:
-    def pair(function: Any, ar1: Any, ar2: Any, own: SetRequest) -> Any:
-        return function(ar1, ar2, layout=own, equal_nan=equal_nan)[0]
-
-    return _fold(partial(pair, _ops.intersect1d), partial(pair, intersect1d), arrays, layout)
-
-
-def union_many(*arrays: Any, layout: SetRequest) -> da.Array:
-    def pair(function: Any, ar1: Any, ar2: Any, own: SetRequest) -> Any:
-        return function(ar1, ar2, layout=own)
-
-    return _fold(partial(pair, _ops.union1d), partial(pair, union1d), arrays, layout)
-
-
-def _fold(
-    eager: partial[Any], lazy: partial[Any], arrays: tuple[Any, ...], layout: SetRequest
-) -> Any:
-    result, rest = arrays[0], arrays[1:] or arrays
-    for number, other in enumerate(rest, 1):
-        function = eager if as_dask(result) is None and as_dask(other) is None else lazy
-        result = function(result, other, layout if number == len(rest) else SetRequest(layout.axis))
-    return result
-
-
-def issubset(a: Any, b: Any, **options: Any) -> da.Array:
-    return _holds_for_none(a, b, True, **options)
-
-
-def isdisjoint(a: Any, b: Any, **options: Any) -> da.Array:
-    return _holds_for_none(*((b, a) if as_dask(a) is None else (a, b)), False, **options)
-
-
-def _holds_for_none(a: Any, b: Any, absent: bool, **options: Any) -> da.Array:
-    a = dict.fromkeys(a).keys() if isinstance(a, (set, frozenset)) else a  # any order serves
-    return reduce(_none_true, "all", isin(a, b, invert=absent, **options))
-
-
-def _none_true(flags: Array) -> Array:
-    return _ops.isdisjoint(flags, [True])
 
 
 def _sides(layout: SetRequest, in_order: tuple[bool, bool], **arguments: Any) -> list[Side]:

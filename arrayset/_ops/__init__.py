@@ -1,8 +1,10 @@
 """Every operation on arrays in memory: operands become keys, and the engine's answers results."""
 
 from .consecutive import unique_consecutive
+from .duplicated import duplicated, nunique
 from .join import join
 from .lookup import FixedStore
+from .many import intersect_many, union_many
 from .membership import explain, index_of, isin
 from .nearest import nearest
 from .predicates import all_finite, any_nan, predicate
@@ -10,15 +12,13 @@ from .remap import remap
 from .setops import (
     SetRequest,
     intersect1d,
-    intersect_many,
     resized,
     setdiff1d,
     setxor1d,
     union1d,
-    union_many,
 )
 from .subsets import isdisjoint, issubset
-from .unique import duplicated, numpy_merges_missing, nunique, unique
+from .unique import numpy_merges_missing, unique
 
 __all__ = [
     "FixedStore",

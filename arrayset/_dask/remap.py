@@ -1,4 +1,4 @@
-"""remap, nearest and join: every chunk of the left side meets the whole of the right."""
+"""remap: every chunk meets all the keys and values."""
 
 from __future__ import annotations
 
@@ -11,23 +11,13 @@ import numpy as np
 from array_api_compat import array_namespace
 
 from .. import _ops
-from .._core import How
 from .._dtypes import Array
 from .._inputs import Call, require_order
 from .._ops import FixedStore
-from . import partition, pieces
-from .graph import NUMBER, All, Stage, as_array, chained, each, field
-from .membership import Shared, ask, refuse_raise, share
+from . import pieces
+from .graph import All, as_array, each
+from .membership import Shared, ask, share
 from .operands import as_dask, from_plain, refuse_out, whole_along, with_chunks
-
-
-def nearest(x: Any, members: Any, *, missing: int | str = -1, **options: Any) -> da.Array:
-    refuse_raise(missing)
-    require_order(x=x, keys=members)
-    eager: partial[Array] = partial(_ops.nearest, missing=missing, **options)
-    own, shared = share({"x": x, "keys": members}, None)
-    meta = eager(own.empty, shared.example)
-    return own.elementwise(each(eager, own.array, shared.stage), meta)
 
 
 def remap(
@@ -129,52 +119,3 @@ def _remap(
             f"the result's dtype {dtype} cannot hold values and default exactly; cast them to one"
         )
     return result
-
-
-def join(
-    left: Any,
-    right: Any,
-    *,
-    how: How = "inner",
-    equal_nan: bool = False,
-    axis: int | None = None,
-    size: int | None = None,
-) -> tuple[da.Array, ...]:
-    require_order(left=left, right=right)
-    own, shared = share({"left": left, "right": right}, axis, in_order=True)
-
-    def joining(how: How) -> partial[Any]:
-        return partial(ask, partial(_ops.join, how=how, equal_nan=equal_nan), shared.axis)
-
-    meta, _ = joining(how)(own.empty, shared.example)
-    per_chunk = joining("inner" if how == "inner" else "left")
-    parts: Stage = each(_join, per_chunk, own.array, shared.stage, own.offsets(), NUMBER)
-    if how == "outer":
-        partners = All(each(_partners, parts))
-        parts = chained(parts, each(_unmatched, joining(how), own.empty, shared.stage, partners))
-    return tuple(partition.gathered(field(parts, side), meta[:0], size, -1) for side in (0, 1))
-
-
-def _join(
-    eager: partial[Any],
-    chunk: Array,
-    members: FixedStore,
-    offsets: list[int],
-    number: int,
-) -> tuple[Array, Array]:
-    left, right = eager(chunk, members)
-    return left + offsets[number], right
-
-
-def _partners(pairs: tuple[Array, Array]) -> Array:
-    return _ops.unique(pairs[1])[0]
-
-
-def _unmatched(
-    eager: partial[Any], empty: Array, members: FixedStore, partners: list[Array]
-) -> tuple[Array, Array]:
-    left, right = eager(empty, members)
-    right = _ops.setdiff1d(
-        right, pieces.concat(partners), layout=_ops.SetRequest(), equal_nan=False
-    )
-    return left[: right.shape[0]], right

@@ -1,0 +1,68 @@
+"""join: every pair of equal elements."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack, overload
+
+from .. import _ops
+from .._dtypes import Array
+from .dispatch import dispatch
+
+if TYPE_CHECKING:
+    from .types import A, Foreign, Host, Host2, Indices, Other, Other2
+
+
+class _JoinOptions(TypedDict, total=False):
+    equal_nan: bool
+    axis: int | None
+    how: Literal["inner", "left", "outer"]
+    size: int | None
+
+
+@overload
+def join(left: Foreign[A], right: Other, **options: Unpack[_JoinOptions]) -> tuple[A, A]: ...
+@overload
+def join(left: Other, right: Foreign[A], **options: Unpack[_JoinOptions]) -> tuple[A, A]: ...
+@overload
+def join(left: Host, right: Host2, **options: Unpack[_JoinOptions]) -> tuple[Indices, Indices]: ...
+@overload
+def join(left: Other, right: Other2, **options: Unpack[_JoinOptions]) -> tuple[Any, Any]: ...
+def join(
+    left: Any,
+    right: Any,
+    *,
+    how: Literal["inner", "left", "outer"] = "inner",
+    equal_nan: bool = False,
+    axis: int | None = None,
+    size: int | None = None,
+) -> tuple[Array, Array]:
+    """Find the flat positions of every pair of equal elements, ordered by left, then right.
+
+    Args:
+        left: An array of any shape, or plain data other than a set.
+        right: Likewise, or a `Lookup`.
+        how: `"left"` adds each unmatched left position, in its place, beside -1. `"outer"` then
+            appends the unmatched right ones.
+        equal_nan: Let NaN match NaN, and NaT match NaT.
+        axis: Treat each slice along this axis as one element.
+        size: Cut the result to this length, or pad it with -1 on both sides; needed under a tracer.
+
+    Returns:
+        The left positions and the right positions.
+
+    Raises:
+        MemoryError: With the number of pairs, before any is made, if they cannot be allocated.
+
+    Examples:
+        >>> aset.join([5, 6, 5], [5, 7, 5])
+        (array([0, 0, 2, 2]), array([0, 2, 0, 2]))
+        >>> aset.join([5, 6], [7, 5], how="outer")
+        (array([ 0,  1, -1]), array([ 1, -1,  0]))
+
+    Memory:
+        Beyond the result, several index arrays as long as each operand.
+
+    See also:
+        `columns` to join on several columns, `index_of` for the first match only.
+    """
+    return dispatch(_ops.join, left, right, how=how, equal_nan=equal_nan, axis=axis, size=size)
