@@ -2,21 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, NoReturn
+
+import numpy as np
 
 from .._backends import Backend
 from .._core import (
     LOCATE,
     AbsentError,
     Gather,
+    Match,
     MatchRequest,
 )
 from .._dtypes import Array, DType
 from .._engines import engine_for
-from .._inputs import Call, Operand, require_order
+from .._inputs import Call, Nullable, Operand, arrays_in, require_order
 from .._inputs.units import check_units, units_of
 from .._keys import convert
+from .._threads import finishing_first
 from .lookup import read
 from .matching import Cache, plan_match
 from .membership import refuse_absent
@@ -69,9 +74,42 @@ def remap(
     own = _defaults(b, fallback, dtype) if fallback is not None and whole else None
     with suppress(AbsentError):
         match = plan_match(b, elements, members, LOCATE, request, cache)
-        result = engine_for(b).gather(match, Gather(table, own, direct, strict))
-        return call.deliver(result, elements, out)
+        gather = Gather(table, own, direct, strict)
+        operands = [elements, members, entries] + ([] if fallback is None else [fallback])
+        if out is None or not _overlaps_an_input(call, out, (x, values, *default), operands):
+            return call.deliver(engine_for(b).gather(match, gather), elements, out)
+        return _overwrite_input(call, match, gather, out)
     _refuse(call, request, cache)
+
+
+def _overlaps_an_input(
+    call: Call, out: Any, arguments: Sequence[Any], operands: Sequence[Operand]
+) -> bool:
+    """Whether writing to `out` may change an argument. Its operand may be a view or a copy."""
+    inputs = list(arrays_in(arguments))
+    for operand in operands:
+        for column in operand.parts or (operand,):
+            array = column.array
+            inputs.append(array.values if isinstance(array, Nullable) else array)
+    memory = call.result_backend.unwrap(out)
+    return any(array is out or _share_memory(memory, array) for array in inputs)
+
+
+def _share_memory(first: Any, second: Any) -> bool:
+    are_buffers = isinstance(first, np.ndarray) and isinstance(second, np.ndarray)
+    return are_buffers and np.may_share_memory(first, second)
+
+
+def _overwrite_input(call: Call, match: Match, gather: Gather, out: Any) -> Array:
+    """Fill `out` completely or not at all, since a half-rewritten input cannot be restored."""
+    engine = engine_for(call.b)
+    elements = call.operands[0]
+    if gather.out is not None:  # each block is written as soon as it is answered
+        with finishing_first():
+            return call.deliver(engine.gather(match, gather), elements, out)
+    result = engine.gather(match, gather)
+    with finishing_first():
+        return call.deliver(result, elements, out)
 
 
 def _refuse(call: Call, request: MatchRequest, cache: Cache | None) -> NoReturn:
