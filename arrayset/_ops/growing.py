@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import copy
-import threading
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -20,6 +19,7 @@ from .._dtypes import OBJECT, Array, Number
 from .._inputs import Call, Columns, Nullable, Operand, require_order
 from .._keys import convert, either, missing_elements
 from .._keys.meaning import as_read
+from .._threads import ForkSafeLock
 from .growing_storage import IndexedRuns, OneTable
 from .lookup import KeyStore
 from .matching import Cache
@@ -35,7 +35,7 @@ class GrowingStore(KeyStore):
         self.equal_nan, self.axis = equal_nan, axis
         self.example: Any = []
         self._store: OneTable | IndexedRuns | None = None
-        self._lock = threading.RLock()
+        self._lock = ForkSafeLock()
 
     def __len__(self) -> int:
         with self._lock:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -23,6 +22,7 @@ from .._inputs import Call, Operand
 from .._keys import Stream, both, encoder, key_encoder
 from .._plan import Plan
 from .._plan.growing import merges_runs
+from .._threads import ForkSafeLock
 from .matching import IndexCache, plan_match
 from .promotion import joined
 from .rows_and_columns import as_parts
@@ -34,7 +34,7 @@ _RUNS = Plan("search", "a growing set keeps a few runs, each with its own index"
 class OneTable:
     """For values of one word, on a backend that scatters."""
 
-    def __init__(self, like: Operand, equal_nan: bool, lock: threading.RLock) -> None:
+    def __init__(self, like: Operand, equal_nan: bool, lock: ForkSafeLock) -> None:
         b, dtype = like.backend, like.dtype
         encode = encoder(
             engine_for(b), dtype, lambda: like.array, ordered=False, merge_nans=equal_nan

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import threading
 from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
@@ -15,6 +13,7 @@ from .._engines import engine_for
 from .._inputs import Coded, Operand
 from .._keys import KeyEncoder, common_key_type, key_encoder
 from .._plan.membership import expected_elements, hashes_rows, lookup_converts_queries
+from .._threads import ForkSafeLock
 
 
 class Cache(Protocol):
@@ -63,7 +62,7 @@ class IndexCache:
 
     def __init__(self) -> None:
         self._built: dict[tuple[Any, ...], _Built] = {}
-        self._locks: dict[int, threading.Lock] = {}  # by process: a fork may copy a held one
+        self._lock = ForkSafeLock()
 
     def match(
         self, b: Backend, elements: Operand, members: Operand, question: Question, equal_nan: bool
@@ -82,7 +81,7 @@ class IndexCache:
         key = (b.name, str(b.device), dtype, question.positions, *contexts)
         built = self._built_by(engine, key)
         if built is None and not b.capturing:  # a graph's work is not done yet
-            with self._locks.setdefault(os.getpid(), threading.Lock()):
+            with self._lock:
                 built = self._built_by(engine, key) or _build(
                     engine, members, dtype, equal_nan=equal_nan, positions=question.positions
                 )
