@@ -2,6 +2,7 @@ import inspect
 import re
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -12,21 +13,22 @@ from tests.support.matrix import markdown_table
 ROOT = Path(__file__).parents[2]
 
 
-def test_no_other_array_library_is_loaded():
+@pytest.fixture(scope="module")
+def loaded_by_small_calls():
     code = (
         "import sys, arrayset; arrayset.unique([1]); arrayset.isin([1], {1}); print(*sys.modules)"
     )
-    loaded = set(subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).split())
-    assert not loaded & {
-        "torch",
-        "jax",
-        "cupy",
-        "dask",
-        "paddle",
-        "pandas",
-        "nanoarrow",
-        "ml_dtypes",
-    }
+    return subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).split()
+
+
+@pytest.mark.parametrize(
+    "library",
+    ["torch", "jax", "cupy", "dask", "paddle", "pandas", "nanoarrow", "ml_dtypes", "numba"],
+)
+def test_no_other_library_is_loaded(loaded_by_small_calls, library):
+    if not find_spec(library):
+        pytest.skip(f"{library} is not installed")
+    assert library not in loaded_by_small_calls
 
 
 def test_only_the_documented_names_are_public():
@@ -35,29 +37,6 @@ def test_only_the_documented_names_are_public():
     # A Literal alias cannot carry a docstring.
     assert all(inspect.getdoc(getattr(arrayset, name)) for name in public - {"Kind"})
     assert "`Kind`" in (ROOT / "docs" / "api.md").read_text()
-
-
-def test_is_array_narrows_types(tmp_path):
-    api = pytest.importorskip("mypy.api")
-    program = """
-from typing import assert_type
-import numpy as np
-from numpy.typing import NDArray
-from arrayset import is_array
-
-def length(x: NDArray[np.int64] | list[int]) -> None:
-    if is_array(x):
-        assert_type(x, NDArray[np.int64])
-    else:
-        assert_type(x, list[int])
-
-def rank(x: object) -> int:
-    return x.ndim if is_array(x) else 0
-"""
-    (tmp_path / "user.py").write_text(program)
-    options = ["--cache-dir", str(tmp_path), "--config-file", str(ROOT / "pyproject.toml")]
-    report, errors, status = api.run([*options, str(tmp_path / "user.py"), str(ROOT / "arrayset")])
-    assert status == 0, report + errors
 
 
 def test_the_manual_shows_the_support_record():

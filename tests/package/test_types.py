@@ -1,9 +1,9 @@
 """What mypy infers for a user's program, and that the results have those types when it runs."""
 
 import inspect
+import os
 import runpy
 import typing
-from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -58,6 +58,15 @@ assert_type(aset.union1d(shorts, anything), Any)
 
 kind: aset.Kind = aset.explain(shorts, [1]).kind
 assert_type(aset.explain(shorts, [1], kind=kind), aset.Plan)
+
+def length(x: NDArray[np.int64] | list[int]) -> None:
+    if aset.is_array(x):
+        assert_type(x, NDArray[np.int64])
+    else:
+        assert_type(x, list[int])
+
+def rank(x: object) -> int:
+    return x.ndim if aset.is_array(x) else 0
 
 def mistakes() -> None:  # strict mode reports a comment that ignores nothing
     aset.isin(shorts, [1], equal_nans=True)  # type: ignore[call-overload]
@@ -162,18 +171,29 @@ PROGRAMS = {
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("programs")
-    for name, (module, program) in PROGRAMS.items():
-        if find_spec(module):
-            (folder / f"{name}.py").write_text(HEADER + program)
+    for name, (_, program) in PROGRAMS.items():
+        (folder / f"{name}.py").write_text(HEADER + program)
     return folder
 
 
-def test_mypy_infers_the_asserted_types(folder, monkeypatch):
-    """With a user's settings, since the project's own skip the other libraries' annotations."""
+@pytest.mark.parametrize(
+    "modules", [("numpy", "polars", "dask", "xarray"), ("torch", "jax")], ids="-".join
+)
+def test_mypy_infers_the_asserted_types(folder, tmp_path, monkeypatch, modules):
+    """With a user's settings, since the project's own skip the other libraries' annotations.
+
+    Only the libraries that the programs use are read, which takes a fraction of the time.
+    """
     api = pytest.importorskip("mypy.api")
+    for module in modules:
+        pytest.importorskip(module)
+    paths = [str(folder / f"{name}.py") for name in PROGRAMS if PROGRAMS[name][0] in modules]
     monkeypatch.setenv("MYPYPATH", str(ROOT))
-    options = ["--config-file=", "--strict", "--follow-imports=silent"]
-    report, errors, status = api.run([*options, f"--cache-dir={folder / '.cache'}", str(folder)])
+    read = ",".join(f"{module}.*" for module in {"arrayset", "numpy", *modules})
+    settings = tmp_path / "mypy.ini"
+    settings.write_text(f"[mypy]\nfollow_imports = skip\n[mypy-{read}]\nfollow_imports = silent\n")
+    options = ["--strict", f"--config-file={settings}", f"--cache-dir={os.devnull}"]
+    report, errors, status = api.run([*options, *paths])
     assert status == 0, report + errors
 
 
