@@ -2,6 +2,7 @@
 
 import os
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from hypothesis import HealthCheck, settings
 import arrayset
 from tests.support import cupy_on_cpu, libraries
 from tests.support.matrix import SUPPORT
+from tests.support.passed import PassedTests
 
 # Importing these for doctests would import the libraries that they adapt.
 collect_ignore = [
@@ -20,6 +22,8 @@ collect_ignore = [
 ]
 
 os.environ.setdefault("JAX_NUM_CPU_DEVICES", "4")  # for sharded arrays
+# Idle threads of torch would spin on the cores that the other test processes need.
+os.environ.setdefault("OMP_WAIT_POLICY", "passive")
 
 settings.register_profile(
     "seeded",
@@ -35,6 +39,17 @@ settings.load_profile("seeded")
 def pytest_addoption(parser):
     parser.addoption("--backends", help="run only the matrix, on these backends (comma-separated)")
     parser.addoption("--require", default="", help="fail, not skip, if one of these is missing")
+    parser.addoption(
+        "--passed",
+        type=Path,
+        metavar="FILE",
+        help="leave out the tests that this file lists, and add to it those that pass",
+    )
+
+
+def pytest_configure(config):
+    if path := config.getoption("--passed"):
+        config.pluginmanager.register(PassedTests(path))
 
 
 def _names(config, option):
