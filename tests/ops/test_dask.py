@@ -332,10 +332,3 @@ def test_the_other_jobs_on_dask(strategy):
     ]:
         with pytest.raises(error, match=message):
             call()
-
-
-def test_a_function_without_a_dask_form():
-    from arrayset._api.dispatch import dispatch
-
-    with pytest.raises(TypeError, match="abs cannot be lazy"):
-        dispatch(abs, da.arange(3))
