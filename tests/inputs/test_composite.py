@@ -61,7 +61,7 @@ def test_a_fixed_size(lib):
     assert rows_of(lib, aset.unique(x, size=1)) == oracle.comparable([(-3, 0.0)])
 
 
-@pytest.mark.needs("fast")
+@pytest.mark.needs("large")
 def test_large(lib):
     rng = np.random.default_rng(0)
     sides = [rng.integers(0, 300, (2, count)) * [[1 << 20], [1]] for count in (140_000, 30_000)]

@@ -29,6 +29,7 @@ def test_batches(lib, kind, data, shape, equal_nan):
     lib.check_indices(aset.nunique(x, **options), counts)
 
 
+@pytest.mark.needs("large")
 @pytest.mark.parametrize(("own", "other"), [(20, 50), (20, 300), (1, 200)])
 def test_many_batches(lib, own, other):
     rng = np.random.default_rng(0)

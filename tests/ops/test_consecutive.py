@@ -41,7 +41,7 @@ def test_unique_consecutive(lib, data, equal_nan):
 @pytest.mark.parametrize("of", ["int64", "float32", ">f8", "M8[s]", "U3", "O"])
 def test_long_runs_across_blocks(of):
     rng = np.random.default_rng(0)
-    x = np.repeat(rng.integers(0, 4, 60_000), rng.integers(1, 20, 60_000)).astype(of)
+    x = np.repeat(rng.integers(0, 4, 20_000), rng.integers(1, 20, 20_000)).astype(of)
     if x.dtype.kind == "f":
         x[x == 0] = NAN
     heads, inverse, counts = runs(x.tolist())

@@ -49,7 +49,7 @@ def test_agrees_with_the_oracle(lib, data, equal_nan):
         lib.check_flags(lookup.contains(x, invert=True), [place < 0 for place in places])
 
 
-@growable
+@pytest.mark.needs("dynamic", "large")
 @pytest.mark.parametrize("axis", [None, 0])
 def test_many_batches(lib, axis):
     rng, growing, seen = np.random.default_rng(0), aset.GrowingLookup(axis=axis), {}

@@ -51,7 +51,7 @@ def test_rows_and_flat_positions(lib, how):
     assert as_pairs(aset.join(x, y, how=how, size=len(expected)), lib.fetch) == expected
 
 
-@pytest.mark.needs("fast")
+@pytest.mark.needs("large")
 @pytest.mark.parametrize(("rows", "others"), [(90_000, 50_000), (300, 200_000), (200_000, 3)])
 def test_large_inputs(lib, rows, others):
     left, right = values.overlapping("int32", rows, others)

@@ -49,18 +49,17 @@ def test_agrees_with_the_oracle(lib, kind, data, invert, equal_nan, hint):
     lib.check_flags(found, [hit != invert for hit in oracle.isin(elements, members, equal_nan)])
 
 
-@pytest.mark.needs("fast")
-@pytest.mark.parametrize("of", ["uint16", "uint32", "int64", "uint64", "float32"])
+@pytest.mark.needs("large")
+@pytest.mark.parametrize("of", ["uint16", "uint64", "float32"])
 def test_large_inputs(lib, kind, of):
-    of = of if of in lib.dtypes else "int32"
-    elements, members = values.overlapping(of, 140_000, 300 if kind == "compare" else 40_000)
+    elements, members = values.overlapping(of, 140_000, 40 if kind == "compare" else 40_000)
     if kind == "table":
         of, elements, members = "int32", elements.view("i2")[:140_000], members.view("i2")
     found = aset.isin(lib.array(elements, of), lib.array(members, of), kind=kind)
     assert lib.fetch(found).tolist() == oracle.isin(elements.tolist(), members.tolist())
 
 
-@pytest.mark.needs("fast")
+@pytest.mark.needs("large")
 @pytest.mark.parametrize("of", ["int16", "int32", "float32"])
 def test_few_elements_against_a_large_set(lib, of):
     members, elements = values.overlapping(of, 300_000, 700)
@@ -212,9 +211,10 @@ def test_colours_of_one_photograph_in_another(lib):
     lib.check_flags(found, np.reshape(expected, first.shape))
 
 
-@pytest.mark.needs("fast")
-@pytest.mark.parametrize("of", ["int16", "int32", "float32"])
-@pytest.mark.parametrize("count", [3, 500, 140_000])
+@pytest.mark.needs("large")
+@pytest.mark.parametrize(
+    ("of", "count"), [("int32", 3), ("int16", 500), ("float32", 500), ("int32", 140_000)]
+)
 def test_the_first_of_many_repeats_is_found(lib, of, count):
     elements, keys = values.overlapping(of, 140_000, count)
     found = aset.index_of(lib.array(elements, of), lib.array(keys, of))

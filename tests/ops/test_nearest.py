@@ -49,6 +49,14 @@ def test_every_pair_of_dtypes():
             assert found.tolist() == [closest(x, keys) for x in elements], (first, second)
 
 
+def test_distances_beyond_the_range_of_the_dtype(lib):
+    least, most = np.iinfo(lib.index).min, np.iinfo(lib.index).max
+    x = lib.array([least, -1, 0, most])
+    lib.check_indices(aset.nearest(x, lib.array([most]), atol=most), [-1, -1, 0, 0])
+    lib.check_indices(aset.nearest(x, lib.array([most, least])), [1, 1, 0, 0])
+
+
+@pytest.mark.needs("fast")
 @pytest.mark.parametrize("atol", [0, 1, 2**31, 2**53 + 1, 2**63, 2**64 - 2, 2**64, 2**200])
 def test_integer_distances_are_exact(lib, atol):
     wide = [dtype for dtype in ("int32", "uint32", "int64", "uint64") if dtype in lib.dtypes][-2:]
@@ -83,7 +91,7 @@ def test_rounding_picks_no_farther_key():
     assert aset.nearest(np.array([1], "g") + 2.0**-60, np.array([0, 2], "g")).tolist() == [1]
 
 
-@pytest.mark.needs("fast")
+@pytest.mark.needs("large")
 @pytest.mark.parametrize("of", ["int32", "float32"])
 def test_large_inputs(lib, of):
     rng = np.random.default_rng(0)

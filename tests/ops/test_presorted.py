@@ -9,8 +9,17 @@ from tests.support import oracle, values
 TWO_SETS = ["intersect1d", "setdiff1d", "setxor1d", "union1d"]
 
 
-@pytest.mark.parametrize("of", ["int64", "uint32", "float64", "M8[s]", "U9", ">i8"])
-@pytest.mark.parametrize(("count", "span"), [(300, 2**31), (400_000, 2**21), (400_000, 2**31)])
+@pytest.mark.parametrize(
+    ("of", "count", "span"),
+    [
+        ("int64", 400_000, 2**21),
+        ("uint32", 400_000, 2**31),
+        ("float64", 400_000, 2**31),
+        ("M8[s]", 300, 2**31),
+        ("U9", 300, 2**31),
+        (">i8", 400_000, 2**31),
+    ],
+)
 def test_large_sorted_operands(of, count, span):
     rng = np.random.default_rng(0)
     large = rng.integers(0, span, 400_000)
@@ -30,7 +39,7 @@ def test_sorted_members_are_searched_where_they_lie(lib):
     assert aset.explain(lib.array([1]), members, kind="sort", assume_sorted=True).kind == "sort"
 
 
-@pytest.mark.needs("fast")
+@pytest.mark.needs("large")
 def test_a_false_promise_is_no_crash(lib):
     x, y = (lib.array(side, "int32") for side in values.overlapping("int32", 300_000, 300_000))
     assert aset.isin(x[:9], y, assume_sorted=True).shape == (9,)

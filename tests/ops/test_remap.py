@@ -143,7 +143,7 @@ def test_large_volumes_in_any_layout(run, layout):
     assert aset.remap(x, mapping, default=x, out=x).ravel().tolist() == expected
 
 
-@pytest.mark.needs("fast", "int64")
+@pytest.mark.needs("large", "int64")
 def test_large_inputs(lib):
     elements, keys = values.overlapping("int64", 300_000, 40_000)
     places = oracle.index_of(elements.tolist(), keys.tolist())

@@ -65,7 +65,7 @@ def test_slices_along_any_axis(lib):
     )
 
 
-@pytest.mark.backends("numpy", "torch-device", "strict", "cupy-on-cpu", "cupy", "torch-cuda")
+@pytest.mark.needs("large")
 @pytest.mark.parametrize(
     ("count", "width", "bits"), [(50_000, 3, 5), (50_000, 3, 31), (50_000, 2, 63), (300, 700, 63)]
 )

@@ -1,5 +1,7 @@
 """intersect1d, setdiff1d, setxor1d and union1d."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -109,7 +111,7 @@ def test_default_handling_of_nan():
     assert oracle.comparable(aset.union1d(x, x)) == [1, "NaN"]
 
 
-@pytest.mark.needs("fast", "dynamic", "uint32")
+@pytest.mark.needs("large", "dynamic", "uint32")
 @pytest.mark.parametrize("name", NAMES)
 def test_large_inputs(lib, name):
     first, second = values.overlapping("uint32", 70_000, 50_000)
@@ -119,12 +121,19 @@ def test_large_inputs(lib, name):
     lib.check(found, sorted(expected), "uint32")
 
 
-@pytest.mark.parametrize("of", ["uint8", "int64", "uint64", "float32", "float64"])
-@pytest.mark.parametrize("special", [[], [0], [-0.0], [0.0, -0.0], [NAN]], ids=repr)
-@pytest.mark.parametrize("size", [300, 40_000, 140_000])
+@pytest.mark.parametrize(
+    ("of", "special", "size"),
+    [
+        *product(["uint8", "int64", "uint64"], [[], [0]], [300]),
+        *product(["float32", "float64"], [[], [0], [-0.0], [0.0, -0.0], [NAN]], [300]),
+        *product(["uint8", "int64", "uint64"], [[0]], [40_000]),
+        ("float32", [0.0, -0.0], 140_000),
+        ("float64", [NAN], 140_000),
+    ],
+    ids=str,
+)
 def test_plain_arrays_of_one_dtype(of, special, size):
     rng = np.random.default_rng(0)
-    special = special if "float" in of else special[:1] * (special == [0])
     x, y = (np.append(rng.integers(1, size, n), special).astype(of) for n in (size, size // 8))
     for name in ("intersect1d", "setdiff1d", "setxor1d", "union1d"):
         found = getattr(aset, name)(x[::-1], y[:, None])

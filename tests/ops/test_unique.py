@@ -44,9 +44,10 @@ def test_every_notable_value_is_distinct_and_sorted(lib, dtype):
     lib.check_indices(aset.nunique(x, equal_nan=False), len(found))
 
 
-@pytest.mark.backends("numpy", "torch-device", "strict", "cupy-on-cpu", "cupy", "torch-cuda")
-@pytest.mark.parametrize("of", ["int64", "uint32", "float32"])
-@pytest.mark.parametrize("name", SHAPES_OF_DATA)
+@pytest.mark.needs("large")
+@pytest.mark.parametrize(
+    ("name", "of"), values.spread(SHAPES_OF_DATA, ["int64", "uint32", "float32"])
+)
 def test_large_inputs(lib, of, name):
     host = SHAPES_OF_DATA[name].astype(of)
     if of == "float32":

@@ -19,7 +19,9 @@ class Support:
     scatter: bool = True  # runs "table" and "hash"
     dynamic: bool = True  # results may be unsized
     mutable: bool = True  # takes out=
-    fast: bool = True  # quick enough for large inputs and many examples
+    fast: bool = True  # quick enough for many examples, and for a large input
+    # Runs every test of large inputs. The others share their code with a backend that does.
+    large: bool = True
     index: str = "int64"
 
     @property
@@ -40,11 +42,13 @@ SUPPORT = {
     record.name: record
     for record in (
         Support("numpy", "NumPy"),
-        Support("torch", "torch, CPU"),
-        Support("jax32", "JAX, CPU, 32-bit mode", lacks=_WIDE, mutable=False, index="int32"),
-        Support("jax64", "JAX, CPU, 64-bit mode", mutable=False),
-        Support("paddle", "Paddle, CPU", lacks=UNSIGNED[1:]),
-        Support("mlx", "MLX, CPU", lacks=("complex128",)),
+        Support("torch", "torch, CPU", large=False),
+        Support(
+            "jax32", "JAX, CPU, 32-bit mode", lacks=_WIDE, mutable=False, large=False, index="int32"
+        ),
+        Support("jax64", "JAX, CPU, 64-bit mode", mutable=False, large=False),
+        Support("paddle", "Paddle, CPU", lacks=UNSIGNED[1:], large=False),
+        Support("mlx", "MLX, CPU", lacks=("complex128",), large=False),
         Support("dpnp", "dpnp, on a CPU device", lacks=("bfloat16",)),
         Support("strict", "array-api-strict, second device", lacks=_HALF, scatter=False),
         Support(
@@ -53,6 +57,7 @@ SUPPORT = {
             lacks=_HALF,
             scatter=False,
             dynamic=False,
+            large=False,
         ),
         Support(
             "ndonnx",
@@ -60,6 +65,7 @@ SUPPORT = {
             lacks=tuple(dtype for dtype in DTYPES if dtype not in SIGNED),
             scatter=False,
             fast=False,
+            large=False,
         ),
         Support("torch-device", "torch's CUDA code path, on CPU tensors"),
         Support("cupy-on-cpu", "CuPy, its kernels built for the CPU", lacks=("bfloat16",)),

@@ -2,6 +2,7 @@
 
 import math
 from functools import cache
+from itertools import cycle, islice
 
 import numpy as np
 from hypothesis import strategies as st
@@ -93,3 +94,9 @@ SHAPES_OF_DATA = _shapes_of_data(np.random.default_rng(0), 150_000)
 
 def matrix(rows, width):
     return np.array(rows, dtype=object).reshape(len(rows), width)
+
+
+def spread(*axes):
+    """Cases that hold each value of each axis, where the whole product would cost too much."""
+    count = max(map(len, axes))
+    return list(islice(zip(*map(cycle, axes), strict=False), count))

@@ -1,7 +1,6 @@
 """Compiles the kernels that have run on the CPU for a real GPU too, which needs none."""
 
-import os
-from concurrent.futures import ThreadPoolExecutor
+import tempfile
 from pathlib import Path
 
 from cupy.cuda import compiler, nvrtc
@@ -11,12 +10,16 @@ from . import kernels
 ARCHITECTURE = "90"
 
 
-def machine_code(source, options):
-    """Raises CuPy's `CompileException` with NVRTC's log."""
+def machine_code(source, options, headers):
+    """Compile a source, or raise CuPy's `CompileException` with NVRTC's log.
+
+    NVRTC keeps precompiled headers in the folder `headers`, which halves its time.
+    """
     options = (*options, "-ftz=true")  # as CuPy adds
 
     def build(output):
-        code, _ = compiler.compile_using_nvrtc(source, options, ARCHITECTURE)
+        precompiling = ("--pch", f"--pch-dir={headers}", "--pch-messages=false")
+        code, _ = compiler.compile_using_nvrtc(source, options + precompiling, ARCHITECTURE)
         Path(output).write_bytes(code)
 
     name = kernels.digest(source, ARCHITECTURE, str(nvrtc.getVersion()), *options)
@@ -25,11 +28,10 @@ def machine_code(source, options):
 
 def compile_recorded(prefix):
     """The name and machine code of each kernel so far whose name starts with `prefix`."""
-    chosen = [
-        (name, source, options)
-        for source, options in kernels.sources.items()
-        for name in kernels.KERNEL_NAME.findall(source)
-        if name.startswith(prefix)
-    ]
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        return list(pool.map(lambda found: (found[0], machine_code(*found[1:])), chosen))
+    with tempfile.TemporaryDirectory() as headers:
+        return [
+            (name, machine_code(source, options, headers))
+            for source, options in kernels.sources.items()
+            for name in kernels.KERNEL_NAME.findall(source)
+            if name.startswith(prefix)
+        ]
