@@ -7,11 +7,23 @@ import arrayset as aset
 from arrayset._backends import NUMPY
 from arrayset._core.probes import hash as hashing
 from arrayset._core.probes import hashed_rows
+from arrayset._core.probes.common import Probe
 from arrayset._plan import Facts
 from arrayset._plan.membership import choose
 from tests.support import oracle
 
 SPARSE = np.arange(200_000) * 2**32
+KIND_OF_PROBE = {
+    "Comparison": "compare",
+    "Intervals": "search",
+    "WordTable": "hash",
+    "OwnSlots": "hash",
+    "Buckets": "hash",
+}
+
+
+def probe_classes(base):
+    return [found for kind in base.__subclasses__() for found in (kind, *probe_classes(kind))]
 
 
 @pytest.mark.parametrize(
@@ -31,10 +43,28 @@ SPARSE = np.arange(200_000) * 2**32
         (np.arange(9, dtype="int8"), SPARSE.astype("int8"), "table"),
     ],
 )
-def test_choices(elements, members, expected):
+def test_choices(use_engine, elements, members, expected):
+    use_engine("numpy")
     plan = aset.explain(elements, members)
     assert plan.kind == expected
     assert plan.reason
+
+
+@pytest.mark.parametrize("engine", ["numpy", "compiled", "portable"])
+@pytest.mark.parametrize("count", [20, 5_000, 100_000])
+@pytest.mark.parametrize("held", [np.asarray, list, aset.Lookup])
+def test_the_plan_is_what_runs(use_engine, monkeypatch, engine, count, held):
+    use_engine(engine)
+    x, members, ran = SPARSE[:count], held((np.arange(50) * 2**40).tolist()), set()
+    for probe in probe_classes(Probe):
+        for name in {"find", "find_into"} & set(vars(probe)):
+            method = getattr(probe, name)
+            monkeypatch.setattr(probe, name, lambda *a, m=method: ran.add(type(a[0])) or m(*a))
+    plan = aset.explain(x, members)
+    assert not ran
+    aset.isin(x, members)
+    assert {KIND_OF_PROBE[probe.__name__] for probe in ran} == {plan.kind}
+    assert {"compiled" in probe.__module__ for probe in ran} == {plan.engine == "compiled"}
 
 
 def test_a_forced_kind_is_reported(lib, kind):

@@ -3,7 +3,7 @@
 from arrayset._backends import NumpyBackend
 from arrayset._plan import batches, compiled, device, encoding, grouping, host, presorted, tables
 
-BLOCK = 32
+BLOCK = 48
 THRESHOLDS = {
     host: {
         "TINY_PAIRS": 12,

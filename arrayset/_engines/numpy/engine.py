@@ -51,7 +51,7 @@ class NumpyEngine(Engine):
 
     def __init__(self) -> None:
         super().__init__(NUMPY)
-        # How many elements and members its indexes have handled: the work that compiled loops
+        # How many elements and members it has matched: the work that compiled loops
         # would have done faster. Threads may lose some of the count, which does no harm.
         self.words_matched = 0
 

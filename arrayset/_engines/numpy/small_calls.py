@@ -40,16 +40,18 @@ _UFUNCS = {"isnan": np.isnan, "isinf": np.isinf, "isfinite": np.isfinite}
 class _SmallMatch:
     """The elements are compared with the members, or else looked up in an `index` of them."""
 
-    __slots__ = ("elements", "index", "members", "plan", "wrap")
+    __slots__ = ("elements", "engine", "index", "members", "plan", "wrap")
 
     def __init__(
         self,
+        engine: NumpyEngine,
         plan: Plan,
         elements: np.ndarray,
         members: np.ndarray,
         index: Index | None,
         wrap: Callable[[np.ndarray], Array] | None,
     ) -> None:
+        self.engine = engine
         self.plan = plan
         self.elements = elements
         self.members = members
@@ -59,8 +61,9 @@ class _SmallMatch:
     def run(self, *, invert: bool) -> Array:
         elements = self.elements
         if self.index is None:
-            comparison = Comparison(NUMPY, self.members.ravel(), "host", positions=False)
-            found = comparison.find(elements.ravel())
+            self.engine.words_matched += elements.size
+            probe = Comparison(NUMPY, self.members.ravel(), "host", positions=False)
+            found = probe.find(elements.ravel())
         else:
             found = self.index.build().find(Keys(elements.ravel()))
         if invert:
@@ -90,12 +93,12 @@ def match(
         return None
     plan = engine.small_comparison(members, count)
     if plan is not None:
-        return _SmallMatch(plan, elements, members, None, wrap)
+        return _SmallMatch(engine, plan, elements, members, None, wrap)
     is_one_block_of_words = elements.dtype in _WORDS and count <= NUMPY.block
     if not (may_index and is_one_block_of_words) or host.swaps_sides(count, members.size, None):
         return None
     index = engine.index(Keys(members.ravel()), count, positions=False)
-    return _SmallMatch(index.plan, elements, members, index, wrap)
+    return _SmallMatch(engine, index.plan, elements, members, index, wrap)
 
 
 def _as_integers(items: list[Any], dtype: np.dtype[Any]) -> np.ndarray | None:

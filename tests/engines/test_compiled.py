@@ -1,0 +1,206 @@
+"""The compiled loops: equal to their definitions, and safe whatever they are given."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+import arrayset as aset
+from arrayset._backends import NUMPY
+from arrayset._core import Engine
+from arrayset._engines import host_engine
+from arrayset._keys import Keys
+from tests.support import oracle, values
+from tests.support.matrix import COMPLEX, DTYPES
+
+pytest.importorskip("numba")
+
+from arrayset._engines.compiled import bucket_loops, buckets, own_slots, table
+
+REAL = [name for name in DTYPES if name not in (*COMPLEX, "bfloat16")]
+
+
+@pytest.fixture(autouse=True)
+def _compiled(use_engine, shrunk):
+    use_engine("compiled")
+
+
+def members_for(probe, dtype, rng):
+    """Members, with repeats, for which the planner chooses a probe."""
+    limits = np.iinfo(dtype)
+    if probe == "RangeTable":
+        return limits.max - rng.integers(0, 40, 60).astype(dtype)
+    count = {"VectorComparison": 4, "OwnSlots": 14, "Buckets": 3_000}[probe]
+    pool = rng.integers(limits.min, limits.max, count, dtype=dtype)
+    return np.append([limits.min, limits.max], rng.choice(pool, count - 2)).astype(dtype)
+
+
+CASES = [
+    (probe, dtype, positions)
+    for dtype in ("int8", "int16", "int32", "int64")
+    for probe in ("VectorComparison", "RangeTable", "OwnSlots", "Buckets")
+    for positions in (False, True)
+    if not (probe == "VectorComparison" and positions)
+    if probe in ("VectorComparison", "RangeTable") or dtype in ("int32", "int64")
+]
+
+
+@pytest.mark.parametrize(("probe", "of", "positions"), CASES)
+def test_each_probe_equals_the_definition(probe, of, positions):
+    rng, limits = np.random.default_rng(0), np.iinfo(of)
+    members = members_for(probe, of, rng)
+    strangers = rng.integers(limits.min, limits.max, 999, dtype=of)
+    words = np.concatenate([members, members + 1, members - 1, strangers, np.zeros(1, of)])
+    for valid in (None, np.arange(len(members)) % 3 > 0):
+        keys = Keys(members, valid)
+        index = host_engine().index(keys, len(words), positions=positions).build()
+        definition = Engine(NUMPY).index(keys, len(words), positions=positions).build()
+        assert type(index.probe).__name__ == probe
+        for count in (0, 1, 23, 25, len(words)):  # around the distance of a prefetch
+            part = Keys(words[:count])
+            assert index.find(part).tolist() == definition.find(part).tolist()
+
+
+def check_compiled(x, y, first, second):
+    """`first` and `second` are the values of `x` and `y`, flattened."""
+    assert aset.explain(x, y).engine == "compiled"
+    for equal_nan in (False, True):
+        expected = oracle.index_of(first, second, equal_nan)
+        found = aset.index_of(x, y, equal_nan=equal_nan, missing=-7)
+        assert np.ravel(found).tolist() == [-7 if place < 0 else place for place in expected]
+        found = aset.isin(x, y, equal_nan=equal_nan, invert=True)
+        assert np.ravel(found).tolist() == [place < 0 for place in expected]
+        found = aset.Lookup(y, equal_nan=equal_nan).index_of(x)
+        assert np.ravel(found).tolist() == expected
+
+
+@pytest.mark.parametrize("of", REAL)
+@pytest.mark.parametrize("count", [3, 12, 99])
+def test_every_real_dtype(of, count):
+    elements = values.pool(of) * 60
+    members = values.pool(of)[::-2][:count]
+    check_compiled(np.array(elements, of), np.array(members, of), elements, members)
+
+
+@pytest.mark.parametrize("of", ["M8[ns]", "m8[s]"])
+def test_times(of):
+    x, y = values.overlapping("int64", 300, 40)
+    x[::9] = y[5] = -(2**63)
+    first, second = ([np.nan if tick == -(2**63) else tick for tick in s.tolist()] for s in (x, y))
+    check_compiled(x.view(of), y.view(of), first, second)
+
+
+def unaligned(x):
+    return np.frombuffer(b"\0" + x.tobytes(), x.dtype, offset=1).reshape(x.shape)
+
+
+LAYOUTS = {
+    "fortran": np.asfortranarray,
+    "strided": lambda x: x[::2, ::-3],
+    "big-endian": lambda x: x.astype(x.dtype.newbyteorder()),
+    "unaligned and read-only": unaligned,
+    "broadcast": lambda x: np.broadcast_to(x[:1, :1], x.shape),
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("of", ["int64", "float32"])
+def test_any_layout(layout, of):
+    x, y = (LAYOUTS[layout](side.reshape(10, -1)) for side in values.overlapping(of, 600, 60))
+    first, second = x.ravel().tolist(), y.ravel().tolist()
+    check_compiled(x, y, first, second)
+    out = np.empty((len(x), 2 * x.shape[1]), bool)[:, ::2]
+    assert aset.isin(x, y, out=out).ravel().tolist() == oracle.isin(first, second)
+
+
+@pytest.mark.backends("torch", "jax32", "paddle", "mlx")
+@pytest.mark.parametrize("of", ["int32", "float32", "bfloat16"])
+def test_host_arrays_of_other_libraries(lib, of):
+    elements, members = values.pool(of) * 9, values.pool(of)[::2]
+    x, y = lib.array(elements, of), lib.array(members, of)
+    assert aset.explain(x, y).engine == "compiled"
+    lib.check_flags(aset.isin(x, y), oracle.isin(elements, members))
+    lib.check_indices(aset.Lookup(y).index_of(x), oracle.index_of(elements, members))
+
+
+def test_the_plan_names_numpy_where_its_methods_run():
+    x = np.arange(500) << 40
+    assert aset.explain(x, x, kind="search").engine == "numpy"
+    assert aset.explain(x, x, kind="compare").engine == "numpy"
+    assert aset.explain(x, x, kind="hash").engine == "compiled"
+
+
+def colliding(multiplier, count):
+    """Words whose products with the multiplier, mixed as a bucket's are, are 0, 1, 2, ..."""
+    unmixed = (n * pow(int(bucket_loops._MIXER), -1, 2**64) % 2**64 for n in range(count))
+    words = [(word ^ word >> 32) * pow(multiplier, -1, 2**64) % 2**64 for word in unmixed]
+    return np.array(words, "u8").view("i8")
+
+
+@pytest.mark.parametrize(("count", "probe"), [(200, "Buckets"), (256, "Buckets"), (5_000, "Pos")])
+def test_keys_that_collide_under_a_known_multiplier(monkeypatch, count, probe):
+    """A segment takes so many, found in a bounded number of steps. More get another table."""
+    monkeypatch.setattr(buckets, "random_multiplier", lambda: 12_345)
+    words = colliding(12_345, 2 * count)
+    index = host_engine().index(Keys(words[:count]), count, positions=True).build()
+    assert type(index.probe).__name__.startswith(probe)
+    assert index.find(Keys(words)).tolist() == [*range(count), *[-1] * count]
+
+
+def test_keys_that_collide_under_one_multiplier_do_not_under_the_next(monkeypatch):
+    multipliers = [0x2545F4914F6CDD1D, 12_345]
+    monkeypatch.setattr(buckets, "random_multiplier", multipliers.pop)
+    words = colliding(12_345, 5_000)
+    index = host_engine().index(Keys(words), 5_000, positions=True).build()
+    assert (type(index.probe), multipliers) == (buckets.Buckets, [])
+    assert index.find(Keys(words)).tolist() == list(range(5_000))
+
+
+def test_the_first_member_is_found_in_a_segment_without_a_free_slot(monkeypatch):
+    monkeypatch.setattr(buckets, "random_multiplier", lambda: 12_345)
+    slots = bucket_loops.SEGMENT_BUCKETS * bucket_loops.BUCKET_BYTES // 8
+    words = colliding(12_345, slots + 1)
+    assert aset.index_of(words, words).tolist() == list(range(slots + 1))
+
+
+def test_members_that_no_multiplier_separates(monkeypatch):
+    monkeypatch.setattr(own_slots, "random_multiplier", lambda: 1)
+    x = np.arange(300) << 20
+    assert aset.index_of(x, x[:12]).tolist() == [*range(12), *[-1] * 288]
+
+
+def test_a_range_table_ignores_members_that_have_left_its_range():
+    probe = table.RangeTable(table.Dtypes(np.dtype("i8"), np.dtype("i4")), 0, 9)
+    probe.build(np.array([3, 10, -1, 2**62, -(2**63)]))
+    assert probe.find(np.array([3, 10, -1, 2**62, 9])).tolist() == [0, -1, -1, -1, -1]
+
+
+@pytest.mark.parametrize("count", [4, 14, 900])
+@pytest.mark.parametrize("high", [40, 2**62])
+def test_operands_that_another_thread_overwrites(count, high):
+    """The answer is unspecified, but every position is one that the members have."""
+    rng, done = np.random.default_rng(0), threading.Event()
+    x, y = rng.integers(0, high, 2_000), rng.integers(0, high, count)
+    versions = [y.copy(), rng.integers(-(2**63), 2**63 - 1, count)]
+
+    def overwrite():
+        while not done.wait(1e-4):
+            versions.reverse()
+            y[:] = x[:count] = versions[0]
+
+    with ThreadPoolExecutor(1) as writer:
+        writer.submit(overwrite)
+        try:
+            found = np.array([aset.index_of(x, y) for _ in range(10)])
+        finally:
+            done.set()
+    assert -1 <= found.min() <= found.max() < count
+
+
+def test_many_threads_share_a_lookup():
+    x, y = values.overlapping("int64", 900, 700)
+    lookup, expected = aset.Lookup(y), oracle.index_of(x.tolist(), y.tolist())
+    with ThreadPoolExecutor(6) as callers:
+        for found in callers.map(lambda _: lookup.index_of(x), range(12)):
+            assert found.tolist() == expected
