@@ -11,6 +11,8 @@ from . import harness
 # Suite -> the module and the function that yields its rows. Modules load only when asked for.
 SUITES = {
     "isin": ("membership", "isin"),
+    "sizes": ("membership", "other_sizes"),
+    "first_call": ("first_call", "run"),
     "keys": ("membership", "kinds_of_key"),
     "tensors": ("membership", "tensors"),
     "edges": ("membership", "edges"),
@@ -31,9 +33,9 @@ SLOW = ("dtypes", "dask", "sweep")
 
 
 def render(suite: str, results: list[harness.Result]) -> str:
-    if suite in ("dtypes", "sweep"):
+    if suite in ("dtypes", "first_call", "sweep"):
         return import_module(f"benchmarks.{suite}").summary(results)
-    return harness.grid(results) if suite == "isin" else harness.table(results)
+    return harness.grid(results) if suite in ("isin", "sizes") else harness.table(results)
 
 
 def main() -> None:
@@ -49,7 +51,12 @@ def main() -> None:
     for suite in arguments.suites or [name for name in SUITES if name not in SLOW]:
         module = import_module(f"benchmarks.{SUITES[suite][0]}")
         produced = getattr(module, SUITES[suite][1])()
-        results[suite] = produced if hasattr(module, "summary") else harness.run(suite, produced)
+        if hasattr(module, "summary"):  # it has measured by itself
+            results[suite] = produced
+        else:
+            results[suite] = harness.run(
+                suite, produced, getattr(module, "ENGINES", harness.ENGINES)
+            )
         print(f"\n## {suite}\n\n{render(suite, results[suite])}\n", flush=True)
         if arguments.json:
             harness.save(arguments.json, results)

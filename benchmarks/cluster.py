@@ -16,6 +16,7 @@ import arrayset as aset
 from .data import MILLION
 from .harness import Row, once
 
+ENGINES = ["auto"]  # the workers are processes of their own, with the default
 _SPREAD = 0x2545F4914F6CDD1D  # odd, so that multiplying keeps distinct values distinct
 
 

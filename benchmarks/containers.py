@@ -16,7 +16,7 @@ import arrayset as aset
 
 from .data import MILLION, half_members, sparse
 from .harness import Call, Row
-from .peers import polars_column, polars_positions
+from .peers import polars_isin, polars_positions
 
 
 def rows() -> Iterator[Row]:
@@ -31,11 +31,10 @@ def _strings(count: int) -> np.ndarray:
 
 
 def _isin_peers(x: pa.Array, members: pa.Array) -> dict[str, Call]:
-    wanted = pl.Series(members).implode()
     return {
         "pandas": partial(x.to_pandas().isin, members.to_pandas()),
         "PyArrow": partial(pc.is_in, x, value_set=members),
-        **polars_column(x, lambda column: column.is_in(wanted)),
+        **polars_isin(x, members),
     }
 
 

@@ -1,7 +1,9 @@
 """python -m benchmarks.demo: a few answers, and their times beside NumPy's on this machine."""
 
 import timeit
+from collections.abc import Callable
 from functools import partial
+from importlib.util import find_spec
 
 import numpy as np
 
@@ -19,10 +21,19 @@ def main() -> None:
     x, members = rng.choice(pool, 2_000_000), pool[:100_000]
     print("2 million IDs, and a set of 100,000:")
     for name, arrays in (("isin", (x, members)), ("unique", (x,)), ("setdiff1d", (x, members))):
-        calls = [partial(getattr(library, name), *arrays) for library in (aset, np)]
-        np.testing.assert_array_equal(*(call() for call in calls))
-        ours, theirs = (min(timeit.repeat(call, number=1, repeat=3)) * 1e3 for call in calls)
-        print(f"  {name:9} arrayset {ours:5.1f} ms, NumPy {theirs:6.1f} ms: {theirs / ours:.0f}x")
+        ours, theirs = partial(getattr(aset, name), *arrays), partial(getattr(np, name), *arrays)
+        numpy_took = _milliseconds(theirs)
+        print(f"  {name:9} NumPy {numpy_took:6.1f} ms", end="")
+        for engine in ("numpy", "compiled") if find_spec("numba") else ("numpy",):
+            aset.set_engine(engine)
+            np.testing.assert_array_equal(ours(), theirs())
+            took = _milliseconds(ours)
+            print(f" | engine {engine!r} {took:5.1f} ms, {numpy_took / took:3.0f}x", end="")
+        print()
+
+
+def _milliseconds(call: Callable[[], object]) -> float:
+    return min(timeit.repeat(call, number=1, repeat=3)) * 1e3
 
 
 if __name__ == "__main__":

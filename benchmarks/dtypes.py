@@ -57,6 +57,7 @@ def _peak(call: Call) -> int:
 
 
 def run() -> list[Result]:
+    aset.set_engine("numpy")
     results = []
     for size, dtype in product(SIZES, DTYPES):
         is_largest = size == SIZES[-1]

@@ -178,6 +178,6 @@ def measure(position: int, elements: int, cpu: bool) -> harness.Result:
         finished(lambda: library.copy(x)),
         library.to_host,
     )
-    result = harness.measure(row, budget=0.001 if cpu else 0.2)
+    result = harness.measure(row, budget=0.001 if cpu else 0.2, engines=["numpy"])
     library.release()  # the other library cannot use this one's spare memory
     return result

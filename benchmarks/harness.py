@@ -21,6 +21,7 @@ import arrayset as aset
 Call = Callable[[], Any]
 Result = dict[str, Any]
 SHORT = 1e-3  # seconds
+ENGINES = ("compiled", "numpy")
 
 
 @dataclass
@@ -59,46 +60,67 @@ def once(call: Call) -> tuple[Any, float]:
     return answer, time.perf_counter() - start
 
 
-def measure(row: Row, budget: float = 0.4) -> Result:
-    answer, _ = once(row.ours)
-    firsts = []
-    for call in row.peers.values():
-        expected, spent = once(call)
-        if not firsts:
-            pairs = zip(*map(_fields, (answer, expected)), strict=True)
-            for found, wanted in pairs:
-                np.testing.assert_array_equal(row.to_host(found), row.to_host(wanted), row.name)
-        del expected
-        firsts.append(spent if spent > 0.01 else once(call)[1])  # a first run is not typical
-    if (longest := max(*firsts, once(row.ours)[1])) < SHORT:
-        ours, *times = in_turns([row.ours, *row.peers.values()], longest, budget)
+def measure(row: Row, budget: float = 0.4, engines: Sequence[str] = ENGINES) -> Result:
+    """Check our answer on each engine, and time every engine and peer."""
+    peer_times = _check_and_run_once(row, engines)
+    ours: dict[str, float] = {}
+    longest = max(*peer_times.values(), _warm(row, engines[0]))
+    if longest < SHORT:
+        for engine in engines:
+            _warm(row, engine)
+            ours[engine], *times = in_turns([row.ours, *row.peers.values()], longest, budget)
+        peer_times = dict(zip(row.peers, times, strict=True))
     else:
-        times = [seconds(c, budget, t) for c, t in zip(row.peers.values(), firsts, strict=True)]
+        for name, call in row.peers.items():
+            peer_times[name] = seconds(call, budget, peer_times[name])
         time.sleep(0.05)  # lets the peers' spinning threads fall asleep
-        ours = seconds(row.ours, budget, once(row.ours)[1])
+        for engine in engines:
+            ours[engine] = seconds(row.ours, budget, _warm(row, engine))
     peers: dict[str, float] = {}
-    for name, took in zip(row.peers, times, strict=True):
+    for name, took in peer_times.items():
         peer = name.split(",")[0]
         peers[peer] = min(took, peers.get(peer, took))
+    took = ours[engines[0]]
     return {
         "name": row.name,
-        "arrayset": ours,
+        "engines": ours,
         "peers": peers,
-        "ratio": min(peers.values()) / ours,
+        "ratio": min(peers.values()) / took,
         "target": row.target,
-        "passes": ours / seconds(row.floor, budget / 4) if row.floor else None,
+        "passes": took / seconds(row.floor, budget / 4) if row.floor else None,
     }
+
+
+def _check_and_run_once(row: Row, engines: Sequence[str]) -> dict[str, float]:
+    """Hold our answers equal to the first peer's, and return how long a run of each peer takes."""
+    times: dict[str, float] = {}
+    for name, call in row.peers.items():
+        expected, spent = once(call)
+        for engine in () if times else engines:
+            aset.set_engine(engine)
+            for found, wanted in zip(_fields(row.ours()), _fields(expected), strict=True):
+                np.testing.assert_array_equal(row.to_host(found), row.to_host(wanted), row.name)
+        del expected
+        times[name] = spent if spent > 0.01 else once(call)[1]  # a first run is not typical
+    return times
+
+
+def _warm(row: Row, engine: str) -> float:
+    """Turn to an engine, and return how long a run takes once a lookup has its tables for it."""
+    aset.set_engine(engine)
+    spent = once(row.ours)[1]
+    return spent if spent > 2 else once(row.ours)[1]
 
 
 def _fields(answer: Any) -> tuple[Any, ...]:
     return answer if isinstance(answer, tuple) else (answer,)
 
 
-def run(title: str, rows: Iterable[Row]) -> list[Result]:
+def run(title: str, rows: Iterable[Row], engines: Sequence[str] = ENGINES) -> list[Result]:
     results = []
     for row in rows:
         print(f"{title}: {row.name} ...", end=" ", file=sys.stderr, flush=True)
-        results.append(measure(row))
+        results.append(measure(row, engines=engines))
         print(f"{results[-1]['ratio']:.2f}x", file=sys.stderr)
     return results
 
@@ -114,35 +136,56 @@ def figure(value: float | None) -> str:
     return f"{value:,.0f}" if value >= 100 else f"{value:.3g}" if value >= 1 else f"{value:.2g}"
 
 
+def ratio(result: Result, engine: str) -> float:
+    """The fastest peer's time over an engine's."""
+    return min(result["peers"].values()) / result["engines"][engine]
+
+
 def table(results: list[Result], extras: tuple[str, ...] = ()) -> str:
-    """Markdown: milliseconds, and the ratio of the fastest peer's time to ours."""
+    """Markdown: milliseconds, and for each engine the ratio of the fastest peer's time to ours."""
+    engines = list(results[0]["engines"])
     peers = list(dict.fromkeys(name for result in results for name in result["peers"]))
-    beside_numpy = len(peers) > 1 and all("NumPy" in result["peers"] for result in results)
     # Where the rows have peers of their own, only the fastest of each is shown.
-    wide = len(peers) <= 2 or all(len(result["peers"]) > 2 for result in results)
-    ratios = ["ratio", *["to NumPy"] * beside_numpy]
-    lines = [["", "arrayset", *(peers if wide else ["fastest peer", ""]), *ratios, *extras]]
+    shows_all = len(peers) <= 2 or all(len(result["peers"]) > 2 for result in results)
+    if len(engines) == 1:
+        our_titles, ratio_titles = ["arrayset"], ["ratio"]
+    else:
+        our_titles = [f"`{engine}`" for engine in engines]
+        ratio_titles = [f"ratio, `{engine}`" for engine in engines]
+    peer_titles = peers if shows_all else ["fastest peer", ""]
+    lines = [["", *our_titles, *peer_titles, *ratio_titles, *extras]]
     lines.append(["---"] + ["--:"] * (len(lines[0]) - 1))
     for result in results:
-        times, fastest = result["peers"], min(result["peers"], key=result["peers"].get)
-        shown = [result["arrayset"], *(map(times.get, peers) if wide else [times[fastest]])]
-        cells = [figure(None if t is None else t * 1e3) for t in shown] + [fastest] * (not wide)
-        cells.append(f"**{figure(result['ratio'])}x**")
-        cells += [f"{figure(times['NumPy'] / result['arrayset'])}x"] if beside_numpy else []
-        lines.append([result["name"], *cells, *(figure(result[key]) for key in extras)])
+        times = result["peers"]
+        cells = [result["name"], *map(_milliseconds, result["engines"].values())]
+        if shows_all:
+            cells += [_milliseconds(times.get(peer)) for peer in peers]
+        else:
+            fastest = min(times, key=times.get)
+            cells += [_milliseconds(times[fastest]), fastest]
+        cells += [f"**{figure(ratio(result, engine))}x**" for engine in engines]
+        lines.append(cells + [figure(result[key]) for key in extras])
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def _milliseconds(took: float | None) -> str:
+    return figure(None if took is None else took * 1e3)
 
 
 def grid(results: list[Result]) -> str:
     """A table whose rows are alike enough to be averaged."""
-    fastest = geometric_mean(result["ratio"] for result in results)
-    numpy = geometric_mean(result["peers"]["NumPy"] / result["arrayset"] for result in results)
-    means = f"**{figure(fastest)}x**, and {figure(numpy)}x to NumPy"
-    return f"{table(results)}\n\nGeometric mean of the ratios: {means}."
+    means = []
+    for engine in results[0]["engines"]:
+        mean = geometric_mean(ratio(result, engine) for result in results)
+        means.append(f"**{figure(mean)}x** on `{engine}`")
+        if "NumPy" in results[0]["peers"]:
+            to_numpy = (result["peers"]["NumPy"] / result["engines"][engine] for result in results)
+            means[-1] += f" ({figure(geometric_mean(to_numpy))}x to NumPy)"
+    return f"{table(results)}\n\nGeometric mean of the ratios: {', and '.join(means)}."
 
 
 def save(path: Path, suites: dict[str, Any], **notes: Any) -> None:
-    loaded = ("numpy", "torch", "jax", "cupy", "dask", "pandas", "polars", "pyarrow")
+    loaded = ("numpy", "numba", "torch", "jax", "cupy", "dask", "pandas", "polars", "pyarrow")
     machine = {
         "platform": platform.platform(),
         "cpus": os.cpu_count(),

@@ -28,13 +28,23 @@ def isin() -> Iterator[Row]:
             yield isin_row(f"{count:,}, {hits:.0%} hits", *with_hits(N, count, hits))
 
 
+def other_sizes() -> Iterator[Row]:
+    """Set sizes between those of the grid, beside the one peer that is ever fastest there."""
+    for count in (7, 30, 300, 5_000, 25_000, 500_000):
+        for hits in (0.01, 0.5, 0.99):
+            x, y = with_hits(N, count, hits)
+            yield Row(
+                f"{count:,}, {hits:.0%} hits", partial(aset.isin, x, y), peers.polars_isin(x, y)
+            )
+
+
 def kinds_of_key() -> Iterator[Row]:
     for count in (1_000, MILLION):
         yield isin_row(f"{count:,} dense int64", *half_members(dense(2 * count), N))
     for dtype in ("float64", "int32"):
         yield isin_row(f"100,000 {dtype}", *half_members(sparse(200_000, dtype), N))
-    stamps = dense(200_000) * 10**9 + 1_700_000_000 * 10**9
-    yield isin_row("100,000 timestamps in ns", *half_members(stamps, N))
+    stamps = (dense(200_000) * 10**9 + 1_700_000_000 * 10**9).view("M8[ns]")
+    yield isin_row("100,000 datetime64 in ns", *half_members(stamps, N))
     yield isin_row("4,000,000 values, 1,000 elements", *half_members(sparse(2 * N), 1_000))
 
 

@@ -37,14 +37,20 @@ def _columns(query: pl.LazyFrame, engine: Any) -> Any:
 
 
 def isin(x: np.ndarray, y: np.ndarray) -> dict[str, Call]:
-    wanted = pl.Series(y).implode()
+    # torch has no times, and gets their ticks.
+    tensors = (torch.from_numpy(a.view("i8") if a.dtype.kind == "M" else a) for a in (x, y))
     return {
         "NumPy": partial(np.isin, x, y),
         "pandas": partial(pd.Series(x).isin, y),
-        **polars_column(x, lambda column: column.is_in(wanted)),
+        **polars_isin(x, y),
         "PyArrow": partial(pc.is_in, pa.array(x), value_set=pa.array(y)),
-        "torch": partial(torch.isin, torch.from_numpy(x), torch.from_numpy(y)),
+        "torch": partial(torch.isin, *tensors),
     }
+
+
+def polars_isin(x: Any, y: Any) -> dict[str, Call]:
+    wanted = pl.Series(y).implode()
+    return polars_column(x, lambda column: column.is_in(wanted))
 
 
 def polars_positions(x: Any, keys: Any) -> dict[str, Call]:

@@ -18,8 +18,10 @@ DOCS = Path(__file__).parents[1] / "docs"
 def plot(results: list[harness.Result]) -> None:
     rows = [result for result in results if "50%" in result["name"]]
     sizes = [int(row["name"].split()[0].replace(",", "")) for row in rows]
-    figure, axes = plt.subplots(figsize=(7.5, 4), layout="constrained")
-    axes.loglog(sizes, [row["arrayset"] * 1e3 for row in rows], "o-k", lw=2.5, label="arrayset")
+    figure, axes = plt.subplots(figsize=(8.5, 4), layout="constrained")
+    for engine, style in zip(rows[0]["engines"], ("o-k", "o--k"), strict=True):
+        times = [row["engines"][engine] * 1e3 for row in rows]
+        axes.loglog(sizes, times, style, lw=2.2, label=f'arrayset, "{engine}"')
     for peer in rows[0]["peers"]:
         axes.loglog(sizes, [row["peers"][peer] * 1e3 for row in rows], ".-", label=peer)
     axes.set(xlabel="test values", ylabel="milliseconds (lower is better)")

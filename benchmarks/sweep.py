@@ -13,7 +13,7 @@ import torch
 import arrayset as aset
 
 from .data import MILLION, dense, sparse
-from .harness import Call, Result, figure, once
+from .harness import ENGINES, Call, Result, figure, once
 
 ELEMENTS = (10, 1_000, 20_000, 300_000, 4 * MILLION, 40 * MILLION)
 MEMBERS = (1, 4, 12, 40, 1_000, 100_000, MILLION, 10 * MILLION)
@@ -58,56 +58,71 @@ def _race(calls: dict[str, Call]) -> dict[str, float]:
 
 
 def run() -> list[Result]:
-    results, everything = [], aset.get_num_threads()
+    results = []
+    all_threads = aset.get_num_threads()
     for number, (n, m, dtype) in enumerate(product(ELEMENTS, MEMBERS, DTYPES)):
         hits, order = TRAITS[number * 5 % 13 % len(TRAITS)]
         x, y = inputs(n, m, dtype, hits, order)
         name = f"{n:,} against {m:,}, {dtype}, {hits:.0%} hits, {order}"
         print(name, file=sys.stderr)
         # The peers take seconds on the largest inputs, where they are far behind.
-        compared = n > 10_000 and (n + m <= 5 * MILLION or m <= 12)
-        tensors = torch.from_numpy(x), torch.from_numpy(y)
-        for threads in {1, everything} if max(n, m) > 100_000 else {everything}:
+        has_peers = n > 10_000 and (n + m <= 5 * MILLION or m <= 12)
+        runs = [("compiled", all_threads), ("numpy", all_threads)]
+        if max(n, m) > 100_000 and all_threads > 1:
+            runs.append(("numpy", 1))
+        for engine, threads in runs:
+            aset.set_engine(engine)
             aset.set_num_threads(threads)
-            ours = {"arrayset": partial(aset.isin, x, y)}
-            times = _race(ours | {k: partial(aset.isin, x, y, kind=k) for k in _rivals(n, m, y)})
-            result: Result = {"name": f"{name}, {threads} thread{'s' * (threads > 1)}"}
-            result |= {"kind": aset.explain(x, y).kind, "arrayset": times.pop("arrayset")}
-            result["forced"] = times
-            if compared and threads == everything:
-                assert np.array_equal(aset.isin(x, y), np.isin(x, y)), name
-                for peer, theirs, arrays in (
-                    ("NumPy", np.isin, (x, y)),
-                    ("torch", torch.isin, tensors),
-                ):
-                    times = _race(
-                        {"arrayset": partial(aset.isin, *arrays), peer: partial(theirs, *arrays)}
-                    )
-                    result[peer] = times[peer] / times["arrayset"]
+            result = {"name": f"{name}, {threads} of {all_threads} threads", "engine": engine}
+            result |= _against_forced_kinds(x, y)
+            if has_peers and engine == "numpy" and threads == all_threads:
+                result |= _against_peers(x, y)
             results.append(result)
-        aset.set_num_threads(everything)
+        aset.set_num_threads(all_threads)
     return results
 
 
+def _against_forced_kinds(x: np.ndarray, y: np.ndarray) -> Result:
+    forced = {kind: partial(aset.isin, x, y, kind=kind) for kind in _rivals(len(x), len(y), y)}
+    calls = {"arrayset": partial(aset.isin, x, y), **forced}
+    for kind in calls:  # loads the compiled loops
+        aset.explain(x, y, kind=None if kind == "arrayset" else kind)
+    times = _race(calls)
+    return {"kind": aset.explain(x, y).kind, "arrayset": times.pop("arrayset"), "forced": times}
+
+
+def _against_peers(x: np.ndarray, y: np.ndarray) -> Result:
+    assert np.array_equal(aset.isin(x, y), np.isin(x, y))
+    tensors = torch.from_numpy(x), torch.from_numpy(y)
+    ratios = {}
+    for peer, theirs, arrays in (("NumPy", np.isin, (x, y)), ("torch", torch.isin, tensors)):
+        times = _race({"arrayset": partial(aset.isin, *arrays), peer: partial(theirs, *arrays)})
+        ratios[peer] = times[peer] / times["arrayset"]
+    return ratios
+
+
+def _regret(result: Result) -> float:
+    """The planner's time over the best forced kind's. If that is its own, any gap is noise."""
+    best = min(result["forced"], key=result["forced"].get)
+    return 1 if best == result["kind"] else result["arrayset"] / result["forced"][best]
+
+
 def summary(results: list[Result]) -> str:
-    """Where the planner's own kind is the best forced one, any gap is noise."""
-    timed = [result for result in results if result["arrayset"] > 100e-6]
-    regrets = [
-        1
-        if min(r["forced"], key=r["forced"].get) == r["kind"]
-        else r["arrayset"] / min(r["forced"].values())
-        for r in timed
-    ]
-    close = sum(regret <= 1.3 for regret in regrets) / len(regrets)
-    lines = [
-        f"- Of {len(timed)} calls over 100 microseconds, **{close:.1%}** are within 1.3x of the "
-        f"best forced `kind`, and the furthest takes {figure(max(regrets))}x its time."
-    ]
+    lines = []
+    for engine in ENGINES:
+        regrets = [_regret(r) for r in results if r["engine"] == engine and r["arrayset"] > 100e-6]
+        close = sum(regret <= 1.3 for regret in regrets) / len(regrets)
+        lines.append(
+            f"- On `{engine}`, of {len(regrets)} calls over 100 microseconds, **{close:.1%}** are "
+            f"within 1.3x of the best forced `kind`, and the furthest takes {figure(max(regrets))}x "
+            "its time."
+        )
     for peer in ("NumPy", "torch"):
         ratios = sorted((result[peer], result["name"]) for result in results if peer in result)
-        behind, (lowest, name) = sum(ratio < 1 for ratio, _ in ratios), ratios[0]
+        behind = sum(ratio < 1 for ratio, _ in ratios)
+        lowest, name = ratios[0]
         lines.append(
-            f"- Above 10,000 elements, arrayset is slower than {peer} on **{behind} of "
+            f"- Above 10,000 elements, `numpy` is slower than {peer} on **{behind} of "
             f"{len(ratios)}** inputs. The lowest ratio is {figure(lowest)}x, for {name}."
         )
     return "\n".join(lines)
