@@ -17,6 +17,7 @@ nav:
   - Dask: dask.md
   - Performance: performance.md
   - Architecture: architecture.md
+  - Changelog: changelog.md
   - Contributing: contributing.md
 validation:
   anchors: warn

@@ -114,8 +114,8 @@ def summary(results: list[Result]) -> str:
         close = sum(regret <= 1.3 for regret in regrets) / len(regrets)
         lines.append(
             f"- On `{engine}`, of {len(regrets)} calls over 100 microseconds, **{close:.1%}** are "
-            f"within 1.3x of the best forced `kind`, and the furthest takes {figure(max(regrets))}x "
-            "its time."
+            f"within 1.3x of the best forced `kind`, and the furthest takes "
+            f"{figure(max(regrets))}x its time."
         )
     for peer in ("NumPy", "torch"):
         ratios = sorted((result[peer], result["name"]) for result in results if peer in result)
