@@ -24,7 +24,8 @@ class Words:
 
     def __init__(self, known: Text) -> None:
         lengths = known.lengths
-        limit = min(longest_in_words(int(lengths.sum()) // max(len(known), 1)), _LONG - 8)
+        mean_length = int(lengths.sum(dtype=np.int64)) // max(len(known), 1)
+        limit = min(longest_in_words(mean_length), _LONG - 8)
         longest = int(lengths.max(initial=0))
         self._long: dict[bytes, int] = {}
         if longest > limit:
@@ -37,7 +38,7 @@ class Words:
         # By length: the bytes to keep. Too long a string keeps none, and so matches no short one.
         kept = np.arange(size + 1)[:, None] % size > np.arange(size)
         self._masks = (kept * np.uint8(255)).view("<i8")
-        self._tags = np.append(np.arange(size), _LONG) << 56
+        self._tags = np.array([*range(size), _LONG], np.int64) << 56
 
     def __call__(self, text: Text) -> np.ndarray:
         lengths = np.minimum(text.lengths, self._size, dtype=np.intp)

@@ -38,7 +38,7 @@ def number(engine: KeyEngine, x: np.ndarray, *, ordered: bool) -> Numbering:
     if ordered:
         order = sorted_positions(distinct)
         distinct, heads = list(map(distinct.__getitem__, order)), heads[order]
-    codes = np.full(len(x), len(heads))
+    codes = np.full(len(x), len(heads), np.int64)
     codes[heads] = np.arange(len(heads))
     return Numbering(distinct, codes.take(places), stand_ins)
 
@@ -47,7 +47,7 @@ def _first_equals(values: list[Any]) -> tuple[list[Any], np.ndarray]:
     """The distinct values in order of appearance, and where each value first occurs."""
     seen: dict[Any, int] = {}
     with contextlib.suppress(TypeError):
-        places = np.fromiter(map(seen.setdefault, values, count()), np.int64, len(values))
+        places = np.fromiter(map(seen.setdefault, values, count()), np.intp, len(values))
         return list(seen), places
     buckets, firsts = Buckets(), []
     with limited_depth():
@@ -56,7 +56,7 @@ def _first_equals(values: list[Any]) -> tuple[list[Any], np.ndarray]:
                 firsts.append(seen.setdefault(value, place))
             except TypeError:
                 firsts.append(buckets.setdefault(value, place))
-    return [values[first] for first in dict.fromkeys(firsts)], np.array(firsts, np.int64)
+    return [values[first] for first in dict.fromkeys(firsts)], np.array(firsts, np.intp)
 
 
 def _by_hashes(engine: KeyEngine, x: np.ndarray) -> tuple[list[Any], np.ndarray] | None:
