@@ -12,7 +12,7 @@ Array: TypeAlias = Any
 
 
 class Number(Enum):
-    """A numeric dtype: NumPy's kind letter, the width, and the stored mantissa bits."""
+    """A numeric dtype: NumPy's kind letter, the width in bits, and the stored mantissa bits."""
 
     bool = ("b", 8)
     int8 = ("i", 8)
@@ -38,14 +38,19 @@ class Number(Enum):
         self.kind = kind
         self.bits = bits
         self.mantissa = mantissa
+        # Bit patterns are given as the signed integers of this width that have them.
         self.sign_bit = -(1 << (bits - 1))
+
         # Limits of an integer type.
         self.min = self.sign_bit if kind == "i" else 0
         self.max = 1 if kind == "b" else self.min + (1 << bits) - 1
-        # Bit patterns of a floating type.
+
+        # Bit patterns of a floating type, whose bits are the sign, the exponent and the mantissa.
         self.magnitude_bits = ~self.sign_bit
-        self.inf_bits = self.magnitude_bits >> mantissa << mantissa
-        self.nan_bits = self.inf_bits | (1 << mantissa >> 1)
+        # Infinity has every bit of the exponent set, and none of the mantissa.
+        self.inf_bits = (self.magnitude_bits >> mantissa) << mantissa
+        # The plain NaN also has the top bit of the mantissa.
+        self.nan_bits = self.inf_bits | ((1 << mantissa) >> 1)
 
     def __str__(self) -> str:
         return self.name
@@ -74,23 +79,27 @@ OBJECT = np.dtype(object)
 
 
 def promote(first: DType, second: DType) -> DType:
-    """NumPy's promotion table, except that a signed integer with uint64 gives `first`."""
+    """Return the dtype that NumPy promotes to, but `first` for a signed integer with uint64."""
     kinds = {first.kind, second.kind}
     if "O" in kinds:
         return OBJECT
     if not (isinstance(first, Number) and isinstance(second, Number)):
-        return np.promote_types(*map(_in_table, (first, second)))
+        return np.promote_types(nearest_in_numpy(first), nearest_in_numpy(second))
+
     pair = {first, second}
-    if len(pair) == 1 or (kinds == {"i", "u"} and Number.uint64 in pair):
+    if first is second or (kinds == {"i", "u"} and Number.uint64 in pair):
         return first
     if pair == {Number.bfloat16, Number.float16}:
         return Number.float32
-    result = np.promote_types(*map(_in_table, (first, second)))
+    result = np.promote_types(nearest_in_numpy(first), nearest_in_numpy(second))
     if result == np.float16 and Number.bfloat16 in pair:
         return Number.bfloat16
-    return next(n for n in Number if n is not Number.bfloat16 and result == n.name)
+    numpy_numbers = (number for number in Number if number is not Number.bfloat16)
+    return next(number for number in numpy_numbers if result == number.name)
 
 
-def _in_table(dtype: DType) -> Any:
-    """NumPy has no bfloat16; float16 takes its place."""
-    return dtype.name.replace("bfloat", "float") if isinstance(dtype, Number) else dtype
+def nearest_in_numpy(dtype: DType) -> Any:
+    """Return the dtype as NumPy accepts it. NumPy has no bfloat16, so float16 takes its place."""
+    if dtype is Number.bfloat16:
+        return "float16"
+    return dtype.name if isinstance(dtype, Number) else dtype

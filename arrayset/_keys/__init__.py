@@ -1,4 +1,10 @@
-"""What "equal" means. Every kind of value becomes signed integers before any algorithm runs."""
+"""What "equal" means. Every kind of value becomes signed integers before any algorithm runs.
+
+Those integers are called words, and a value's key is its words with a flag for whether it can
+match at all. There are two ways in: `matching.py` makes keys for comparing two operands, and
+`ordering.py` for sorting or grouping one. Both rest on `conversion.py`, which changes the dtype
+without changing a value, and on `encoding.py`, which turns values of one dtype into words.
+"""
 
 from .conversion import convert
 from .encoding import encode_reals, encoder, nan_mask

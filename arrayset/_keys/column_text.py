@@ -8,98 +8,133 @@ from itertools import repeat
 import numpy as np
 
 from .._backends import NUMPY
-from .._inputs import Text
-from .._plan.encoding import longest_in_words
+from .._inputs import Text, Traits
+from .._plan import encoding as plan
 from .engine import KeyEngine
 from .stream import Keys, Stream
 
-_LONG = 255  # the length byte of a string that is too long for the words
+_WORD_BYTES = 8
+_TOO_LONG = 255  # the length byte of a string that does not fit in a row
+_LAST_BYTE_SHIFT = 56  # the last byte of a little-endian word is its most significant
 
 
-class Words:
-    """A row holds a string's bytes, then zeros, and in its last byte the length.
+class TextEncoder:
+    """Turns each string into a row of words: its bytes, then zeros, and last a byte for its length.
 
-    The width suits the known strings. Those far longer than the rest are numbered by a dict.
+    The width suits the known strings. Those far longer than the rest are numbered by a dict, and
+    their rows hold that number in place of their bytes.
     """
 
     def __init__(self, known: Text) -> None:
-        lengths = known.lengths
-        mean_length = int(lengths.sum(dtype=np.int64)) // max(len(known), 1)
-        limit = min(longest_in_words(mean_length), _LONG - 8)
-        longest = int(lengths.max(initial=0))
-        self._long: dict[bytes, int] = {}
-        if longest > limit:
-            longest = int(lengths.max(initial=0, where=lengths <= limit))
-        self.width = longest // 8 + 1
-        size = self._size = 8 * self.width
-        if lengths.max(initial=0) >= size:
-            distinct = dict.fromkeys(known[lengths >= size].pieces())
-            self._long = dict(zip(distinct, range(len(distinct)), strict=True))
-        # By length: the bytes to keep. Too long a string keeps none, and so matches no short one.
-        kept = np.arange(size + 1)[:, None] % size > np.arange(size)
-        self._masks = (kept * np.uint8(255)).view("<i8")
-        self._tags = np.array([*range(size), _LONG], np.int64) << 56
+        self.width = _longest_to_fit(known) // _WORD_BYTES + 1  # leaves room for the length
+        row_bytes = _WORD_BYTES * self.width
+        self._row_bytes = row_bytes
+
+        self._long_codes: dict[bytes, int] = {}
+        if known.lengths.max(initial=0) >= row_bytes:
+            distinct = dict.fromkeys(known[known.lengths >= row_bytes].pieces())
+            self._long_codes = dict(zip(distinct, range(len(distinct)), strict=True))
+
+        # Both tables are indexed by length, and their last entry serves all that are too long.
+        # The remainder makes such a string keep no byte, so that it matches no short one.
+        kept_count = np.arange(row_bytes + 1)[:, None] % row_bytes
+        is_kept = kept_count > np.arange(row_bytes)
+        self._byte_masks = (is_kept * np.uint8(0xFF)).view("<i8")
+        length_bytes = np.array([*range(row_bytes), _TOO_LONG], np.int64)
+        self._length_tags = length_bytes << _LAST_BYTE_SHIFT
 
     def __call__(self, text: Text) -> np.ndarray:
-        lengths = np.minimum(text.lengths, self._size, dtype=np.intp)
-        words = self._windows(text).view("<i8").reshape(len(text), self.width)
-        words &= NUMPY.take(self._masks, lengths)
-        words[:, -1] |= NUMPY.take(self._tags, lengths)
-        if self._long and len(long := np.flatnonzero(lengths == self._size)):
-            codes = map(self._long.get, text[long].pieces(), repeat(len(self._long)))
-            words[long, 0] |= np.fromiter(codes, np.int64, len(long))
+        lengths = np.minimum(text.lengths, self._row_bytes, dtype=np.intp)
+        words = _bytes_from_starts(text, self._row_bytes).view("<i8").reshape(len(text), self.width)
+        words &= NUMPY.take(self._byte_masks, lengths)  # clears what follows each string
+        words[:, -1] |= NUMPY.take(self._length_tags, lengths)
+        if self._long_codes:
+            self._add_long_codes(words, text, np.flatnonzero(lengths == self._row_bytes))
         return words.astype(np.int64, copy=False)
 
-    def _windows(self, text: Text) -> np.ndarray:
-        """So many bytes from each start; those near the end come from a padded copy."""
-        size, starts = self._size, text.starts
-        edge = max(len(text.data) - size, 0)
-        tail = np.concatenate([text.data[edge:], np.zeros(size, np.uint8)])
-        if not edge:
-            return _windows_of(tail, size)[starts]
-        if starts.max(initial=0) <= edge:
-            return _windows_of(text.data, size)[starts]
-        found = _windows_of(text.data, size)[np.minimum(starts, edge)]
-        late = np.flatnonzero(starts > edge)
-        found[late] = _windows_of(tail, size)[starts[late] - edge]
-        return found
+    def _add_long_codes(self, words: np.ndarray, text: Text, positions: np.ndarray) -> None:
+        """Write the codes of the long strings at `positions` into their first words."""
+        if not len(positions):
+            return
+        unknown = len(self._long_codes)
+        codes = map(self._long_codes.get, text[positions].pieces(), repeat(unknown))
+        words[positions, 0] |= np.fromiter(codes, np.int64, len(positions))
 
 
-def _windows_of(data: np.ndarray, size: int) -> np.ndarray:
+def _longest_to_fit(text: Text) -> int:
+    """Return the length of the longest string, leaving out those far longer than the rest."""
+    lengths = text.lengths
+    mean_length = int(lengths.sum(dtype=np.int64)) // max(len(text), 1)
+    limit = min(plan.longest_in_words(mean_length), _TOO_LONG - _WORD_BYTES)
+    longest = int(lengths.max(initial=0))
+    if longest <= limit:
+        return longest
+    return int(lengths.max(initial=0, where=lengths <= limit))
+
+
+def _bytes_from_starts(text: Text, size: int) -> np.ndarray:
+    """Copy `size` bytes from the start of each string, whatever its length.
+
+    Where that would pass the end of the buffer, they come from a padded copy of its tail.
+    """
+    starts = text.starts
+    last_safe_start = max(len(text.data) - size, 0)
+    padded_tail = np.concatenate([text.data[last_safe_start:], np.zeros(size, np.uint8)])
+    if last_safe_start == 0:
+        return _windows(padded_tail, size)[starts]
+    if starts.max(initial=0) <= last_safe_start:
+        return _windows(text.data, size)[starts]
+    rows = _windows(text.data, size)[np.minimum(starts, last_safe_start)]
+    in_tail = np.flatnonzero(starts > last_safe_start)
+    rows[in_tail] = _windows(padded_tail, size)[starts[in_tail] - last_safe_start]
+    return rows
+
+
+def _windows(data: np.ndarray, size: int) -> np.ndarray:
+    """Return a view whose item `i` is the `size` bytes from `data[i]` on."""
     return np.ndarray(len(data) - size + 1, f"V{size}", data, strides=(1,))
 
 
-def from_objects(x: np.ndarray, binary: bool) -> tuple[Text, np.ndarray]:
-    """The objects that are bytes, or else strings; also return where they are."""
-    values, wanted = x.tolist(), (bytes, bytearray) if binary else str
-    exact = np.fromiter(map(isinstance, values, repeat(wanted)), bool, len(values))
-    pieces = x[exact].tolist()
+def from_objects(x: np.ndarray, *, binary: bool) -> tuple[Text, np.ndarray]:
+    """Pack the objects that are strings, or with `binary` bytes. Also return where they are."""
+    wanted = (bytes, bytearray) if binary else str
+    is_text = np.fromiter(map(isinstance, x.tolist(), repeat(wanted)), bool, len(x))
+    pieces = x[is_text].tolist()
     if not binary:  # a lone surrogate is in no valid text, but must not raise
         pieces = list(map(str.encode, pieces, repeat("utf-8"), repeat("surrogatepass")))
     lengths = np.zeros(len(x), np.int64)
-    lengths[exact] = np.fromiter(map(len, pieces), np.int64, len(pieces))
+    lengths[is_text] = np.fromiter(map(len, pieces), np.int64, len(pieces))
     data = np.frombuffer(b"".join(pieces), np.uint8)
-    return Text(data, lengths.cumsum() - lengths, lengths, None, binary), exact
+    starts = lengths.cumsum() - lengths
+    return Text(data, starts, lengths, nulls=None, binary=binary), is_text
 
 
-def without_trailing_nuls(text: Text) -> Text:
-    if not len(ending := np.flatnonzero(text.ends_in_nul())):
+def as_compared(text: Text, context: Traits) -> Text:
+    """Drop trailing NULs if the call has NumPy's fixed-width text, which cannot hold them."""
+    fixed_width_kind = "S" if text.binary else "U"
+    if fixed_width_kind not in context:
+        return text
+    positions = np.flatnonzero(text.ends_in_nul())
+    if not len(positions):
         return text
     lengths = text.lengths.copy()
-    lengths[ending] = [len(piece.rstrip(b"\0")) for piece in text[ending].pieces()]
+    lengths[positions] = [len(piece.rstrip(b"\0")) for piece in text[positions].pieces()]
     return replace(text, lengths=lengths)
 
 
 def ranks(engine: KeyEngine, text: Text) -> np.ndarray:
-    """Dense ranks, with nulls last. UTF-8 sorts as its code points do."""
-    to_words = Words(text)
+    """Return the rank of each string among the distinct ones, with nulls last."""
+    to_words = TextEncoder(text)
     stream = Stream(
         NUMPY, text, text.shape, lambda part: Keys(to_words(part)), words_per_element=to_words.width
     )
-    chosen = engine.representatives(stream)
-    distinct = np.flatnonzero(chosen == np.arange(len(text)))
+    representatives = engine.representatives(stream)
+    distinct = np.flatnonzero(representatives == np.arange(len(text)))
+
     pieces = text[distinct].pieces()
-    places = np.empty(len(text), np.int64)
-    places[distinct[sorted(range(len(pieces)), key=pieces.__getitem__)]] = np.arange(len(pieces))
-    found = NUMPY.take(places, chosen)
-    return found if text.nulls is None else np.where(text.nulls, len(pieces), found)
+    order = sorted(range(len(pieces)), key=pieces.__getitem__)  # UTF-8 sorts as its code points do
+    rank_at = np.empty(len(text), np.int64)  # filled only at the representatives
+    rank_at[distinct[order]] = np.arange(len(pieces))
+
+    result = NUMPY.take(rank_at, representatives)
+    return result if text.nulls is None else np.where(text.nulls, len(pieces), result)

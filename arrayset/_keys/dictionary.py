@@ -1,4 +1,7 @@
-"""Python objects, numbered through a dict so that they compare as members of a set do."""
+"""Python objects, numbered through a dict so that they compare as members of a set do.
+
+Passes over all objects are written with `map`, which keeps the loop out of the interpreter.
+"""
 
 from __future__ import annotations
 
@@ -11,134 +14,174 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._backends import NUMPY
-from .._plan.encoding import BYTE_CODES, MANY_OBJECTS, OBJECT_SAMPLE, outgrows_dict
+from .._plan import encoding as plan
 from .engine import KeyEngine
 from .instants import as_moment, is_aware
 from .objects import NEVER_NAN, as_python, limited_depth, nan_mask, sorted_positions
 from .stream import Keys, Stream
-from .unhashables import ABSENT, Buckets, frozen
+from .unhashables import ABSENT, Buckets, hashable_twin
 
-_IN_CACHE = 1 << 10  # objects
+_OBJECTS_IN_CACHE = 1 << 10
+_ABSENT_BYTE = ABSENT % 256  # a bytearray is unsigned; read as int8, this is ABSENT
+
+# The distinct values in order of appearance, and for each value the position of its first equal.
+FirstEquals = tuple[list[Any], np.ndarray]
 
 
 class Numbering(NamedTuple):
+    """Objects as codes, which count the distinct ones from zero."""
+
     distinct: list[Any]  # by code, and without NaN
     codes: np.ndarray  # of each object; all NaNs share the one after the last
-    stand_ins: bool  # the distinct values have been through `_stand_in`
+    uses_stand_ins: bool  # the distinct values have been through `_stand_in`
 
 
-def number(engine: KeyEngine, x: np.ndarray, *, ordered: bool) -> Numbering:
-    """Codes for a flat array, in one pass over it."""
-    distinct, places = _by_hashes(engine, x) or _first_equals(x.tolist())
-    if stand_ins := _needs_stand_ins(distinct):
-        distinct, places = _first_equals(list(map(_stand_in, x.tolist())))
-    heads = np.flatnonzero(places == np.arange(len(x)))
-    if (nans := nan_mask(distinct)) is not None:
-        distinct, heads = list(compress(distinct, (~nans).tolist())), heads[~nans]
+def number_objects(engine: KeyEngine, x: np.ndarray, *, ordered: bool) -> Numbering:
+    """Number a flat array in one pass. With `ordered`, the codes sort as the objects do."""
+    distinct, first_equals = _first_equals_by_hashes(engine, x) or _first_equals(x.tolist())
+    uses_stand_ins = _needs_stand_ins(distinct)
+    if uses_stand_ins:
+        distinct, first_equals = _first_equals(list(map(_stand_in, x.tolist())))
+    positions = np.flatnonzero(first_equals == np.arange(len(x)))  # of the distinct values
+
+    nans = nan_mask(distinct)
+    if nans is not None:
+        distinct = list(compress(distinct, (~nans).tolist()))
+        positions = positions[~nans]
     if ordered:
         order = sorted_positions(distinct)
-        distinct, heads = list(map(distinct.__getitem__, order)), heads[order]
-    codes = np.full(len(x), len(heads), np.int64)
-    codes[heads] = np.arange(len(heads))
-    return Numbering(distinct, codes.take(places), stand_ins)
+        distinct = list(map(distinct.__getitem__, order))
+        positions = positions[order]
+
+    nan_code = len(positions)
+    code_at = np.full(len(x), nan_code, np.int64)
+    code_at[positions] = np.arange(len(positions))
+    return Numbering(distinct, code_at.take(first_equals), uses_stand_ins)
 
 
-def _first_equals(values: list[Any]) -> tuple[list[Any], np.ndarray]:
-    """The distinct values in order of appearance, and where each value first occurs."""
+def _first_equals(values: list[Any]) -> FirstEquals:
+    """Find the distinct values, and where each value first occurs."""
     seen: dict[Any, int] = {}
-    with contextlib.suppress(TypeError):
-        places = np.fromiter(map(seen.setdefault, values, count()), np.intp, len(values))
-        return list(seen), places
-    buckets, firsts = Buckets(), []
+    with contextlib.suppress(TypeError):  # raised by a value that cannot be hashed
+        positions = np.fromiter(map(seen.setdefault, values, count()), np.intp, len(values))
+        return list(seen), positions
+
+    unhashables = Buckets()
+    firsts = []
     with limited_depth():
-        for place, value in enumerate(values := list(map(frozen, values))):
+        values = list(map(hashable_twin, values))
+        for position, value in enumerate(values):
             try:
-                firsts.append(seen.setdefault(value, place))
+                firsts.append(seen.setdefault(value, position))
             except TypeError:
-                firsts.append(buckets.setdefault(value, place))
-    return [values[first] for first in dict.fromkeys(firsts)], np.array(firsts, np.intp)
+                firsts.append(unhashables.setdefault(value, position))
+    distinct = [values[first] for first in dict.fromkeys(firsts)]
+    return distinct, np.array(firsts, np.intp)
 
 
-def _by_hashes(engine: KeyEngine, x: np.ndarray) -> tuple[list[Any], np.ndarray] | None:
-    """`_first_equals` where a dict would outgrow the cache: array passes wait for no miss."""
-    sample = x[:: len(x) // OBJECT_SAMPLE].tolist() if len(x) >= MANY_OBJECTS else []
-    if not sample or not NEVER_NAN.issuperset(map(type, sample)):
+def _first_equals_by_hashes(engine: KeyEngine, x: np.ndarray) -> FirstEquals | None:
+    """Do what `_first_equals` does by grouping the objects' hashes, or return None.
+
+    This pays where a dict would outgrow the cache, since passes over arrays wait for no miss.
+    """
+    if len(x) < plan.MANY_OBJECTS:
         return None
-    parts = [slice(start, start + _IN_CACHE) for start in range(0, len(x), _IN_CACHE)]
+    sample = x[:: len(x) // plan.OBJECT_SAMPLE].tolist()
+    if not NEVER_NAN.issuperset(map(type, sample)):
+        return None
+    starts = range(0, len(x), _OBJECTS_IN_CACHE)
+    parts = [slice(start, start + _OBJECTS_IN_CACHE) for start in starts]
     try:
-        if not outgrows_dict(len(sample), len(set(sample))):
+        if not plan.outgrows_dict(len(sample), len(set(sample))):
             return None
         hashes = [np.fromiter(map(hash, x[part].tolist()), np.int64) for part in parts]
-        chosen = engine.representatives(Stream.of(engine.b, Keys(np.concatenate(hashes))))
-        places = np.arange(len(x))
-        firsts = places.copy()
-        np.minimum.at(firsts, chosen, places)
-        firsts = NUMPY.take(firsts, chosen)
-        distinct = x[firsts == places].tolist()
-        is_plain = NEVER_NAN.issuperset(map(type, distinct))
-        is_right = is_plain and all((x.take(firsts[part]) == x[part]).all() for part in parts)
+        representatives = engine.representatives(Stream.of(engine.b, Keys(np.concatenate(hashes))))
+
+        # A representative may be any member of its group, so find the first.
+        positions = np.arange(len(x))
+        first_of_group = positions.copy()
+        np.minimum.at(first_of_group, representatives, positions)
+        firsts = NUMPY.take(first_of_group, representatives)
+
+        distinct = x[firsts == positions].tolist()
+        if not NEVER_NAN.issuperset(map(type, distinct)):
+            return None
+        if not all((x.take(firsts[part]) == x[part]).all() for part in parts):
+            return None  # unequal objects share a hash
     except TypeError:  # one of them cannot be hashed, or compared
         return None
-    return (distinct, firsts) if is_right else None
+    return distinct, firsts
 
 
 class Dictionary:
-    """The codes of some known objects, for any others."""
+    """Numbers some known objects, and then looks up the codes of any others."""
 
     def __init__(
         self, engine: KeyEngine, known: np.ndarray, *, ordered: bool, merge_nans: bool
     ) -> None:
-        distinct, codes, self._stand_ins = number(engine, known, ordered=ordered)
-        has_nan = merge_nans and codes.max(initial=ABSENT) == len(distinct)
-        self._nan_code = len(distinct) if has_nan else None
+        distinct, codes, self._uses_stand_ins = number_objects(engine, known, ordered=ordered)
+        nans_match = merge_nans and codes.max(initial=ABSENT) == len(distinct)
+        self._nan_code = len(distinct) if nans_match else None
         self._codes: dict[Any, int] = {}
-        self._buckets = Buckets()
-        with contextlib.suppress(TypeError):
+        self._unhashables = Buckets()
+        try:
             self._codes = dict(zip(distinct, count()))
-            return
+        except TypeError:
+            self._add_one_by_one(distinct)
+
+    def _add_one_by_one(self, distinct: list[Any]) -> None:
         for code, value in enumerate(distinct):
             try:
                 self._codes[value] = code
             except TypeError:
-                self._buckets.setdefault(value, code)
+                self._unhashables.setdefault(value, code)
 
     def encode(self, x: np.ndarray) -> np.ndarray:
+        """Return the codes of a flat array, with ABSENT for objects that are not known."""
         values = x.tolist()
-        if self._stand_ins and _needs_stand_ins(values):
+        if self._uses_stand_ins and _needs_stand_ins(values):
             values = list(map(_stand_in, values))
         try:
-            codes = self._hashable_codes(values)
+            codes = self._codes_of_hashables(values)
         except TypeError:
             with limited_depth():
-                codes = np.fromiter(map(self._code, values), np.int64, len(values))
-        if self._nan_code is not None:
+                codes = np.fromiter(map(self._code_of, values), np.int64, len(values))
+
+        if self._nan_code is not None:  # the dict holds no NaN, so they are among the absent
             absent = np.flatnonzero(codes == ABSENT)
-            if (nans := nan_mask(x[absent].tolist())) is not None:
+            nans = nan_mask(x[absent].tolist())
+            if nans is not None:
                 codes[absent[nans]] = self._nan_code
         return codes
 
-    def _hashable_codes(self, values: list[Any]) -> np.ndarray:
-        if len(self._codes) < BYTE_CODES and not self._buckets.entries:
-            small = bytearray(map(self._codes.get, values, repeat(ABSENT % 256)))
-            return np.frombuffer(small, np.int8).astype(np.int64)
+    def _codes_of_hashables(self, values: list[Any]) -> np.ndarray:
+        if len(self._codes) < plan.BYTE_CODES and not self._unhashables.entries:
+            code_bytes = bytearray(map(self._codes.get, values, repeat(_ABSENT_BYTE)))
+            return np.frombuffer(code_bytes, np.int8).astype(np.int64)
         return np.fromiter(map(self._codes.get, values, repeat(ABSENT)), np.int64, len(values))
 
-    def _code(self, value: Any) -> int:
+    def _code_of(self, value: Any) -> int:
         try:
-            return self._codes.get(frozen(value), ABSENT)
+            return self._codes.get(hashable_twin(value), ABSENT)
         except TypeError:
-            return self._buckets.get(value)
+            return self._unhashables.get(value)
 
 
 def _needs_stand_ins(values: list[Any]) -> bool:
-    """Python takes the two autumn hours for one, and Decimal refuses NumPy's numbers."""
-    kinds = set(map(type, values))
-    if kinds <= NEVER_NAN:
+    """Whether Python's own `==` would go wrong on some of the values.
+
+    It takes the two passes of the hour that repeats in autumn for one, and Decimal refuses to be
+    compared with NumPy's numbers.
+    """
+    types = set(map(type, values))
+    if types <= NEVER_NAN:
         return False
-    if any(issubclass(kind, (Decimal, np.integer, np.floating)) for kind in kinds):
+    if any(issubclass(cls, (Decimal, np.integer, np.floating)) for cls in types):
         return True
-    return any(issubclass(kind, datetime.datetime) for kind in kinds) and any(map(is_aware, values))
+    has_datetimes = any(issubclass(cls, datetime.datetime) for cls in types)
+    return has_datetimes and any(map(is_aware, values))
 
 
 def _stand_in(value: Any) -> Any:
+    """Return an object of the same meaning on which `==` is right."""
     return as_moment(value) if is_aware(value) else as_python(value)

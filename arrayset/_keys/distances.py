@@ -1,7 +1,4 @@
-"""Real numbers and times as points on one line, and exact distances between them.
-
-A point is the sum of two floats, which holds any 64-bit integer and any difference of two.
-"""
+"""Real numbers and times as points on one number line, and exact distances between them."""
 
 from __future__ import annotations
 
@@ -18,123 +15,205 @@ from . import from_objects, instants, meaning, times
 from .conversion import convert
 from .masks import either
 
+# A bound from here on exceeds any distance between integers, so it needs no second float.
+_BEYOND_INTEGERS = 2.0**100
+
 
 class Point(NamedTuple):
+    """Numbers as sums of two floats, which hold any 64-bit integer and any difference of two."""
+
     rounded: Array
     rest: Array = None  # what rounding lost; None for nothing
 
 
 def as_points(b: Backend, x: Array, dtype: Number, real: Number) -> Point:
+    """Return numbers of `dtype` as points whose floats are of the dtype `real`."""
     if dtype.kind == "f" or dtype.max.bit_length() <= real.mantissa + 1:
-        return Point(convert(b, x, dtype, real)[0])
+        rounded, _ = convert(b, x, dtype, real)
+        return Point(rounded)
+
+    # The integer is too wide for one float, but each half of its bits fits.
     half = dtype.bits // 2
-    bits, mask = x if dtype.kind == "i" else b.as_signed(x, dtype), (1 << half) - 1
-    upper = bits >> half if dtype.kind == "i" else bits >> half & mask
-    high, low = b.cast(upper, real) * 2.0**half, b.cast(bits & mask, real)
+    half_mask = (1 << half) - 1
+    if dtype.kind == "i":
+        bits = x
+        upper_half = bits >> half
+    else:
+        bits = b.as_signed(x, dtype)
+        upper_half = (bits >> half) & half_mask  # the mask drops the copies of the sign bit
+    high = b.cast(upper_half, real) * 2.0**half
+    low = b.cast(bits & half_mask, real)
     rounded = high + low
     return Point(rounded, low - (rounded - high))
 
 
+def as_bound(value: Any, real: Number) -> tuple[float, float]:
+    """Return a Python number as the two floats of a point, rounded as the distances are."""
+    float_type = np.dtype(real.name).type
+    if not value < _BEYOND_INTEGERS:
+        overflows = value > np.finfo(float_type).max.item()
+        return (math.inf if overflows else float(value)), 0.0
+    rounded = float(float_type(value))
+    # An int minus a float would round the int first.
+    rest = value - int(rounded) if isinstance(value, int) else value - rounded
+    return rounded, float(rest)
+
+
 def distance(b: Backend, upper: Point, lower: Point) -> Point:
-    """`upper - lower`. Distances compare as tuples do."""
+    """Return `upper - lower`. Distances compare as tuples do: by `rounded`, then by `rest`."""
     rounded, rest = _two_sum(upper.rounded, -lower.rounded)
     finite = b.xp.isfinite(rounded)
     if upper.rest is not None or lower.rest is not None:
-        rest = rest if upper.rest is None else rest + upper.rest
-        total, rest = _two_sum(rounded, rest if lower.rest is None else rest - lower.rest)
+        if upper.rest is not None:
+            rest = rest + upper.rest
+        if lower.rest is not None:
+            rest = rest - lower.rest
+        total, rest = _two_sum(rounded, rest)
         rounded = b.xp.where(finite, total, rounded)
     if b.surely_all(finite):
         return Point(rounded, rest)
-    # Equal infinities are at distance 0, and an infinity lies beyond what only overflows.
-    endless = b.xp.isinf(upper.rounded) | b.xp.isinf(lower.rounded)
-    rest = b.xp.where(finite, rest, b.xp.astype(endless, rest.dtype))
-    same = b.xp.isnan(rounded)
-    return Point(b.replace(rounded, same, 0.0), b.replace(rest, same, 0.0))
+
+    # An infinity lies beyond what only overflows, so it gets a rest of 1 where that gets 0.
+    from_infinity = b.xp.isinf(upper.rounded) | b.xp.isinf(lower.rounded)
+    rest = b.xp.where(finite, rest, b.xp.astype(from_infinity, rest.dtype))
+    # Equal infinities, whose difference is NaN, are at distance 0.
+    same_infinity = b.xp.isnan(rounded)
+    return Point(b.replace(rounded, same_infinity, 0.0), b.replace(rest, same_infinity, 0.0))
 
 
 def _two_sum(x: Array, y: Array) -> tuple[Array, Array]:
-    """Knuth's: the rounded sum, and exactly what it lost."""
+    """Return the rounded sum and exactly what rounding lost, by Knuth's TwoSum."""
     total = x + y
-    part = total - x
-    return total, (x - (total - part)) + (y - part)
+    y_in_total = total - x
+    x_in_total = total - y_in_total
+    return total, (x - x_in_total) + (y - y_in_total)
 
 
 def on_one_line(first: Operand, second: Operand) -> tuple[Operand, Operand, DType]:
-    """Flat operands of real dtypes, with nulls masked. Times become ticks of the dtype returned."""
-    (first, zoned), (second, other_zoned) = _unpacked(first), _unpacked(second)
-    typed = [(o, zone) for o, zone in ((first, zoned), (second, other_zoned)) if not o.untyped]
-    if len({(o.dtype.kind if o.dtype.kind in "Mm" else "", zone) for o, zone in typed}) > 1:
+    """Return both operands as flat real numbers with their nulls masked, and the unit of times.
+
+    Times become counts of ticks of that unit, which is a NumPy dtype. For numbers it is None.
+    """
+    first, first_zoned = _as_plain_array(first)
+    second, second_zoned = _as_plain_array(second)
+    quantities = set()
+    time_dtypes = []
+    for operand, zoned in ((first, first_zoned), (second, second_zoned)):
+        if operand.untyped:
+            continue
+        if operand.dtype.kind in "Mm":
+            quantities.add((operand.dtype.kind, zoned))
+            time_dtypes.append(operand.dtype)
+        else:
+            quantities.add(("numbers", zoned))
+    if len(quantities) > 1:
         raise TypeError(
             f"{first.name} and {second.name} have no distance: both must be numbers, durations, "
             "naive times or times with a zone; convert one"
         )
-    units = [o.dtype for o, _ in typed if o.dtype.kind in "Mm"]
-    if not units:
+    if not time_dtypes:
         return first, second, None
-    # Months differ in length, so dates are counted in days at least.
+    unit = _common_unit(time_dtypes)
+    return _as_ticks(first, unit), _as_ticks(second, unit), unit
+
+
+def _common_unit(dtypes: list[DType]) -> DType:
     try:
-        unit = np.result_type(*units, *["M8[D]"] * (units[0].kind == "M"))
+        if dtypes[0].kind == "M":  # months differ in length, so dates are counted in days at least
+            return np.result_type(*dtypes, "M8[D]")
+        return np.result_type(*dtypes)
     except (TypeError, OverflowError):
-        raise TypeError(f"no unit holds both {units[0]} and {units[-1]}; cast to one") from None
-    return _ticks(first, unit), _ticks(second, unit), unit
+        raise TypeError(f"no unit holds both {dtypes[0]} and {dtypes[-1]}; cast to one") from None
 
 
 def ticks_in(duration: Any, unit: DType) -> int:
-    """How many whole ticks fit in a duration."""
+    """Return how many whole ticks of `unit` fit in a duration."""
     time = instants.as_time(duration)
     tick = np.ones((), unit.str.replace("M8", "m8"))[()]
-    if time is None or time.dtype.kind != "m" or np.datetime_data(time.dtype)[0] == "generic":
+    if time is None or time.dtype.kind != "m" or _unit_name(time) == "generic":
         raise TypeError(f"atol must be a duration with a unit for times, got {duration!r}")
-    monthly = [np.datetime_data(t.dtype)[0] in "YM" for t in (time, tick)]
-    if np.isnat(time) or monthly[0] != monthly[1]:
+    time_in_months = _unit_name(time) in ("Y", "M")
+    tick_in_months = _unit_name(tick) in ("Y", "M")
+    if np.isnat(time) or time_in_months != tick_in_months:
         raise ValueError(f"atol={duration!r} has no length in ticks of {unit}; pass another")
-    if monthly[0]:
+    if time_in_months:
         return int(time // tick)
     return int(times.attoseconds(time) or 0) // int(times.attoseconds(tick) or 1)
 
 
-def _ticks(operand: Operand, unit: DType) -> Operand:
+def _unit_name(time: Any) -> str:
+    return np.datetime_data(time.dtype)[0]
+
+
+def _as_ticks(operand: Operand, unit: DType) -> Operand:
+    """Return times as int64 counts of `unit`, with NaT masked."""
     array, exact = convert(NUMPY, operand.array, operand.dtype, unit)
     if exact is not None and not either(exact, operand.mask).all():
         raise ValueError(f"{operand.name} has a time that {unit} cannot hold; use a coarser unit")
-    mask = either(operand.mask, nats if (nats := np.isnat(array)).any() else None)
+    nats = np.isnat(array)
+    mask = either(operand.mask, nats) if nats.any() else operand.mask
     return replace(operand, array=array.view(np.int64), dtype=Number.int64, mask=mask)
 
 
-def _unpacked(operand: Operand) -> tuple[Operand, bool]:
-    """With a plain array, and whether its times have a zone."""
-    if operand.parts or operand.dtype.kind not in "biufMmO":
-        raise _no_distance(operand, "several columns" if operand.parts else operand.dtype)
+def _as_plain_array(operand: Operand) -> tuple[Operand, bool]:
+    """Return the operand as a flat array of numbers or times, and whether those have a zone."""
+    if operand.parts:
+        raise _no_distance(operand, "several columns")
+    if operand.dtype.kind not in "biufMmO":
+        raise _no_distance(operand, operand.dtype)
     operand = operand.flattened()
+    holds_objects = operand.dtype.kind == "O"
+
     x: Any = operand.array
-    nulls, zoned = None, False
-    x = x.categories[x.codes] if isinstance(x, Coded) else x
+    if isinstance(x, Coded):
+        x = x.categories[x.codes]
+    nulls = None
+    zoned = False
     if isinstance(x, Nullable):
-        x, nulls, zoned = x.values, x.nulls, x.zoned
-    elif operand.dtype.kind == "O":
+        nulls = x.nulls
+        zoned = x.zoned
+        x = x.values
+    elif holds_objects:
         x, nulls, zoned = _from_objects(operand, meaning.as_read(x, frozenset({"nulls"})))
+
     b = operand.backend
-    x, mask = b.in_native_order(x, b.dtype_of(x)), either(operand.mask, nulls)
+    x = b.in_native_order(x, b.dtype_of(x))
     # Objects without a single value say nothing of their kind, as an empty list does.
-    blank = operand.dtype.kind == "O" and (not operand.size or (nulls is not None and nulls.all()))
-    operand = replace(operand, array=x, dtype=b.dtype_of(x), mask=mask, find_result_dtype=None)
-    return replace(operand, untyped=operand.untyped or blank), zoned
+    says_nothing = holds_objects and (not operand.size or (nulls is not None and nulls.all()))
+    plain = replace(
+        operand,
+        array=x,
+        dtype=b.dtype_of(x),
+        mask=either(operand.mask, nulls),
+        untyped=operand.untyped or bool(says_nothing),
+        find_result_dtype=None,
+    )
+    return plain, zoned
 
 
 def _from_objects(operand: Operand, x: np.ndarray) -> tuple[Array, Array, bool]:
+    """Return objects in one dtype that holds them all, their nulls, and whether they have zones."""
     nulls = np.fromiter((value != value for value in x), bool, len(x))
-    shown = x[~nulls]
-    zoned = bool(len(shown)) and instants.is_aware(shown[0])
-    found = [instants.as_time(value, zoned) for value in shown]
-    if found and all(time is not None and time.dtype.kind == found[0].dtype.kind for time in found):
-        attempts = [from_objects.to_times(x, np.result_type(*{t.dtype for t in found}), zoned)]
+    present = x[~nulls]
+    zoned = len(present) > 0 and instants.is_aware(present[0])
+    as_times = [instants.as_time(value, aware=zoned) for value in present]
+    if _are_times_of_one_kind(as_times):
+        unit = np.result_type(*{time.dtype for time in as_times})
+        attempts = [from_objects.to_times(x, unit, aware=zoned)]
     else:
-        wide = (Number.int64, Number.uint64, Number.float64)
-        attempts = [from_objects.to_numbers(x, dtype) for dtype in wide]
+        widest = (Number.int64, Number.uint64, Number.float64)
+        attempts = [from_objects.to_numbers(x, dtype) for dtype in widest]
     for values, exact in attempts:
         if (exact | nulls).all():
-            return values, nulls if nulls.any() else None, zoned
+            return values, (nulls if nulls.any() else None), zoned
     raise _no_distance(operand, "objects that no one dtype of numbers or times holds")
+
+
+def _are_times_of_one_kind(values: list[Any]) -> bool:
+    """Whether there are values, none is None, and they are all dates or all durations."""
+    if not values:
+        return False
+    return all(time is not None and time.dtype.kind == values[0].dtype.kind for time in values)
 
 
 def _no_distance(operand: Operand, what: Any) -> TypeError:
@@ -142,12 +221,3 @@ def _no_distance(operand: Operand, what: Any) -> TypeError:
         f"nearest needs real numbers or times, but {operand.name} has {what}; "
         "convert it, or use index_of for exact matches"
     )
-
-
-def as_bound(value: Any, real: Number) -> tuple[float, float]:
-    """A Python number as a point, rounded as the distances are."""
-    kind = np.dtype(real.name).type
-    if not value < 2.0**100:
-        return math.inf if value > np.finfo(kind).max.item() else float(value), 0.0
-    rounded = float(kind(value))
-    return rounded, float(value - int(rounded) if isinstance(value, int) else value - rounded)

@@ -10,6 +10,8 @@ from .stream import Coding, Keys, Stream
 
 
 class KeyEngine(Protocol):
+    """The part of an engine that this package calls, since it may not import `_core`."""
+
     b: Backend
     converts_while_matching: bool
 

@@ -20,6 +20,7 @@ class Moment:
 
 
 def is_aware(value: Any) -> bool:
+    """Whether the value is a datetime with a zone."""
     return (
         isinstance(value, datetime.datetime)
         and value.tzinfo is not None
@@ -28,8 +29,11 @@ def is_aware(value: Any) -> bool:
 
 
 def as_time(value: Any, aware: bool = False) -> Any:
-    """The NumPy scalar for a naive time or a duration, or else for an aware time in UTC."""
-    if is_aware(value) != aware:  # they are never equal
+    """Return a naive time or a duration as a NumPy scalar, and None for anything else.
+
+    With `aware`, do so for a time with a zone instead, which is given in UTC.
+    """
+    if is_aware(value) != aware:  # a naive time never equals an aware one
         return None
     if isinstance(value, (np.datetime64, np.timedelta64)):
         return value
@@ -42,15 +46,19 @@ def as_time(value: Any, aware: bool = False) -> Any:
         return local - np.timedelta64(value.utcoffset()) if aware else local
     if isinstance(value, datetime.date):
         return np.datetime64(value)
-    # Microseconds overflow long before timedelta does.
-    whole = value.days * 86_400 + value.seconds
-    return np.timedelta64(value) if value.microseconds else np.timedelta64(whole, "s")
+    if value.microseconds:
+        return np.timedelta64(value)
+    # NumPy would count microseconds, which overflow long before timedelta does.
+    return np.timedelta64(value.days * 86_400 + value.seconds, "s")
 
 
 def as_moment(value: Any) -> Any:
-    """The `Moment` of a time or duration; any other value as it is."""
+    """Return the `Moment` of a time or duration, and any other value as it is."""
     aware = is_aware(value)
-    time = as_time(value, aware)
-    if time is None or (count := attoseconds(time)) is None:
+    time = as_time(value, aware=aware)
+    count = None if time is None else attoseconds(time)
+    if count is None:
         return value
-    return Moment("aware" if aware else "naive" if time.dtype.kind == "M" else "duration", count)
+    if aware:
+        return Moment("aware", count)
+    return Moment("naive" if time.dtype.kind == "M" else "duration", count)

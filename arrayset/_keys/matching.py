@@ -13,7 +13,7 @@ from .._dtypes import OBJECT, Array, DType, Number
 from .._inputs import Operand, Traits
 from . import meaning
 from .conversion import comparison_dtype, convert
-from .encoding import Encoder, encode_rows, encoder, nan_mask, weight
+from .encoding import Encoder, encode_rows, encoder, keys_of_rows, nan_mask, words_per_value
 from .engine import KeyEngine
 from .masks import both
 from .nullable import ColumnEncoder, ColumnKeyType, is_packed
@@ -30,24 +30,26 @@ class KeyEncoder(Protocol):
 
 
 class PartDtypes(NamedTuple):
+    """The type in which keys of several columns meet: one for each pair of columns."""
+
     dtypes: tuple[DType, ...]
     kind: str = "parts"
 
 
 def common_key_type(b: Backend, preferred: Operand, other: Operand) -> DType:
-    """The dtype in which two operands meet; for columns, what stands in for one."""
+    """Return the dtype in which two operands meet, or for columns what stands in for one."""
     if preferred.parts:
         pairs = zip(preferred.parts, other.parts, strict=True)
         return PartDtypes(tuple(common_key_type(b, *pair) for pair in pairs))
     if "nulls" in preferred.context and b.has(OBJECT) and _keeps_nulls_apart(preferred, other):
         return ColumnKeyType.of(preferred, other)
-    if preferred.backend is not b or preferred.untyped:
+    if preferred.backend is not b or preferred.untyped:  # plain data, or an empty list
         return Number.int8 if other.untyped else other.dtype
     return comparison_dtype(preferred.dtype, other.dtype)
 
 
 def _keeps_nulls_apart(first: Operand, second: Operand) -> bool:
-    """False where one dtype's own NaN or NaT stands for the nulls of both."""
+    """Whether nulls need a mask, because no one dtype's NaN or NaT stands for those of both."""
     kinds = {first.dtype.kind, second.dtype.kind}
     alike = kinds <= set("biufc") or kinds in ({"M"}, {"m"})
     return not alike or is_packed(first) or is_packed(second)
@@ -62,32 +64,35 @@ def key_encoder(
     by_value: bool = False,
     ordered: bool = False,
 ) -> KeyEncoder:
-    """`dtype` is what `common_key_type` gave."""
+    """Return the encoder for `dtype`, which is what `common_key_type` gave."""
     if isinstance(dtype, PartDtypes):
-        return PartsEncoder(engine, dtype, known, equal_nan)
+        return PartsEncoder(engine, dtype, known, equal_nan=equal_nan)
     if isinstance(dtype, ColumnKeyType):
-        return ColumnEncoder(engine, dtype, known, equal_nan)
+        return ColumnEncoder(engine, dtype, known, equal_nan=equal_nan)
     return ValueEncoder(
         engine, dtype, known, equal_nan=equal_nan, by_value=by_value, ordered=ordered
     )
 
 
 class PartsEncoder:
-    """Each pair of columns meets by itself."""
+    """Encodes keys of several columns, with an encoder of its own for each."""
 
     def __init__(
-        self, engine: KeyEngine, dtype: PartDtypes, known: Operand, equal_nan: bool
+        self, engine: KeyEngine, dtype: PartDtypes, known: Operand, *, equal_nan: bool
     ) -> None:
         pairs = zip(dtype.dtypes, _masked_parts(known), strict=True)
-        self._parts = [key_encoder(engine, *pair, equal_nan=equal_nan) for pair in pairs]
-        self.known: Stream = JoinedStream([part.known for part in self._parts])
+        self._encoders = [
+            key_encoder(engine, part_dtype, part, equal_nan=equal_nan) for part_dtype, part in pairs
+        ]
+        self.known: Stream = JoinedStream([part_encoder.known for part_encoder in self._encoders])
 
     def stream(self, operand: Operand) -> Stream:
-        pairs = zip(self._parts, _masked_parts(operand), strict=True)
-        return JoinedStream([own.stream(part) for own, part in pairs])
+        pairs = zip(self._encoders, _masked_parts(operand), strict=True)
+        return JoinedStream([part_encoder.stream(part) for part_encoder, part in pairs])
 
 
 def _masked_parts(operand: Operand) -> tuple[Operand, ...]:
+    """Return the columns, with the operand's mask on the first, which masks the whole key."""
     first, *others = operand.parts
     return replace(first, mask=operand.mask), *others
 
@@ -150,8 +155,8 @@ class ValueEncoder:
         if b.holds_arrays_of(host):
             return operand
         array, exact = _converted(host, operand.array, operand.dtype, self._dtype, operand.context)
-        shown = None if operand.mask is None else ~operand.mask
-        valid = both(shown, _per_element(host, exact, operand))
+        unmasked = None if operand.mask is None else ~operand.mask
+        valid = both(unmasked, _exact_elements(host, exact, operand))
         mask = None if valid is None or valid.all() else b.from_host(np.asarray(~valid))
         return replace(operand, backend=b, array=b.from_host(array), dtype=self._dtype, mask=mask)
 
@@ -164,34 +169,45 @@ class ValueEncoder:
     def _stream(self, operand: Operand, *, strike_nans: bool) -> Stream:
         engine, dtype = self._engine, self._dtype
         b = engine.b
-        shown = None if operand.mask is None else ~operand.mask
+        unmasked = None if operand.mask is None else ~operand.mask
         if self._has_coding(operand):
             strike_nans = strike_nans and dtype.kind == "f"
-            coding = Coding(operand.dtype, dtype, self._ordered, self._equal_nan, strike_nans)
+            coding = Coding(
+                operand.dtype,
+                dtype,
+                ordered=self._ordered,
+                merge_nans=self._equal_nan,
+                strike_nans=strike_nans,
+            )
             encode_reals = partial(engine.encode, coding=coding)
-            return Stream(b, operand.array, operand.shape, encode_reals, shown, coding=coding)
+            return Stream(b, operand.array, operand.shape, encode_reals, unmasked, coding=coding)
 
         def encode(x: Array) -> Keys:
             x, exact = _converted(b, x, operand.dtype, dtype, operand.context)
-            valid = _per_element(b, exact, operand)
-            if strike_nans and (nans := nan_mask(b, x, dtype)) is not None:
+            valid = _exact_elements(b, exact, operand)
+            nans = nan_mask(b, x, dtype) if strike_nans else None
+            if nans is not None:
                 valid = both(valid, ~nans)
-            words = encode_rows(b, self._to_words, x)
-            if words.ndim == 2:
-                words = b.widen_rows(words)
-            return Keys(words[:, 0] if words.shape[1:] == (1,) else words, valid)
+            return keys_of_rows(b, encode_rows(b, self._to_words, x), valid)
 
-        return Stream(b, operand.array, operand.shape, encode, shown, weight(dtype) * operand.width)
+        words_per_element = words_per_value(dtype) * operand.width
+        return Stream(b, operand.array, operand.shape, encode, unmasked, words_per_element)
 
 
 def _converted(
     b: Backend, x: Array, source: DType, target: DType, context: Traits
 ) -> tuple[Array, Array]:
-    if not context:
-        return convert(b, x, source, target)
-    x, exact = convert(b, meaning.as_read(x, context) if source.kind == "O" else x, source, target)
-    return meaning.as_compared(x, context) if target.kind == "O" else x, exact
+    """Do what `convert` does, and give objects the meaning that the call's containers imply."""
+    if context and source.kind == "O":
+        x = meaning.as_read(x, context)
+    x, exact = convert(b, x, source, target)
+    if context and target.kind == "O":
+        x = meaning.as_compared(x, context)
+    return x, exact
 
 
-def _per_element(b: Backend, exact: Array, operand: Operand) -> Array:
-    return exact if exact is None or operand.row_shape is None else b.xp.all(exact, axis=-1)
+def _exact_elements(b: Backend, exact: Array, operand: Operand) -> Array:
+    """Turn flags for values into flags for elements: a row is exact if all its values are."""
+    if exact is None or operand.row_shape is None:
+        return exact
+    return b.xp.all(exact, axis=-1)

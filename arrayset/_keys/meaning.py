@@ -17,10 +17,10 @@ from .encoding import nan_mask
 from .instants import as_moment
 from .masks import either
 
-_TIMES = (datetime.date, datetime.timedelta, np.datetime64, np.timedelta64)
+_TIME_TYPES = (datetime.date, datetime.timedelta, np.datetime64, np.timedelta64)
 
 
-class _Gap:
+class _NestedNull:
     """A null or NaN inside a list or record: a value like any other, which sorts last."""
 
     def __lt__(self, other: Any) -> bool:
@@ -30,84 +30,110 @@ class _Gap:
         return other is not self
 
 
-_GAP = _Gap()
+_NESTED_NULL = _NestedNull()
 
 
 def _null_types() -> set[type]:
-    pandas = sys.modules.get("pandas")
+    pandas = sys.modules.get("pandas")  # there is no NA unless pandas has been imported
     return {type(None)} if pandas is None else {type(None), type(pandas.NA)}
 
 
 def none_mask(x: np.ndarray) -> np.ndarray | None:
-    """Where a flat object array holds None or pandas' NA."""
-    kinds, nulls = list(map(type, x.tolist())), _null_types()
-    if nulls.isdisjoint(kinds):
+    """Flag where a flat object array holds None or pandas' NA. None if nowhere."""
+    types = list(map(type, x.tolist()))
+    null_types = _null_types()
+    if null_types.isdisjoint(types):
         return None
-    return np.fromiter(map(nulls.__contains__, kinds), bool, len(kinds))
+    return np.fromiter(map(null_types.__contains__, types), bool, len(types))
 
 
 def gaps(b: Backend, x: Array, operand: Operand) -> Array:
-    """Where some of an operand's elements or rows hold NaN or a null. None if nowhere."""
+    """Flag the missing among `x`, some elements or rows of `operand`: those with NaN or a null.
+
+    The result may be None if there are none.
+    """
     if isinstance(x, (Nullable, Text)):
         return x.nulls
     if isinstance(x, Coded):
-        found = gaps(b, x.categories, operand)
-        return None if found is None else found[x.codes]
-    found = nan_mask(b, x, operand.dtype)
+        by_category = gaps(b, x.categories, operand)
+        return None if by_category is None else by_category[x.codes]
+    nans = nan_mask(b, x, operand.dtype)
     if operand.dtype.kind != "O" or "nulls" not in operand.context:
-        return found
+        return nans
     nones = none_mask(x.reshape(-1))
-    return either(found, None if nones is None else nones.reshape(len(x), -1).any(axis=1))
+    if nones is None:
+        return nans
+    return either(nans, nones.reshape(len(x), -1).any(axis=1))
 
 
 def missing_elements(b: Backend, operand: Operand) -> Array:
-    """Flat flags for the elements with NaN or a null in any part. None if there can be none."""
-    if not operand.parts:
-        return None if operand.dtype.kind in "biuSU" else gaps(b, operand.flat(), operand)
-    found = None
-    for part in operand.parts:
-        found = either(found, missing_elements(b, part))
-    return found
+    """Flag, along one axis, the elements with NaN or a null in any part.
+
+    The result may be None if there are none.
+    """
+    if operand.parts:
+        missing = None
+        for part in operand.parts:
+            missing = either(missing, missing_elements(b, part))
+        return missing
+    if operand.dtype.kind in "biuSU":
+        return None
+    return gaps(b, operand.flat(), operand)
 
 
 def as_read(x: Any, context: Traits) -> np.ndarray:
-    """Objects, before they are converted: nulls are NaN, and NULs go that NumPy's text drops."""
+    """Prepare objects to be converted.
+
+    Beside a column, nulls become NaN. Beside NumPy's fixed-width text, trailing NULs are dropped.
+    """
     flat = np.asarray(x).reshape(-1)
-    if "nulls" in context and (nones := none_mask(flat)) is not None:
+    nones = none_mask(flat) if "nulls" in context else None
+    if nones is not None:
         flat = np.where(nones, np.nan, flat)
-    for kind in sorted(context & {"S", "U"}):
-        flat = from_objects.without_trailing_nuls(flat, kind)
+    for kind in ("S", "U"):
+        if kind in context:
+            flat = from_objects.without_trailing_nuls(flat, kind)
     return flat.reshape(x.shape)
 
 
 def as_compared(x: np.ndarray, context: Traits) -> np.ndarray:
-    """Objects that stay objects, as ones that are equal where their meanings are."""
+    """Replace objects that stay objects by ones that are equal where their meanings are."""
     values = x.reshape(-1).tolist()
-    if not context.isdisjoint({"lists", "records"}):
-        nulls = _null_types()
+    if "lists" in context or "records" in context:
+        null_types = _null_types()
         with objects.limited_depth():
-            values = [_frozen(v, nulls) if _is_nested(v) else v for v in values]
-    elif "times" in context and any(issubclass(kind, _TIMES) for kind in set(map(type, values))):
+            values = [
+                _as_tuples(value, null_types) if _is_nested(value) else value for value in values
+            ]
+    elif "times" in context and _has_times(values):
         values = list(map(as_moment, values))
     else:
         return x
     return objects.from_values(values).reshape(x.shape)
 
 
+def _has_times(values: list[Any]) -> bool:
+    return any(issubclass(cls, _TIME_TYPES) for cls in set(map(type, values)))
+
+
 def _is_nested(value: Any) -> bool:
     return isinstance(value, (list, tuple, Mapping, np.ndarray))
 
 
-def _frozen(value: Any, nulls: set[type]) -> Any:
-    """Lists, tuples and arrays are alike, and the order of a dict's fields does not count."""
-    if type(value) in (int, str):
+def _as_tuples(value: Any, null_types: set[type]) -> Any:
+    """Return a nested value as nested tuples.
+
+    Lists, tuples and arrays become alike, and the order of a dict's fields does not count.
+    """
+    if type(value) in (int, str):  # the commonest items skip the checks below
         return value
     if isinstance(value, np.ndarray):
+        # `tolist` would turn nanoseconds into ints.
         value = list(value) if value.dtype.kind in "Mm" else value.tolist()
     if isinstance(value, (list, tuple)):
-        return tuple(_frozen(item, nulls) for item in value)
+        return tuple(_as_tuples(item, null_types) for item in value)
     if isinstance(value, Mapping):
-        return tuple((key, _frozen(value[key], nulls)) for key in sorted(value, key=str))
-    if type(value) in nulls or objects.is_nan(value):
-        return _GAP
+        return tuple((key, _as_tuples(value[key], null_types)) for key in sorted(value, key=str))
+    if type(value) in null_types or objects.is_nan(value):
+        return _NESTED_NULL
     return as_moment(objects.as_python(value))

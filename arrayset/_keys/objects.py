@@ -13,29 +13,34 @@ import numpy as np
 
 NEVER_NAN = frozenset({str, bytes, int, bool, tuple, type(None), datetime.date})
 
+# Objects that cannot be compared with each other sort by family, in this order.
+_NUMBERS, _TEXT, _SEQUENCES, _OTHERS, _NONE = range(5)
+
 
 def from_values(values: Iterable[Any]) -> np.ndarray:
-    """A flat object array; np.array would unpack tuples."""
+    """Return a flat object array of the values. `np.array` would take tuples apart."""
     return np.fromiter(values, dtype=object)
 
 
 def is_nan(value: Any) -> bool:
+    """Whether the value differs from itself, as NaN and NaT do."""
     if isinstance(value, Decimal):  # a signalling NaN refuses `!=`
         return value.is_nan()
     if isinstance(value, np.ndarray):
         return False
     unequal = value != value
-    return unequal is True or unequal is np.True_
+    return unequal is True or unequal is np.True_  # `!=` may give something that is no bool
 
 
 def as_python(value: Any) -> Any:
-    """A NumPy number as Python's, which compares exactly with any other."""
+    """Return a NumPy number as Python's, which compares exactly; anything else as it is."""
     is_number = isinstance(value, np.number) and not isinstance(value, np.timedelta64)
     return value.item() if is_number else value
 
 
 @contextlib.contextmanager
 def limited_depth() -> Iterator[None]:
+    """Turn a RecursionError from walking nested values into an error that says what to do."""
     try:
         yield
     except RecursionError:
@@ -43,33 +48,40 @@ def limited_depth() -> Iterator[None]:
 
 
 def nan_mask(values: list[Any]) -> np.ndarray | None:
+    """Flag the NaNs. None if the types of the values show that there are none."""
     if NEVER_NAN.issuperset(map(type, values)):
         return None
     return np.fromiter(map(is_nan, values), dtype=bool, count=len(values))
 
 
 def sorted_positions(values: list[Any]) -> list[int]:
-    """The stable argsort, if need be within families of types that can be compared."""
-
-    def by(keys: list[Any]) -> list[int]:
-        return sorted(range(len(keys)), key=keys.__getitem__)
-
+    """Return the stable argsort, if need be within families of types that can be compared."""
     with contextlib.suppress(TypeError, ValueError):
-        return by(values)
+        return _argsort(values)
     with contextlib.suppress(TypeError, ValueError):
-        return by(list(map(_mixed_order, values)))
-    return by([_mixed_order(value, by_text=True) for value in values])
+        return _argsort(list(map(_family_key, values)))
+    return _argsort([_family_key(value, others_by_text=True) for value in values])
 
 
-def _mixed_order(value: Any, by_text: bool = False) -> tuple[Any, ...]:
+def _argsort(keys: list[Any]) -> list[int]:
+    return sorted(range(len(keys)), key=keys.__getitem__)
+
+
+def _family_key(value: Any, *, others_by_text: bool = False) -> tuple[Any, ...]:
+    """Return a key that sorts by the family of the value's type, and then by the value.
+
+    With `others_by_text`, values of no known family sort as they print, which cannot fail.
+    """
     if isinstance(value, (numbers.Number, np.bool_)):
         number: Any = value
-        return (0, number.real, number.imag)
+        return (_NUMBERS, number.real, number.imag)
     if isinstance(value, (str, bytes)):
-        return (1, isinstance(value, bytes), value)
+        return (_TEXT, isinstance(value, bytes), value)
     if isinstance(value, (tuple, list)):
-        return (2, isinstance(value, list), [_mixed_order(item, by_text) for item in value])
-    return (3 + (value is None), type(value).__name__, str(value) if by_text else value)
+        items = [_family_key(item, others_by_text=others_by_text) for item in value]
+        return (_SEQUENCES, isinstance(value, list), items)
+    family = _NONE if value is None else _OTHERS
+    return (family, type(value).__name__, str(value) if others_by_text else value)
 
 
 def has_fixed_place(value: Any) -> bool:

@@ -13,28 +13,34 @@ from .stream import Keys, Stream
 
 
 def join(b: Backend, *parts: Array) -> Array:
-    """Words side by side, the most significant first."""
+    """Put words side by side as rows of one dtype, the most significant first."""
     widest = max((b.dtype_of(part) for part in parts), key=lambda dtype: dtype.bits)
     columns = [b.cast(part[:, None] if part.ndim == 1 else part, widest) for part in parts]
     return b.xp.concat(columns, axis=1)
 
 
-def _only_by_part(x: Array) -> Keys:
+def zeroed_at(b: Backend, words: Array, mask: Array) -> Array:
+    """Return the words with zeros for the elements in `mask`, so that those are all alike."""
+    kept = ~mask if words.ndim == 1 else ~mask[:, None]
+    return b.where(kept, words, 0)
+
+
+def _refuse_to_encode(x: Array) -> Keys:
     raise TypeError("no one array holds the keys of several columns; use read() or pick()")
 
 
 class JoinedStream(Stream):
-    """Streams of one shape, walked together."""
+    """Streams of one shape, walked together. A key is valid if it is so in all of them."""
 
     __slots__ = ("parts",)
 
     def __init__(self, parts: Sequence[Stream]) -> None:
         first = parts[0]
-        super().__init__(first.b, first.array, first.shape, _only_by_part)
+        super().__init__(first.b, first.array, first.shape, _refuse_to_encode)
         self.parts = parts
-        self.block_size = (
-            first.b.block // sum(first.b.block // part.block_size for part in parts) or 1
-        )
+        words_per_block = first.b.block
+        words_per_element = sum(words_per_block // part.block_size for part in parts)
+        self.block_size = words_per_block // words_per_element or 1
 
     def read(self, block: Block | None = None) -> Keys:
         return self._joined([part.read(block) for part in self.parts])
