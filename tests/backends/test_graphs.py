@@ -173,8 +173,7 @@ def test_paddle_to_static(lib, full_graph):
 
     spec = [lib.paddle.static.InputSpec([None], "int64")] if full_graph else None
     static = lib.paddle.jit.to_static(ask, spec, full_graph=full_graph, backend=None)
-    # The bytecode tracer would start again, and slowly, for another length.
-    for tokens in ([2**62, 2**62 + 1], [5, 7, 7] if full_graph else [5, 7]):
+    for tokens in ([2**62, 2**62 + 1], [5, 7, 7]):
         agree(lib, static(lib.array(tokens)), ask(lib.array(tokens)))
 
 
