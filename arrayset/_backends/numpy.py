@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from importlib import import_module
 from typing import Any
@@ -93,6 +94,10 @@ class NumpyBackend(ScatterBackend):
     def take_or_any(self, x: Array, indices: Array) -> Array:
         return x.take(indices, 0, mode="clip")  # wrapping would mispredict
 
+    def repeat(self, x: Array, counts: Array) -> Array:
+        """Each entry of the first axis so many times. NumPy refuses counts wider than `intp`."""
+        return x.repeat(counts.astype(np.intp, copy=False), axis=0)
+
     def run_starts(self, words: Array) -> Array:
         starts = np.empty(len(words), bool)
         starts[0] = True
@@ -168,9 +173,46 @@ class NumpyBackend(ScatterBackend):
         return np.ascontiguousarray(x.T)
 
 
+class Numpy32Backend(NumpyBackend):
+    """NumPy where `intp` has 32 bits, as in Pyodide. The algorithms still compute in int64.
+
+    NumPy 2.0 refuses to `take` by indices wider than `intp`. Every version raises `ValueError`,
+    not `MemoryError`, for an array whose bytes `intp` cannot count.
+    """
+
+    def take(self, x: Array, indices: Array, axis: int = 0) -> Array:
+        return super().take(x, _as_int32(indices), axis)
+
+    def take_over(self, x: Array, indices: Array) -> Array:
+        return super().take_over(x, _as_int32(indices))
+
+    def take_or_last(self, x: Array, indices: Array) -> Array:
+        return super().take_or_last(x, _as_int32(indices))
+
+    def take_or_any(self, x: Array, indices: Array) -> Array:
+        return super().take_or_any(x, _as_int32(indices))
+
+    def arange(self, stop: int) -> Array:
+        self._check_addressable(stop, self.index)
+        return super().arange(stop)
+
+    def empty(self, shape: Any, dtype: DType) -> Array:
+        self._check_addressable(math.prod(shape) if isinstance(shape, tuple) else shape, dtype)
+        return super().empty(shape, dtype)
+
+    def _check_addressable(self, count: int, dtype: DType) -> None:
+        if int(count) * self.native_dtype(dtype).itemsize > Number.int32.max:
+            raise MemoryError(f"{count:,} elements of {dtype} are more than an array can hold")
+
+
+def _as_int32(indices: Array) -> Array:
+    return indices.astype(np.int32, copy=False)
+
+
 # NumPy 2.0 lacks part of the standard. Later ones are used bare, which makes calls cheaper.
 _XP = np if hasattr(np, "cumulative_sum") else import_module("array_api_compat.numpy")
-NUMPY = NumpyBackend(_XP, "cpu", "numpy")
+_BACKEND = Numpy32Backend if np.dtype(np.intp).itemsize == 4 else NumpyBackend
+NUMPY = _BACKEND(_XP, "cpu", "numpy")
 NUMPY.cast(np.empty(0), Number.int8)  # its first cast imports a module, which fails at exit
 
 

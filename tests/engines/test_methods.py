@@ -25,7 +25,7 @@ def wide(rng, count):
 
 
 def in_runs(rng, count):
-    return np.repeat(rng.choice(wide(rng, 9), count), rng.integers(20, 120, count))[:count]
+    return np.repeat(rng.choice(wide(rng, 9), count), rng.integers(20, 120, count).tolist())[:count]
 
 
 def nearly_sorted(rng, count):

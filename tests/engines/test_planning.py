@@ -12,7 +12,7 @@ from arrayset._plan import Facts
 from arrayset._plan.membership import choose
 from tests.support import oracle
 
-SPARSE = np.arange(200_000) * 2**32
+SPARSE = np.arange(200_000, dtype=np.int64) * 2**32
 KIND_OF_PROBE = {
     "Comparison": "compare",
     "Intervals": "search",
@@ -55,7 +55,7 @@ def test_choices(use_engine, elements, members, expected):
 @pytest.mark.parametrize("held", [np.asarray, list, aset.Lookup])
 def test_the_plan_is_what_runs(use_engine, monkeypatch, engine, count, held):
     use_engine(engine)
-    x, members, ran = SPARSE[:count], held((np.arange(50) * 2**40).tolist()), set()
+    x, members, ran = SPARSE[:count], held((np.arange(50, dtype=np.int64) * 2**40).tolist()), set()
     for probe in probe_classes(Probe):
         for name in {"find", "find_into"} & set(vars(probe)):
             method = getattr(probe, name)

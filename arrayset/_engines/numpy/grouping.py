@@ -101,7 +101,7 @@ def _by_runs(engine: Engine, stream: Stream, wanted: Fields) -> Groups | None:
     return Groups(
         runs.words,
         NUMPY.take(heads, runs.first) if wanted.first else None,
-        np.repeat(runs.inverse, lengths) if wanted.inverse else None,
+        NUMPY.repeat(runs.inverse, lengths) if wanted.inverse else None,
         counts,
     )
 

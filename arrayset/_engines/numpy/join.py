@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from ..._backends import NUMPY
 from ..._dtypes import Array
 from .sorting import stable_order
 
@@ -22,4 +23,4 @@ def owners_by_repeating(edges: Array, places: Array) -> Array:
     first, last = edges[1:].searchsorted(places[[0, -1]], "right")
     inner_edges = edges[first : last + 2].clip(places[0], places[-1] + 1)
     lengths = inner_edges[1:] - inner_edges[:-1]
-    return np.arange(first, last + 1, dtype=np.int64).repeat(lengths.astype(np.intp, copy=False))
+    return NUMPY.repeat(np.arange(first, last + 1, dtype=np.int64), lengths)

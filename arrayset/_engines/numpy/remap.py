@@ -26,7 +26,7 @@ def entries_by_run(match: Match, block: Block, request: Gather) -> Entries:
     places = match.index.find(Keys(NUMPY.take(keys.words, heads)))
     entries, absent = entries_at(match, places, request)
     lengths = run_lengths(NUMPY, heads, len(keys.words))
-    return entries.repeat(lengths, axis=0), None if absent is None else absent.repeat(lengths)
+    return NUMPY.repeat(entries, lengths), None if absent is None else NUMPY.repeat(absent, lengths)
 
 
 def _run_heads(keys: Keys) -> Array:

@@ -67,7 +67,7 @@ def _sort_ties(order: Array, ordered: Array, dropped_bits: int) -> None:
     lengths = ordered.searchsorted(highest, "right") - begins
     # The places of all those ties, end to end.
     earlier_lengths = lengths.cumsum() - lengths
-    places = np.repeat(begins - earlier_lengths, lengths)
+    places = NUMPY.repeat(begins - earlier_lengths, lengths)
     places += np.arange(len(places))
     sources = NUMPY.take(places, NUMPY.argsort(NUMPY.take(ordered, places)))
     order[places] = NUMPY.take(order, sources)
