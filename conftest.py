@@ -114,6 +114,21 @@ def threads():
     arrayset.set_num_threads(before)
 
 
+@pytest.fixture
+def fixed_engine(request):
+    """Fixes the engine of a test of memory, since "auto" might load Numba while it measures.
+
+    It is "numpy", unless the test is marked with `tests.support.memory.on_each_fast_engine`.
+    """
+    name = getattr(request, "param", "numpy")
+    if name == "compiled":
+        pytest.importorskip("numba")
+    before = arrayset.get_engine()
+    arrayset.set_engine(name)
+    yield
+    arrayset.set_engine(before)
+
+
 @pytest.fixture(autouse=True, scope="session")
 def _docstring_names(doctest_namespace):
     doctest_namespace.update(aset=arrayset, np=np)

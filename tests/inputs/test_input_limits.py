@@ -2,13 +2,13 @@
 
 import subprocess
 import sys
-import tracemalloc
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import arrayset as aset
+from tests.support.memory import result_and_peak
 
 CAPPED = """
 import os, resource, signal, threading
@@ -126,20 +126,13 @@ def run(code):
     assert done.returncode == 0, done.stderr
 
 
-def peak_of(call):
-    tracemalloc.start()
-    try:
-        return call(), tracemalloc.get_traced_memory()[1]
-    finally:
-        tracemalloc.stop()
-
-
+@pytest.mark.usefixtures("fixed_engine")
 @pytest.mark.parametrize(("library", "name"), [("pyarrow", "array"), ("polars", "Series")])
 def test_one_long_string_widens_no_column(library, name):
     words = [str(i) for i in range(50_000)] + ["x" * 10_000]
     c = getattr(pytest.importorskip(library), name)(words)
     for call in (lambda: aset.isin(c, c).sum(), lambda: len(aset.unique(c))):
-        count, peak = peak_of(call)
+        count, peak = result_and_peak(call)
         assert count == len(words)
         assert peak < 40e6
 
@@ -154,6 +147,7 @@ def on_disk(kind, path, values, chunks):
     return file.create_dataset("x", data=values, chunks=chunks if kind == "hdf5 chunks" else None)
 
 
+@pytest.mark.usefixtures("fixed_engine")
 @pytest.mark.parametrize("kind", ["memmap", "hdf5", "hdf5 chunks", "zarr"])
 @pytest.mark.parametrize(
     ("shape", "chunks"), [((9_000_000,), (300_001,)), ((30, 500, 600), (2, 256, 256))]
@@ -171,7 +165,7 @@ def test_arrays_on_disk_are_read_in_blocks(kind, shape, chunks, tmp_path, thread
         (lambda: aset.any_nan(x), True),
         (lambda: aset.index_of([5, -1], x), [5, -1]),
     ):
-        found, peak = peak_of(call)
+        found, peak = result_and_peak(call)
         assert np.array_equal(found, expected)
         assert peak < values.nbytes / 2
     assert aset.isin(x, [0], out=out) is out

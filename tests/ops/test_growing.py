@@ -158,6 +158,7 @@ def test_threads_may_share_one():
     assert np.array_equal(growing.keys[places], new)
 
 
+@pytest.mark.usefixtures("fixed_engine")
 def test_under_64_bytes_a_key():
     tracemalloc.start()
     try:

@@ -1,23 +1,19 @@
-import tracemalloc
-
 import numpy as np
 import pytest
 
 import arrayset as aset
 from tests.support import values
+from tests.support.memory import on_each_fast_engine, result_and_peak
 
+pytestmark = pytest.mark.usefixtures("fixed_engine")
 MIB = 2**20
 
 
 def peak(call):
     """Peak bytes beyond the result."""
-    tracemalloc.start()
-    try:
-        result = call()
-        fields = result if isinstance(result, tuple) else (result,)
-        return tracemalloc.get_traced_memory()[1] - sum(field.nbytes for field in fields)
-    finally:
-        tracemalloc.stop()
+    result, held = result_and_peak(call)
+    fields = result if isinstance(result, tuple) else (result,)
+    return held - sum(field.nbytes for field in fields)
 
 
 @pytest.fixture(scope="module")
@@ -25,6 +21,7 @@ def large():
     return np.arange(40_000_000).reshape(5_000, 8_000) * 2**20
 
 
+@on_each_fast_engine
 @pytest.mark.parametrize(
     "layout", [np.transpose, lambda x: x[:, ::2], lambda x: x.view(">f8"), lambda x: x.view("c16")]
 )

@@ -1,5 +1,4 @@
 import collections
-import tracemalloc
 
 import numpy as np
 import pytest
@@ -9,6 +8,7 @@ from hypothesis import strategies as st
 import arrayset as aset
 from tests.support import oracle, values
 from tests.support.checks import objects
+from tests.support.memory import on_each_fast_engine, result_and_peak
 from tests.support.values import NAN
 
 
@@ -159,15 +159,13 @@ def test_an_out_that_overlaps_x_elsewhere():
     assert aset.remap(both[:-1], range(5), range(1, 6), out=both[1:]).tolist() == expected
 
 
+@on_each_fast_engine
+@pytest.mark.usefixtures("fixed_engine")
 def test_in_place_needs_little_scratch(threads):
     threads(2)
     labels, mapping = volume(2, (256, 256, 256))
-    tracemalloc.start()
-    try:
-        aset.remap(labels, mapping, default=labels, out=labels)
-        assert tracemalloc.get_traced_memory()[1] < 32 * 2**20
-    finally:
-        tracemalloc.stop()
+    _, peak = result_and_peak(lambda: aset.remap(labels, mapping, default=labels, out=labels))
+    assert peak < 32 * 2**20
 
 
 def test_text_columns_masks_and_lookups():
