@@ -58,7 +58,7 @@ def torch_isin(
     See also:
         `isin`, for more options and for memory use.
     """
-    return _isin(elements, test_elements, assume_unique, invert, out=out)
+    return _isin(elements, test_elements, assume_unique=assume_unique, invert=invert, out=out)
 
 
 # fmt: off
@@ -105,4 +105,4 @@ def paddle_isin(
     See also:
         `isin`, for more options and for memory use.
     """
-    return _isin(x, test_x, assume_unique, invert)
+    return _isin(x, test_x, assume_unique=assume_unique, invert=invert)

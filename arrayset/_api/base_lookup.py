@@ -1,25 +1,28 @@
-"""What Lookup and GrowingLookup have in common."""
+"""What Lookup and GrowingLookup have in common, and how either stands for an operand."""
 
 from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar, overload
 
 from .. import _ops
 from .._backends import tracing
 from .._backends.views import PLAIN_TYPES
-from .._ops import lookup as prepared
-from .dispatch import LookupOperand, call_scope, dispatch, is_chunked, limit_if_otherwise_plain
+from .._ops import IndexOfRequest, IsinRequest, KeyStore, PairRequest
+from .._ops.lookup import storable
+from .routes import call_scope, is_chunked, limit_if_otherwise_plain, run
 
 if TYPE_CHECKING:
     from .types import A, Bools, Foreign, Host, Indices, KeyArray, Other
 else:
     KeyArray = TypeVar("KeyArray")
 
-__all__ = ["BaseLookup", "KeyArray"]
+__all__ = ["BaseLookup", "KeyArray", "run_with_lookups"]
+
+R = TypeVar("R")
 _FORMAT_VERSION = 1  # of the pickles of both classes
 Missing = int | Literal["raise"]
 
@@ -31,7 +34,20 @@ class _Computed(functools.cached_property[Any]):
         return self if instance is None else self.func(instance)
 
 
-class BaseLookup(LookupOperand, Generic[KeyArray]):
+class BaseLookup(Generic[KeyArray]):
+    """Keys with their options. A `KeyStore` holds the keys and their indexes."""
+
+    _store: KeyStore | None  # None if the keys are lazy or traced
+
+    def __init__(self, *, equal_nan: bool, axis: int | None) -> None:
+        self._equal_nan = bool(equal_nan)
+        self._axis = axis
+        self._contains_request = IsinRequest(equal_nan=self._equal_nan, axis=axis)
+
+    def _as_argument(self) -> Any:
+        """Return the keys as a user might pass them, for a call that cannot use the store."""
+        raise NotImplementedError
+
     @overload
     def contains(self, element: Foreign[A], *, invert: bool = ...) -> A: ...
     @overload
@@ -51,7 +67,10 @@ class BaseLookup(LookupOperand, Generic[KeyArray]):
             >>> aset.Lookup([30, 10]).contains([10, 11])
             array([ True, False])
         """
-        return self._ask(_ops.isin, element, invert=invert)
+        request = self._contains_request
+        if invert:
+            request = IsinRequest(invert=invert, equal_nan=self._equal_nan, axis=self._axis)
+        return _query(_ops.isin, request, element, self)
 
     @overload
     def index_of(self, element: Foreign[A], *, missing: Missing = ...) -> A: ...
@@ -75,23 +94,8 @@ class BaseLookup(LookupOperand, Generic[KeyArray]):
         Memory:
             On the host, a `Lookup`'s first call builds a table of positions, which is kept.
         """
-        return self._ask(_ops.index_of, element, missing=missing)
-
-    @tracing.not_to_static
-    def _ask(self, eager: Callable[..., Any], element: Any, **options: Any) -> Any:
-        """`dispatch`, without its search for lookups where none is needed."""
-        kept, own = self._kept, self._options
-        if kept is None or tracing.is_compiling():
-            return dispatch(eager, element, self, **options, **own)
-        if type(element) in PLAIN_TYPES and type(kept.example) in PLAIN_TYPES:
-            return eager(element, kept, **options, **own)
-        if limit := limit_if_otherwise_plain((element, kept.example)):
-            with limit:
-                return eager(element, kept, **options, **own)
-        if is_chunked(element) or isinstance(element, LookupOperand):
-            return dispatch(eager, element, self, **options, **own)
-        with self._scope(element):
-            return eager(element, kept, **options, **own)
+        request = IndexOfRequest(missing=missing, equal_nan=self._equal_nan, axis=self._axis)
+        return _query(_ops.index_of, request, element, self)
 
     @_Computed
     def keys(self) -> Any:
@@ -100,46 +104,102 @@ class BaseLookup(LookupOperand, Generic[KeyArray]):
         It is a plain array, as other results are: it has no unit, and text has a fixed width.
         """
         with self._scope():
-            return self._members_for(tracer=False) if self._kept is None else self._kept.as_array()
+            return self._as_argument() if self._store is None else self._store.as_array()
 
     def __contains__(self, value: Any) -> bool:
-        kept = self._in_memory("in")
+        store = self._store_for("in")
         with self._scope(value):
-            found = BaseLookup.contains(self, prepared.as_one_element(value, kept))
+            found = BaseLookup.contains(self, store.as_one_element(value))
         if math.prod(found.shape) != 1:
             raise ValueError(
                 f"`in` tests one value, got shape {tuple(found.shape)}; use contains() for many"
             )
         return bool(found[(0,) * found.ndim])
 
-    def _in_memory(self, operation: str) -> prepared.KeyStore:
-        if self._kept is None:
+    def _store_for(self, operation: str) -> KeyStore:
+        """Return the store, for an operation that cannot be lazy."""
+        if self._store is None:
             raise TypeError(
                 f"`{operation}` would have to compute the keys; use contains() or nunique(), "
                 "which stay lazy"
             )
-        return self._kept
+        return self._store
 
     def _scope(self, *others: Any) -> AbstractContextManager[Any]:
-        return call_scope((*others, None if self._kept is None else self._kept.example))
+        """Return the scope of a call on the keys and these other arguments."""
+        return call_scope(others if self._store is None else (*others, self._store.example))
 
     def __repr__(self) -> str:
         with self._scope():
-            keys = "lazy keys" if self._kept is None else self._kept.describe()
-        options = (
-            f", {k}={v}" for k, v in self._options.items() if v is not None and v is not False
-        )
-        return f"{type(self).__name__}({keys}{''.join(options)})"
+            details = ["lazy keys" if self._store is None else self._store.describe()]
+        if self._equal_nan:
+            details.append("equal_nan=True")
+        if self._axis is not None:
+            details.append(f"axis={self._axis}")
+        return f"{type(self).__name__}({', '.join(details)})"
 
     def __getstate__(self) -> dict[str, Any]:
-        members = self._members_for(tracer=False)
-        keys = members if self._kept is None else prepared.storable(members)
-        return {"version": _FORMAT_VERSION, "keys": keys, **self._options}
+        keys = self._as_argument()
+        return {
+            "version": _FORMAT_VERSION,
+            "keys": keys if self._store is None else storable(keys),
+            "equal_nan": self._equal_nan,
+            "axis": self._axis,
+        }
 
-    def _stored_options(self, state: dict[str, Any]) -> dict[str, Any]:
-        if (version := state.get("version")) != _FORMAT_VERSION:
+    def _check_format(self, state: dict[str, Any]) -> None:
+        version = state.get("version")
+        if version != _FORMAT_VERSION:
             raise ValueError(
                 f"this {type(self).__name__} was pickled in format version {version!r}, but this "
                 f"arrayset reads version {_FORMAT_VERSION}; upgrade arrayset to open it"
             )
-        return {name: state[name] for name in ("equal_nan", "axis")}
+
+
+@tracing.not_to_static
+def _query(
+    operation: Callable[..., R], request: PairRequest, element: Any, lookup: BaseLookup[Any]
+) -> R:
+    """Do what `dispatch` would, without its search for lookups where none is needed.
+
+    It is no method, because Paddle's bytecode tracer would step into one in spite of the mark.
+    """
+    store = lookup._store
+    if store is None or tracing.is_compiling():
+        return run_with_lookups(operation, request, (element, lookup))
+    if type(element) in PLAIN_TYPES and type(store.example) in PLAIN_TYPES:
+        return operation(request, element, store)
+    limit = limit_if_otherwise_plain((element, store.example))
+    if limit is not None:
+        with limit:
+            return operation(request, element, store)
+    return tracing.call_unwatched(run_with_lookups, operation, request, (element, lookup))
+
+
+def run_with_lookups(
+    operation: Callable[..., R], request: PairRequest, operands: Sequence[Any]
+) -> R:
+    """Call an operation of `_ops` on operands of which some are lookups.
+
+    Each lookup brings its options. Its indexes serve only where it is the second operand of a call
+    in memory; anywhere else it stands for its keys.
+    """
+    for data in operands:
+        if isinstance(data, BaseLookup):
+            request = request.beside_lookup(equal_nan=data._equal_nan, axis=data._axis)
+    first, second, *rest = operands
+    store = second._store if isinstance(second, BaseLookup) else None
+    if store is None or tracing.is_compiling() or any(map(_is_lazy, operands)):
+        return run(operation, request, [_keys_if_lookup(data) for data in operands])
+    first = _keys_if_lookup(first)
+    rest = [_keys_if_lookup(data) for data in rest]
+    with call_scope((first, *rest, store.example)):
+        return operation(request, first, store, *rest)
+
+
+def _keys_if_lookup(data: Any) -> Any:
+    return data._as_argument() if isinstance(data, BaseLookup) else data
+
+
+def _is_lazy(data: Any) -> bool:
+    return data._store is None if isinstance(data, BaseLookup) else is_chunked(data)

@@ -99,14 +99,13 @@ def unique_consecutive(
     See also:
         `unique`, which also merges equal elements that are apart.
     """
-    results = dispatch(
-        _ops.unique_consecutive,
-        x,
-        inverse=return_inverse,
-        counts=return_counts,
+    request = _ops.ConsecutiveRequest(
+        return_inverse=return_inverse,
+        return_counts=return_counts,
         axis=axis,
         equal_nan=equal_nan,
         size=size,
         fill_value=fill_value,
     )
+    results = dispatch(_ops.unique_consecutive, request, x)
     return results[0] if len(results) == 1 else results

@@ -61,9 +61,10 @@ def duplicated(
     See also:
         `unique` with `sorted=False` for the first occurrences themselves.
     """
-    return dispatch(
-        _ops.duplicated, x, keep=keep, equal_nan=equal_nan, axis=axis, batch_dims=batch_dims
+    request = _ops.DuplicatedRequest(
+        keep=keep, equal_nan=equal_nan, axis=axis, batch_dims=batch_dims
     )
+    return dispatch(_ops.duplicated, request, x)
 
 
 @overload
@@ -98,4 +99,5 @@ def nunique(
     See also:
         `unique_counts` for how often each value occurs.
     """
-    return dispatch(_ops.nunique, x, equal_nan=equal_nan, axis=axis, batch_dims=batch_dims)
+    request = _ops.CountRequest(equal_nan=equal_nan, axis=axis, batch_dims=batch_dims)
+    return dispatch(_ops.nunique, request, x)

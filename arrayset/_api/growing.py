@@ -6,10 +6,10 @@ import operator
 from typing import TYPE_CHECKING, Any, overload
 
 from .._backends import tracing
-from .._ops.growing import GrowingStore
-from .._ops.lookup import in_order, storable
+from .._ops import GrowingStore
+from .._ops.lookup import sorted_if_set, storable
 from .base_lookup import BaseLookup, KeyArray
-from .dispatch import is_chunked
+from .routes import is_chunked
 
 if TYPE_CHECKING:
     from .types import A, Bools, Foreign, Host, Other
@@ -44,12 +44,13 @@ class GrowingLookup(BaseLookup[KeyArray]):
     """
 
     __module__ = "arrayset"  # pickles name the class, and must not depend on a private module
-    _kept: GrowingStore
+    _store: GrowingStore
 
     def __init__(self, keys: Any = (), *, equal_nan: bool = False, axis: int | None = None) -> None:
-        self._kept = GrowingStore(bool(equal_nan), axis if axis is None else operator.index(axis))
-        self._options = {"equal_nan": bool(equal_nan), "axis": axis}
-        self.add(in_order(keys, axis))
+        BaseLookup.__init__(self, equal_nan=equal_nan, axis=axis)
+        row_axis = None if axis is None else operator.index(axis)
+        self._store = GrowingStore(equal_nan=self._equal_nan, axis=row_axis)
+        self.add(sorted_if_set(keys, axis))
 
     @overload
     def add(self, x: Foreign[A]) -> A: ...
@@ -77,23 +78,25 @@ class GrowingLookup(BaseLookup[KeyArray]):
         if isinstance(x, BaseLookup):
             raise TypeError("x is a lookup; pass its .keys")
         with self._scope(x):
-            return self._kept.add(x)
+            return self._store.add(x)
 
     def __len__(self) -> int:
-        return len(self._kept)
+        return len(self._store)
 
-    def _members_for(self, *, tracer: bool) -> Any:
-        if tracer:
+    def _as_argument(self) -> Any:
+        if tracing.is_compiling():
             raise TypeError("a GrowingLookup changes, so it cannot be traced; pass a Lookup")
         with self._scope():
-            return self._kept.members
+            return self._store.members
 
     def __getstate__(self) -> dict[str, Any]:
-        return super().__getstate__() | {"example": storable(self._kept.example)}
+        return super().__getstate__() | {"example": storable(self._store.example)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        GrowingLookup.__init__(self, **self._stored_options(state))
+        self._check_format(state)
+        GrowingLookup.__init__(self, equal_nan=state["equal_nan"], axis=state["axis"])
         keys = state["keys"]
-        if not isinstance(keys, list) or keys:
+        was_empty = isinstance(keys, list) and not keys
+        if not was_empty:
             with self._scope(keys):
-                self._kept.add(keys, state["example"])
+                self._store.add(keys, state["example"])

@@ -65,4 +65,5 @@ def join(
     See also:
         `columns` to join on several columns, `index_of` for the first match only.
     """
-    return dispatch(_ops.join, left, right, how=how, equal_nan=equal_nan, axis=axis, size=size)
+    request = _ops.JoinRequest(how=how, equal_nan=equal_nan, axis=axis, size=size)
+    return dispatch(_ops.join, request, left, right)

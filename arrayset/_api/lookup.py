@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING, Any, overload
 from .. import _ops
 from .._backends import device_scope, tracing
 from .._inputs import arrays_in, own_copy
-from .._ops.lookup import FixedStore, in_order
+from .._ops import CountRequest, FixedStore
+from .._ops.lookup import sorted_if_set
 from .base_lookup import BaseLookup, KeyArray
-from .dispatch import dispatch, is_chunked
+from .dispatch import dispatch
+from .routes import is_chunked
 
 if TYPE_CHECKING:
     from .types import A, Foreign, Host, Other
@@ -59,31 +61,32 @@ class Lookup(BaseLookup[KeyArray]):
     ) -> None: ...
     # fmt: on
     def __init__(self, keys: Any, *, equal_nan: bool = False, axis: int | None = None) -> None:
-        self._options = {"equal_nan": bool(equal_nan), "axis": axis}
+        BaseLookup.__init__(self, equal_nan=equal_nan, axis=axis)
         self._length: int | None = None
-        self._kept = None
+        self._store = None
         if tracing.is_compiling():
             self._members = sorted(keys) if isinstance(keys, (set, frozenset)) else keys
         elif is_chunked(keys):
             self._members = copy.copy(keys)
         else:
             with device_scope(arrays_in([keys])):
-                self._members = own_copy(in_order(keys, axis), axis)
-                self._kept = prepared = FixedStore(self._members, axis)
-                prepared.warm(bool(equal_nan))
+                self._members = own_copy(sorted_if_set(keys, axis), axis)
+                self._store = FixedStore(self._members, axis)
+                self._store.build_indexes(equal_nan=self._equal_nan)
 
     def __len__(self) -> int:
         if self._length is None:
-            members = self._in_memory("len").members
-            self._length = int(dispatch(_ops.nunique, members, **self._options))
+            members = self._store_for("len").members
+            request = CountRequest(equal_nan=self._equal_nan, axis=self._axis)
+            self._length = int(dispatch(_ops.nunique, request, members))
         return self._length
 
-    def _members_for(self, *, tracer: bool) -> Any:
+    def _as_argument(self) -> Any:
         return self._members
 
     def __copy__(self) -> Lookup[KeyArray]:
         return self  # it never changes
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        options = self._stored_options(state)
-        Lookup.__init__(self, state["keys"], **options)
+        self._check_format(state)
+        Lookup.__init__(self, state["keys"], equal_nan=state["equal_nan"], axis=state["axis"])

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any, Unpack, overload
 
 from .. import _ops
 from .._dtypes import Array
-from .._ops import SetRequest
 from .dispatch import dispatch
-from .types import LayoutOptions, SetOptions
+from .setops import set_request, union_request
+from .types import SetOptions, UnionOptions
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -63,16 +63,23 @@ def intersect_many(
     See also:
         `intersect1d` for two operands, and for positions.
     """
-    layout = SetRequest(axis, size, fill_value, sorted, assume_sorted)
-    return dispatch(_ops.intersect_many, *_operands(arrays), layout=layout, equal_nan=equal_nan)
+    request = set_request(
+        equal_nan=equal_nan,
+        axis=axis,
+        size=size,
+        fill_value=fill_value,
+        assume_sorted=assume_sorted,
+        sorted=sorted,
+    )
+    return dispatch(_ops.intersect_many, request, *_operands(arrays))
 
 
 @overload
-def union_many(arrays: Iterable[Foreign[A]], **options: Unpack[LayoutOptions]) -> A: ...
+def union_many(arrays: Iterable[Foreign[A]], **options: Unpack[UnionOptions]) -> A: ...
 @overload
-def union_many(arrays: Iterable[Host], **options: Unpack[LayoutOptions]) -> NDArray[Any]: ...
+def union_many(arrays: Iterable[Host], **options: Unpack[UnionOptions]) -> NDArray[Any]: ...
 @overload
-def union_many(arrays: Iterable[Other], **options: Unpack[LayoutOptions]) -> Any: ...
+def union_many(arrays: Iterable[Other], **options: Unpack[UnionOptions]) -> Any: ...
 def union_many(
     arrays: Iterable[Any],
     *,
@@ -108,13 +115,18 @@ def union_many(
     See also:
         `union1d` for two operands.
     """
-    layout = SetRequest(axis, size, fill_value, sorted, assume_sorted)
-    return dispatch(_ops.union_many, *_operands(arrays), layout=layout)
+    request = union_request(
+        axis=axis, size=size, fill_value=fill_value, assume_sorted=assume_sorted, sorted=sorted
+    )
+    return dispatch(_ops.union_many, request, *_operands(arrays))
 
 
 def _operands(arrays: Iterable[Any]) -> list[Any]:
     if isinstance(arrays, (str, bytes)):
         raise TypeError(f"arrays must hold the operands, got the text {arrays!r}; pass a list")
-    if not (operands := list(arrays)):
+    operands = list(arrays)
+    if not operands:
         raise ValueError("arrays is empty; pass at least one operand")
-    return operands * 2 if len(operands) == 1 else operands  # one set meets itself
+    if len(operands) == 1:
+        operands.append(operands[0])  # one set meets itself
+    return operands

@@ -6,11 +6,15 @@ from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack, overload
 
 from .. import _ops
 from .._dtypes import Array
+from .._ops import IndexOfRequest, IsinRequest
 from .._plan import Kind, Plan
 from .dispatch import dispatch
 
 if TYPE_CHECKING:
     from .types import A, Bools, Foreign, Host, Host2, Indices, Other, Other2
+
+_DEFAULT = IsinRequest()
+_INVERTED = IsinRequest(invert=True)
 
 
 class _Options(TypedDict, total=False):
@@ -101,10 +105,10 @@ def isin(
     See also:
         `index_of` for positions, `Lookup` to reuse a set, `explain` for the algorithm.
     """
-    return dispatch(
-        _ops.isin,
-        element,
-        test_elements,
+    has_flag = equal_nan or assume_sorted
+    if kind is None and axis is None and out is None and batch_dims == 0 and not has_flag:
+        return dispatch(_ops.isin, _INVERTED if invert else _DEFAULT, element, test_elements)
+    request = IsinRequest(
         invert=invert,
         kind=kind,
         equal_nan=equal_nan,
@@ -113,6 +117,7 @@ def isin(
         assume_sorted=assume_sorted,
         out=out,
     )
+    return dispatch(_ops.isin, request, element, test_elements)
 
 
 @overload
@@ -161,16 +166,14 @@ def index_of(
     See also:
         `isin` for flags, `Lookup` to reuse the keys, `unique_inverse` to number an array's values.
     """
-    return dispatch(
-        _ops.index_of,
-        element,
-        keys,
+    request = IndexOfRequest(
         missing=missing,
         equal_nan=equal_nan,
         axis=axis,
         batch_dims=batch_dims,
         assume_sorted=assume_sorted,
     )
+    return dispatch(_ops.index_of, request, element, keys)
 
 
 def explain(
@@ -214,10 +217,7 @@ def explain(
     See also:
         `isin`, whose `kind` overrides the plan.
     """
-    return dispatch(
-        _ops.explain,
-        element,
-        test_elements,
+    request = IsinRequest(
         kind=kind,
         equal_nan=equal_nan,
         axis=axis,
@@ -225,3 +225,4 @@ def explain(
         assume_sorted=assume_sorted,
         out=out,
     )
+    return dispatch(_ops.explain, request, element, test_elements)

@@ -69,6 +69,7 @@ def nearest(
     See also:
         `index_of` for exact matches.
     """
-    return dispatch(
-        _ops.nearest, x, keys, atol=atol, rtol=rtol, missing=missing, assume_sorted=assume_sorted
+    request = _ops.NearestRequest(
+        atol=atol, rtol=rtol, missing=missing, assume_sorted=assume_sorted
     )
+    return dispatch(_ops.nearest, request, x, keys)

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Protocol, overload
+from typing import TYPE_CHECKING, Any, Protocol, get_args, overload
 
 from .. import _ops
 from .._backends import library_of
 from .._dtypes import Array
+from .._ops import NO_OPTIONS, PredicateRequest
+from .._ops.predicates import Name
 from .dispatch import dispatch
 
 if TYPE_CHECKING:
@@ -14,6 +16,12 @@ if TYPE_CHECKING:
     from typing_extensions import TypeIs
 
     from .types import A, Bools, Foreign, Host, Other
+
+_DEFAULTS = {name: PredicateRequest(name=name) for name in get_args(Name)}
+
+
+def _request(name: Name, out: Array | None) -> PredicateRequest:
+    return _DEFAULTS[name] if out is None else PredicateRequest(name=name, out=out)
 
 
 @overload
@@ -39,7 +47,7 @@ def isnan(x: Any, /, out: Array | None = None) -> Array:
     See also:
         `any_nan` for one answer, `isfinite` to rule out infinities too.
     """
-    return dispatch(_ops.predicate, x, name="isnan", out=out)
+    return dispatch(_ops.predicate, _request("isnan", out), x)
 
 
 @overload
@@ -65,7 +73,7 @@ def isinf(x: Any, /, out: Array | None = None) -> Array:
     See also:
         `isposinf` and `isneginf` for one sign, `isfinite` to rule out NaN too.
     """
-    return dispatch(_ops.predicate, x, name="isinf", out=out)
+    return dispatch(_ops.predicate, _request("isinf", out), x)
 
 
 @overload
@@ -91,7 +99,7 @@ def isposinf(x: Any, /, out: Array | None = None) -> Array:
     See also:
         `isneginf`, and `isinf` for either sign.
     """
-    return dispatch(_ops.predicate, x, name="isposinf", out=out)
+    return dispatch(_ops.predicate, _request("isposinf", out), x)
 
 
 @overload
@@ -117,7 +125,7 @@ def isneginf(x: Any, /, out: Array | None = None) -> Array:
     See also:
         `isposinf`, and `isinf` for either sign.
     """
-    return dispatch(_ops.predicate, x, name="isneginf", out=out)
+    return dispatch(_ops.predicate, _request("isneginf", out), x)
 
 
 @overload
@@ -143,7 +151,7 @@ def isfinite(x: Any, /, out: Array | None = None) -> Array:
     See also:
         `all_finite` for one answer, `isnan` and `isinf` for the cause.
     """
-    return dispatch(_ops.predicate, x, name="isfinite", out=out)
+    return dispatch(_ops.predicate, _request("isfinite", out), x)
 
 
 @overload
@@ -168,7 +176,7 @@ def any_nan(x: Any, /) -> Array:
     See also:
         `isnan` for a flag per element, `all_finite` to rule out infinities too.
     """
-    return dispatch(_ops.any_nan, x)
+    return dispatch(_ops.any_nan, NO_OPTIONS, x)
 
 
 @overload
@@ -193,7 +201,7 @@ def all_finite(x: Any, /) -> Array:
     See also:
         `isfinite` for a flag per element, `any_nan`.
     """
-    return dispatch(_ops.all_finite, x)
+    return dispatch(_ops.all_finite, NO_OPTIONS, x)
 
 
 class _Shaped(Protocol):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from enum import Enum
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack, overload
 
 import numpy as np
@@ -16,16 +15,6 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from .types import A, Foreign, Host, Host2, Host3, Other, Other2, Other3
-
-
-class _NoDefault(Enum):
-    RAISE = "raise"
-
-    def __repr__(self) -> str:
-        return "<raise>"
-
-
-RAISE = _NoDefault.RAISE
 
 
 class _RemapOptions(TypedDict, total=False):
@@ -60,7 +49,7 @@ def remap(
     keys: Any,
     values: Any = None,
     *,
-    default: Any = RAISE,
+    default: Any = _ops.NO_DEFAULT,
     equal_nan: bool = False,
     axis: int | None = None,
     out: Array | None = None,
@@ -103,10 +92,19 @@ def remap(
     if isinstance(keys, Mapping) == (values is not None):
         raise TypeError("remap needs either keys and values, or a dict as keys and no values")
     if values is None:
-        # A view keeps each tuple as one key; other lists pass through every tracer.
-        has_tuples = any(isinstance(key, tuple) for key in keys)
-        if has_tuples and axis is None and isinstance(x, list) and all(type(v) is tuple for v in x):
-            x = np.fromiter(x, dtype=object)
-        keys, values = keys.keys() if has_tuples else list(keys), list(keys.values())
-    given = () if default is RAISE else (default,)
-    return dispatch(_ops.remap, x, keys, values, *given, equal_nan=equal_nan, axis=axis, out=out)
+        x, keys, values = _from_mapping(x, keys, axis)
+    request = _ops.RemapRequest(equal_nan=equal_nan, axis=axis, out=out)
+    if default is _ops.NO_DEFAULT:  # this marker cannot cross into a traced graph
+        return dispatch(_ops.remap, request, x, keys, values)
+    return dispatch(_ops.remap, request, x, keys, values, default)
+
+
+def _from_mapping(x: Any, mapping: Mapping[Any, Any], axis: int | None) -> tuple[Any, Any, Any]:
+    """Return the elements, the keys and the values of a call that was given a dict."""
+    values = list(mapping.values())
+    if not any(isinstance(key, tuple) for key in mapping):
+        return x, list(mapping), values  # lists pass through every tracer
+    # A view keeps each tuple as one key, and an array of objects does so for the elements.
+    if axis is None and isinstance(x, list) and all(type(item) is tuple for item in x):
+        x = np.fromiter(x, dtype=object)
+    return x, mapping.keys(), values

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any, Unpack, overload
 
 from .. import _ops
 from .._dtypes import Array
-from .._ops import SetRequest
+from .._ops import SetRequest, UnionRequest
 from .dispatch import dispatch
-from .types import LayoutOptions, SetOptions
+from .types import SetOptions, UnionOptions
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -31,6 +31,51 @@ if TYPE_CHECKING:
         Typed,
         Values,
         Yes,
+    )
+
+_DEFAULT = SetRequest()
+_DEFAULT_UNION = UnionRequest()
+
+
+def set_request(
+    *,
+    equal_nan: bool,
+    axis: int | None,
+    size: int | None,
+    fill_value: Any,
+    assume_sorted: bool,
+    sorted: bool,
+    return_indices: bool = False,
+    assume_unique: bool = False,
+) -> SetRequest:
+    has_flag = equal_nan or assume_sorted or return_indices or assume_unique
+    if axis is None and size is None and fill_value is None and sorted and not has_flag:
+        return _DEFAULT
+    return SetRequest(
+        equal_nan=equal_nan,
+        axis=axis,
+        size=size,
+        fill_value=fill_value,
+        assume_sorted=assume_sorted,
+        both_sorted=assume_sorted,
+        sorted=sorted,
+        return_indices=return_indices,
+        assume_unique=assume_unique,
+    )
+
+
+def union_request(
+    *, axis: int | None, size: int | None, fill_value: Any, assume_sorted: bool, sorted: bool
+) -> UnionRequest:
+    if axis is None and size is None and fill_value is None and sorted and not assume_sorted:
+        return _DEFAULT_UNION
+    return UnionRequest(
+        axis=axis,
+        size=size,
+        fill_value=fill_value,
+        assume_sorted=assume_sorted,
+        both_sorted=assume_sorted,
+        sorted=sorted,
     )
 
 
@@ -120,10 +165,16 @@ def intersect1d(
     See also:
         `isin` for a flag per element; `setdiff1d`, `setxor1d`, `union1d`.
     """
-    layout = SetRequest(axis, size, fill_value, sorted, assume_sorted)
-    results = dispatch(
-        _ops.intersect1d, ar1, ar2, layout=layout, equal_nan=equal_nan, indices=return_indices
+    request = set_request(
+        equal_nan=equal_nan,
+        axis=axis,
+        size=size,
+        fill_value=fill_value,
+        assume_sorted=assume_sorted,
+        sorted=sorted,
+        return_indices=return_indices,
     )
+    results = dispatch(_ops.intersect1d, request, ar1, ar2)
     return results if return_indices else results[0]
 
 
@@ -181,10 +232,16 @@ def setdiff1d(
     See also:
         `isin` with `invert=True` for a flag per element, `setxor1d` for both directions.
     """
-    layout = SetRequest(axis, size, fill_value, sorted, assume_sorted)
-    return dispatch(
-        _ops.setdiff1d, ar1, ar2, layout=layout, equal_nan=equal_nan, assume_unique=assume_unique
+    request = set_request(
+        equal_nan=equal_nan,
+        axis=axis,
+        size=size,
+        fill_value=fill_value,
+        assume_sorted=assume_sorted,
+        sorted=sorted,
+        assume_unique=assume_unique,
     )
+    return dispatch(_ops.setdiff1d, request, ar1, ar2)
 
 
 # fmt: off
@@ -249,22 +306,29 @@ def setxor1d(
     See also:
         `setdiff1d` for one direction; `intersect1d`, `union1d`.
     """
-    layout = SetRequest(axis, size, fill_value, sorted, assume_sorted)
-    return dispatch(_ops.setxor1d, ar1, ar2, layout=layout, equal_nan=equal_nan)
+    request = set_request(
+        equal_nan=equal_nan,
+        axis=axis,
+        size=size,
+        fill_value=fill_value,
+        assume_sorted=assume_sorted,
+        sorted=sorted,
+    )
+    return dispatch(_ops.setxor1d, request, ar1, ar2)
 
 
 @overload
-def union1d(ar1: Foreign[A], ar2: Other, **options: Unpack[LayoutOptions]) -> A: ...
+def union1d(ar1: Foreign[A], ar2: Other, **options: Unpack[UnionOptions]) -> A: ...
 @overload
-def union1d(ar1: Other, ar2: Foreign[A], **options: Unpack[LayoutOptions]) -> A: ...
+def union1d(ar1: Other, ar2: Foreign[A], **options: Unpack[UnionOptions]) -> A: ...
 @overload
 def union1d(
-    ar1: Typed[Shape, Same], ar2: Typed[Shape2, Same], **options: Unpack[LayoutOptions]
+    ar1: Typed[Shape, Same], ar2: Typed[Shape2, Same], **options: Unpack[UnionOptions]
 ) -> NDArray[Same]: ...
 @overload
-def union1d(ar1: Host, ar2: Host2, **options: Unpack[LayoutOptions]) -> NDArray[Any]: ...
+def union1d(ar1: Host, ar2: Host2, **options: Unpack[UnionOptions]) -> NDArray[Any]: ...
 @overload
-def union1d(ar1: Other, ar2: Other2, **options: Unpack[LayoutOptions]) -> Any: ...
+def union1d(ar1: Other, ar2: Other2, **options: Unpack[UnionOptions]) -> Any: ...
 def union1d(
     ar1: Any,
     ar2: Any,
@@ -301,6 +365,7 @@ def union1d(
     See also:
         `unique` for one operand; `intersect1d`, `setxor1d`.
     """
-    return dispatch(
-        _ops.union1d, ar1, ar2, layout=SetRequest(axis, size, fill_value, sorted, assume_sorted)
+    request = union_request(
+        axis=axis, size=size, fill_value=fill_value, assume_sorted=assume_sorted, sorted=sorted
     )
+    return dispatch(_ops.union1d, request, ar1, ar2)

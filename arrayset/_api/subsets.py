@@ -50,9 +50,8 @@ def issubset(
     See also:
         `isin` for a flag per element, `setdiff1d` for what is absent.
     """
-    return dispatch(
-        _ops.issubset, a, b, equal_nan=equal_nan, axis=axis, assume_sorted=assume_sorted
-    )
+    request = _ops.PairRequest(equal_nan=equal_nan, axis=axis, assume_sorted=assume_sorted)
+    return dispatch(_ops.issubset, request, a, b)
 
 
 @overload
@@ -87,6 +86,5 @@ def isdisjoint(
     See also:
         `intersect1d` for what is shared.
     """
-    return dispatch(
-        _ops.isdisjoint, a, b, equal_nan=equal_nan, axis=axis, assume_sorted=assume_sorted
-    )
+    request = _ops.PairRequest(equal_nan=equal_nan, axis=axis, assume_sorted=assume_sorted)
+    return dispatch(_ops.isdisjoint, request, a, b)

@@ -15,7 +15,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, TypedDict
 
 
-class LayoutOptions(TypedDict, total=False):
+class UnionOptions(TypedDict, total=False):
     axis: int | None
     size: int | None
     fill_value: Any
@@ -23,7 +23,7 @@ class LayoutOptions(TypedDict, total=False):
     sorted: bool
 
 
-class SetOptions(LayoutOptions, total=False):
+class SetOptions(UnionOptions, total=False):
     equal_nan: bool
 
 

@@ -2,40 +2,19 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypedDict, TypeVar, Unpack, overload
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack, overload
 
 from .. import _ops
 from .._dtypes import Array
+from .._ops import UniqueRequest
 from .dispatch import dispatch
+from .unique_results import UniqueAllResult, UniqueCountsResult, UniqueInverseResult
 
 if TYPE_CHECKING:
     from .types import A, D, Foreign, Indices, No, NumPy, Other, Plain, Shape, Values, Yes
 
-_Values = TypeVar("_Values", covariant=True)
-_Indices = TypeVar("_Indices", covariant=True)
-
-
-class UniqueCountsResult(NamedTuple, Generic[_Values, _Indices]):
-    """What `unique_counts` returns: the `values`, and the `counts` of their occurrences."""
-
-    values: _Values
-    counts: _Indices
-
-
-class UniqueInverseResult(NamedTuple, Generic[_Values, _Indices]):
-    """What `unique_inverse` returns: `values[inverse_indices]` rebuilds the input."""
-
-    values: _Values
-    inverse_indices: _Indices
-
-
-class UniqueAllResult(NamedTuple, Generic[_Values, _Indices]):
-    """What `unique_all` returns; `indices` holds the first flat position of each value."""
-
-    values: _Values
-    indices: _Indices
-    inverse_indices: _Indices
-    counts: _Indices
+_DEFAULT = UniqueRequest()
+_DEFAULT_STANDARD = UniqueRequest(equal_nan=False)
 
 
 class _SizeOptions(TypedDict, total=False):
@@ -177,23 +156,22 @@ def unique(
     See also:
         `unique_all` for named results, `nunique` for the count, `duplicated` for a flag each.
     """
-    results = dispatch(
-        _ops.unique,
-        ar,
-        index=return_index,
-        inverse=return_inverse,
-        counts=return_counts,
+    has_flag = return_index or return_inverse or return_counts
+    has_value = not (axis is None and size is None and fill_value is None)
+    if equal_nan and sorted and not (has_flag or has_value):
+        return dispatch(_ops.unique, _DEFAULT, ar)[0]
+    request = UniqueRequest(
+        return_index=return_index,
+        return_inverse=return_inverse,
+        return_counts=return_counts,
         axis=axis,
         equal_nan=equal_nan or _ops.numpy_merges_missing(ar, sorted=sorted),
         sorted=sorted,
         size=size,
         fill_value=fill_value,
     )
+    results = dispatch(_ops.unique, request, ar)
     return results[0] if len(results) == 1 else results
-
-
-def _standard(x: Any, size: int | None, fill_value: Any, **fields: bool) -> tuple[Array, ...]:
-    return dispatch(_ops.unique, x, equal_nan=False, size=size, fill_value=fill_value, **fields)
 
 
 @overload
@@ -220,7 +198,10 @@ def unique_values(x: Any, /, *, size: int | None = None, fill_value: Any = None)
     See also:
         `unique` to merge NaNs, compare rows or keep the order of appearance.
     """
-    return _standard(x, size, fill_value)[0]
+    request = _DEFAULT_STANDARD
+    if size is not None or fill_value is not None:
+        request = UniqueRequest(equal_nan=False, size=size, fill_value=fill_value)
+    return dispatch(_ops.unique, request, x)[0]
 
 
 @overload
@@ -253,7 +234,8 @@ def unique_counts(
     See also:
         `unique` with `return_counts=True`, which has more options; `nunique`.
     """
-    return UniqueCountsResult(*_standard(x, size, fill_value, counts=True))
+    request = UniqueRequest(return_counts=True, equal_nan=False, size=size, fill_value=fill_value)
+    return UniqueCountsResult(*dispatch(_ops.unique, request, x))
 
 
 @overload
@@ -288,7 +270,8 @@ def unique_inverse(
     See also:
         `unique` with `return_inverse=True`; `index_of` for positions among keys of your own.
     """
-    return UniqueInverseResult(*_standard(x, size, fill_value, inverse=True))
+    request = UniqueRequest(return_inverse=True, equal_nan=False, size=size, fill_value=fill_value)
+    return UniqueInverseResult(*dispatch(_ops.unique, request, x))
 
 
 @overload
@@ -319,4 +302,12 @@ def unique_all(
     See also:
         `unique`, which computes only the arrays asked for.
     """
-    return UniqueAllResult(*_standard(x, size, fill_value, index=True, inverse=True, counts=True))
+    request = UniqueRequest(
+        return_index=True,
+        return_inverse=True,
+        return_counts=True,
+        equal_nan=False,
+        size=size,
+        fill_value=fill_value,
+    )
+    return UniqueAllResult(*dispatch(_ops.unique, request, x))

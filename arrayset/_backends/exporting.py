@@ -12,8 +12,8 @@ from .tracing import call_by_name
 
 
 # It cannot be `call_by_name` itself, since `nonstrict_trace` refuses a function with this mark.
-def _call(module: str, name: str, operands: list[Any], options: dict[str, Any]) -> Any:
-    return call_by_name(module, name, operands, options)
+def _call(function: str, request_class: str, options: dict[str, Any], operands: list[Any]) -> Any:
+    return call_by_name(function, request_class, options, operands)
 
 
 call = torch.compiler.allow_in_graph(_call)

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import fields
+from pkgutil import resolve_name
 from typing import Any, TypeVar
 
 import numpy as np
@@ -29,6 +31,23 @@ def not_to_static(function: F) -> F:
     return function
 
 
+@not_to_static
+def call_unwatched(function: Callable[..., R], *arguments: Any) -> R:
+    """Call a function with Paddle's bytecode tracer paused.
+
+    Where that tracer cannot put a call into its graph, it lets the call run, and then tries to
+    trace every function that is called from there. It fails on the properties of a dataclass.
+    """
+    core = sys.modules.get("paddle.base.libpaddle")
+    if core is None:
+        return function(*arguments)
+    tracer = core.set_eval_frame(None)
+    try:
+        return function(*arguments)
+    finally:
+        core.set_eval_frame(tracer)
+
+
 def is_compiling() -> bool:
     """Return whether torch.compile is reading this code, rather than Python running it."""
     torch = sys.modules.get("torch")
@@ -38,21 +57,26 @@ def is_compiling() -> bool:
         return False
 
 
-def call_in_graph(function: Callable[..., R], *operands: Any, **options: Any) -> R:
-    """Run `function` as plain Python on placeholder tensors, and record what it does to them."""
+def call_in_graph(function: Callable[..., R], request: Any, operands: Sequence[Any]) -> R:
+    """Run `function(request, *operands)` as plain Python, and record what it does to the tensors.
+
+    The request is a dataclass. It crosses into the graph as its fields, and is made again there.
+    """
     torch = sys.modules["torch"]
     if not hasattr(torch._dynamo, "nonstrict_trace"):  # before 2.7, the graph breaks here
-        return torch.compiler.disable(function)(*operands, **options)
+        return torch.compiler.disable(function)(request, *operands)
     if torch.compiler.is_exporting():
         from .exporting import call
     else:
         call = torch._dynamo.nonstrict_trace(call_by_name)
+    options = {field.name: _encode(getattr(request, field.name)) for field in fields(request)}
     return call(
-        function.__module__,
-        function.__name__,
-        [_encode(operand) for operand in operands],
-        {name: _encode(value) for name, value in options.items()},
+        _address(function), _address(type(request)), options, [_encode(data) for data in operands]
     )
+
+
+def _address(definition: Any) -> str:
+    return f"{definition.__module__}:{definition.__name__}"
 
 
 def _encode(value: Any) -> Any:
@@ -68,12 +92,14 @@ def _encode(value: Any) -> Any:
     return value
 
 
-def call_by_name(module: str, name: str, operands: list[Any], options: dict[str, Any]) -> Any:
-    """Call a function with encoded arguments. It is named, because a function cannot cross."""
+def call_by_name(
+    function: str, request_class: str, options: dict[str, Any], operands: list[Any]
+) -> Any:
+    """Call a function with encoded arguments. Functions and classes cross only as addresses."""
     torch = sys.modules["torch"]
-    operands, options = torch.utils._pytree.tree_map(_decode, (operands, options))
-    function = getattr(sys.modules[module], name)
-    return function(*operands, **options)
+    options, operands = torch.utils._pytree.tree_map(_decode, (options, operands))
+    request = resolve_name(request_class)(**options)
+    return resolve_name(function)(request, *operands)
 
 
 def _decode(leaf: Any) -> Any:

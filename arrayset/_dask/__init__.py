@@ -1,44 +1,62 @@
-"""Dask graphs whose tasks call the in-memory operations, under the same names."""
+"""Dask graphs whose tasks call `_ops`. Each lazy form has the signature of its operation."""
 
-from .consecutive import unique_consecutive
-from .duplicated import duplicated, nunique
-from .join import join
-from .many import intersect_many, union_many
-from .membership import explain, index_of, isin
-from .nearest import nearest
-from .predicates import all_finite, any_nan, predicate
-from .records import by_records
-from .remap import remap
-from .setops import (
-    intersect1d,
-    setdiff1d,
-    setxor1d,
-    union1d,
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+from .. import _ops
+from .._inputs import Columns
+from . import (
+    consecutive,
+    duplicated,
+    join,
+    many,
+    membership,
+    nearest,
+    predicates,
+    remap,
+    setops,
+    subsets,
+    unique,
 )
-from .subsets import isdisjoint, issubset
-from .unique import unique
+from .records import by_records
 
-__all__ = [
-    "all_finite",
-    "any_nan",
-    "by_records",
-    "duplicated",
-    "explain",
-    "index_of",
-    "intersect1d",
-    "intersect_many",
-    "isdisjoint",
-    "isin",
-    "issubset",
-    "join",
-    "nearest",
-    "nunique",
-    "predicate",
-    "remap",
-    "setdiff1d",
-    "setxor1d",
-    "union1d",
-    "union_many",
-    "unique",
-    "unique_consecutive",
-]
+
+class _Form(NamedTuple):
+    function: Callable[..., Any]
+    compared_operands: int | None = None  # how many, from the first, hold keys; by default all
+
+
+_FORMS: dict[Callable[..., Any], _Form] = {
+    _ops.all_finite: _Form(predicates.all_finite),
+    _ops.any_nan: _Form(predicates.any_nan),
+    _ops.duplicated: _Form(duplicated.duplicated),
+    _ops.explain: _Form(membership.explain),
+    _ops.index_of: _Form(membership.index_of),
+    _ops.intersect1d: _Form(setops.intersect1d),
+    _ops.intersect_many: _Form(many.intersect_many),
+    _ops.isdisjoint: _Form(subsets.isdisjoint),
+    _ops.isin: _Form(membership.isin),
+    _ops.issubset: _Form(subsets.issubset),
+    _ops.join: _Form(join.join),
+    _ops.nearest: _Form(nearest.nearest),
+    _ops.nunique: _Form(duplicated.nunique),
+    _ops.predicate: _Form(predicates.predicate),
+    _ops.remap: _Form(remap.remap, compared_operands=2),
+    _ops.setdiff1d: _Form(setops.setdiff1d),
+    _ops.setxor1d: _Form(setops.setxor1d),
+    _ops.union1d: _Form(setops.union1d),
+    _ops.union_many: _Form(many.union_many),
+    _ops.unique: _Form(unique.unique),
+    _ops.unique_consecutive: _Form(consecutive.unique_consecutive),
+}
+
+
+def lazy_form(operation: Callable[..., Any], operands: Sequence[Any]) -> Callable[..., Any]:
+    """Return the function that builds the graph of an operation on these operands."""
+    form = _FORMS[operation]
+    if Columns in map(type, operands):
+        return partial(by_records, form.function, compared_operands=form.compared_operands)
+    return form.function

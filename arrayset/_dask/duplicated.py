@@ -1,8 +1,9 @@
-"""duplicated and nunique: reduced per chunk, then by partition."""
+"""duplicated and nunique: each chunk is reduced to its distinct elements, which then meet."""
 
 from __future__ import annotations
 
 import operator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -11,41 +12,50 @@ from array_api_compat import array_namespace
 
 from .. import _ops
 from .._dtypes import Array
+from .._ops import CountRequest, DuplicatedRequest, UniqueRequest
 from . import partition
-from .batches import per_batch
-from .graph import NUMBER, All, as_array, each
+from .batches import by_batch
+from .graph import NUMBER, All, Message, as_array, each
 from .operands import Side, as_dask
-from .partition import Inbox, Wanted
+from .partition import Inbox
 
 
-def duplicated(
-    x: Any, *, keep: Any, equal_nan: bool, axis: int | None, batch_dims: int = 0
-) -> da.Array:
-    """An element repeats one in its own chunk, or its value does one in another chunk."""
-    if batch_dims != 0:
-        eager = partial(_ops.duplicated, keep=keep, equal_nan=equal_nan)
-        return per_batch(eager, axis, batch_dims, x=x)
-    side = Side.of("x", as_dask(x), axis, in_order=keep is not False)
-    eager = partial(_ops.duplicated, keep=keep, equal_nan=equal_nan, axis=side.axis)
-    meta = eager(side.empty)
-    reduced, traces = partition.reduced(side, Wanted(inverse=True, equal_nan=equal_nan))
-    letters = each(_repeats, partition.partition([reduced], side.axis), eager, NUMBER)
-    elsewhere = partition.spread(side, letters, traces, meta)
-    return side.elementwise(each(operator.or_, each(eager, side.array), elsewhere), meta)
+def duplicated(request: DuplicatedRequest, x: Any) -> da.Array:
+    """Flag the elements that repeat one in their own chunk, or whose value does in another."""
+    if request.batch_dims != 0:
+        task = partial(_ops.duplicated, request)
+        return by_batch(task, {"x": x}, axis=request.axis, batch_dims=request.batch_dims)
+    side = Side.of("x", as_dask(x), request.axis, in_flat_order=request.keep is not False)
+    request = replace(request, axis=side.axis)
+    meta = _ops.duplicated(request, side.empty)
+    within_chunk = each(_ops.duplicated, request, side.array)
+
+    reduction = UniqueRequest(axis=side.axis, equal_nan=request.equal_nan, return_inverse=True)
+    reduced, traces = partition.reduced(side, reduction)
+    replies = each(_repeats, request, partition.partition([reduced], side.axis), NUMBER)
+    across_chunks = partition.spread(side, replies, traces, meta)
+    return side.elementwise(each(operator.or_, within_chunk, across_chunks), meta)
 
 
-def _repeats(inbox: Inbox, eager: partial[Array], number: int) -> list[tuple[int, int, Array]]:
-    return partition.replies(inbox, eager(partition.joined(inbox, None)), number) if inbox else []
+def _repeats(request: DuplicatedRequest, inbox: Inbox, number: int) -> list[Message]:
+    if not inbox:
+        return []
+    flags = _ops.duplicated(request, partition.joined(inbox, empty=None))
+    return partition.replies(inbox, flags, number)
 
 
-def nunique(x: Any, *, equal_nan: bool, axis: int | None, batch_dims: int = 0) -> da.Array:
-    if batch_dims != 0:
-        return per_batch(partial(_ops.nunique, equal_nan=equal_nan), axis, batch_dims, False, x=x)
-    side = Side.of("x", as_dask(x), axis)
-    eager = partial(_ops.nunique, equal_nan=equal_nan, axis=side.axis)
-    reduced, _ = partition.reduced(side, Wanted(equal_nan=equal_nan))
+def nunique(request: CountRequest, x: Any) -> da.Array:
+    if request.batch_dims != 0:
+        task = partial(_ops.nunique, request)
+        return by_batch(
+            task, {"x": x}, axis=request.axis, batch_dims=request.batch_dims, elementwise=False
+        )
+    side = Side.of("x", as_dask(x), request.axis)
+    request = replace(request, axis=side.axis)
+    reduced, _ = partition.reduced(side, UniqueRequest(axis=side.axis, equal_nan=request.equal_nan))
     values = each(partition.joined, partition.partition([reduced], side.axis), side.empty)
-    return as_array(each(_total, All(each(eager, values))), (), eager(side.empty))
+    counts = each(_ops.nunique, request, values)
+    return as_array(each(_total, All(counts)), (), _ops.nunique(request, side.empty))
 
 
 def _total(counts: list[Array]) -> Array:

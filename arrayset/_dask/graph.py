@@ -1,10 +1,10 @@
-"""Graphs as stages: numbered tasks, which a Bag holds whatever their values are."""
+"""Graphs as stages. A stage is a row of numbered tasks, held by a Bag whatever their values are."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from itertools import product
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
 
 import dask.array as da
@@ -22,6 +22,8 @@ from .._dtypes import Array
 from .._threads import single_threaded
 
 Stage = Any  # a Bag, or a Dask array, whose chunks count in row-major order
+Chunks = tuple[tuple[Any, ...], ...]  # for each axis, the lengths of its chunks; NaN if unknown
+
 # Fan-out of one round of the shuffle: a few rounds keep the task count near c log c.
 _BRANCHES = 16
 
@@ -33,89 +35,113 @@ class All(NamedTuple):
 
 
 class _Number:
-    pass
+    """The type of `NUMBER`."""
 
 
 NUMBER = _Number()  # an argument that gives each task its own number
 
 
 class _Pickled:
+    """Hides a value's type from Dask, which then makes its token from a pickle."""
+
     def __init__(self, value: Any) -> None:
         self.value = value
 
 
 def exact_token(data: Any) -> Any:
-    """What to name a task after. Dask joins an array's strings, so that different ones collide."""
-    plain_array = type(data) in (np.ndarray, np.memmap) and not data.dtype.hasobject
-    return data if plain_array or isinstance(data, (Bag, da.Array, All)) else _Pickled(data)
+    """Return what to name a task after. Dask joins an array's strings, so that some collide."""
+    is_plain_array = type(data) in (np.ndarray, np.memmap) and not data.dtype.hasobject
+    return data if is_plain_array or isinstance(data, (Bag, da.Array, All)) else _Pickled(data)
 
 
-def _task_names(stage: Stage) -> list[Any]:
+def each(function: Callable[..., Any], *arguments: Any) -> Stage:
+    """Return a stage that calls a function once for each task of the stages among the arguments.
+
+    A stage of one task is shared by all calls, and so is any other argument.
+    """
+    stages = [argument for argument in arguments if isinstance(argument, (Bag, da.Array))]
+    count = max((stage.npartitions for stage in stages), default=1)
+    name = f"{funcname(function).strip('_')}-{tokenize(function, *map(exact_token, arguments))}"
+    rows = zip(*(_for_each_task(argument, count) for argument in arguments), strict=True)
+    tasks = {(name, i): Task((name, i), _run, function, *row) for i, row in enumerate(rows)}
+    inputs = stages + [argument.stage for argument in arguments if isinstance(argument, All)]
+    return Bag(HighLevelGraph.from_collections(name, tasks, inputs), name, count)
+
+
+def _for_each_task(argument: Any, count: int) -> list[Any]:
+    """Return what each of `count` tasks gets for an argument."""
+    if isinstance(argument, All):
+        return [List(*map(TaskRef, _task_keys(argument.stage)))] * count
+    if isinstance(argument, (Bag, da.Array)):
+        references = [TaskRef(key) for key in _task_keys(argument)]
+        return references * count if len(references) == 1 else references
+    if argument is NUMBER:
+        return list(range(count))
+    return [DataNode(None, argument)] * count
+
+
+def _task_keys(stage: Stage) -> list[Any]:
     return list(flatten(stage.__dask_keys__()))
 
 
 def _run(function: Callable[..., Any], *arguments: Any) -> Any:
     # One thread, because the scheduler already fills the cores.
-    with single_threaded(), device_scope(_leaves(arguments)):
+    with single_threaded(), device_scope(_unnested(arguments)):
         return function(*arguments)
 
 
-def _leaves(data: Any) -> Iterator[Any]:
+def _unnested(data: Any) -> Iterator[Any]:
     if isinstance(data, (list, tuple)):
         for item in data:
-            yield from _leaves(item)
+            yield from _unnested(item)
     else:
         yield data
 
 
-def each(function: Callable[..., Any], *arguments: Any) -> Stage:
-    """One task for each task of the stages among the arguments; a lone task is shared by all."""
-    zipped = [argument for argument in arguments if isinstance(argument, (Bag, da.Array))]
-    count = max((stage.npartitions for stage in zipped), default=1)
-
-    def column(argument: Any) -> list[Any]:
-        if isinstance(argument, All):
-            return [List(*map(TaskRef, _task_names(argument.stage)))] * count
-        if isinstance(argument, (Bag, da.Array)):
-            return [TaskRef(key) for key in _task_names(argument)] * (count // argument.npartitions)
-        return list(range(count)) if argument is NUMBER else [DataNode(None, argument)] * count
-
-    name = f"{funcname(function).strip('_')}-{tokenize(function, *map(exact_token, arguments))}"
-    rows = zip(*map(column, arguments), strict=True)
-    tasks = {(name, i): Task((name, i), _run, function, *row) for i, row in enumerate(rows)}
-    inputs = zipped + [argument.stage for argument in arguments if isinstance(argument, All)]
-    return Bag(HighLevelGraph.from_collections(name, tasks, inputs), name, count)
-
-
-def field(stage: Stage, position: int) -> Stage:
-    """One item of each task's tuple, so that the scheduler can release the others."""
-    return each(itemgetter(position), stage)
-
-
-def _renamed(name: str, keys: list[Any], stages: list[Stage]) -> HighLevelGraph:
-    sources = [key for stage in stages for key in _task_names(stage)]
-    aliases = {key: Alias(key, source) for key, source in zip(keys, sources, strict=False)}
-    return HighLevelGraph.from_collections(name, aliases, stages)
+def field(stage: Stage, name: str) -> Stage:
+    """Take one field of each task's named tuple, so that the scheduler can release the others."""
+    return each(attrgetter(name), stage)
 
 
 def chained(*stages: Stage, limit: int | None = None) -> Stage:
-    """The tasks of several stages as one, or only the first `limit` of them."""
-    name, count = f"chain-{tokenize(*stages, limit)}", limit or sum(s.npartitions for s in stages)
+    """Return the tasks of several stages as one, or only the first `limit` of them."""
+    name = f"chain-{tokenize(*stages, limit)}"
+    count = limit or sum(stage.npartitions for stage in stages)
     return Bag(_renamed(name, [(name, i) for i in range(count)], list(stages)), name, count)
 
 
-def as_array(stage: Stage, chunks: tuple[tuple[Any, ...], ...], meta: Array) -> da.Array:
+def as_array(stage: Stage, chunks: Chunks, meta: Array) -> da.Array:
+    """Return the array whose chunks, in row-major order, are the values of a stage."""
     name = f"arrayset-{tokenize(stage, chunks)}"
     keys = [(name, *index) for index in product(*(range(len(axis)) for axis in chunks))]
     return da.Array(_renamed(name, keys, [stage]), name, chunks, meta=meta)
 
 
-def deliver(letters: Stage, addresses: int) -> Stage:
-    """Shuffle lists of (address, sender, content): task i gets its (sender, content), in order."""
-    # With the identity as its hash, Dask's staged shuffle sends address i to partition i.
-    shuffled = groupby_tasks(letters, itemgetter(0), hash=int, max_branch=_BRANCHES)
-    return each(_opened, chained(shuffled, limit=addresses))
+def _renamed(name: str, keys: list[Any], stages: list[Stage]) -> HighLevelGraph:
+    sources = [key for stage in stages for key in _task_keys(stage)]
+    aliases = {key: Alias(key, source) for key, source in zip(keys, sources, strict=False)}
+    return HighLevelGraph.from_collections(name, aliases, stages)
 
 
-def _opened(groups: list[tuple[int, list[tuple[int, int, Any]]]]) -> list[tuple[int, Any]]:
-    return sorted((letter[1:] for _, letters in groups for letter in letters), key=itemgetter(0))
+class Message(NamedTuple):
+    """What a task of one stage sends to a task of another. Both are given by their numbers."""
+
+    receiver: int
+    sender: int
+    content: Any
+
+
+def shuffle(messages: Stage, receivers: int) -> Stage:
+    """Deliver lists of messages. Each receiver gets pairs of sender and content, by sender."""
+    # With the identity as its hash, Dask's staged shuffle sends receiver i's to partition i.
+    shuffled = groupby_tasks(messages, _receiver_of, hash=int, max_branch=_BRANCHES)
+    return each(_as_inbox, chained(shuffled, limit=receivers))
+
+
+def _receiver_of(message: Message) -> int:
+    return message.receiver
+
+
+def _as_inbox(groups: list[tuple[int, list[Message]]]) -> list[tuple[int, Any]]:
+    inbox = [(message.sender, message.content) for _, group in groups for message in group]
+    return sorted(inbox, key=itemgetter(0))

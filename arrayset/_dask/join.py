@@ -2,65 +2,62 @@
 
 from __future__ import annotations
 
-from functools import partial
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import dask.array as da
 
 from .. import _ops
-from .._core import How
 from .._dtypes import Array
 from .._inputs import require_order
-from .._ops import FixedStore
-from . import partition, pieces
-from .graph import NUMBER, All, Stage, chained, each, field
-from .membership import ask, share
+from .._ops import FixedStore, JoinRequest, SetRequest, UniqueRequest
+from . import pieces
+from .graph import NUMBER, All, chained, each, field
+from .results import gathered
+from .sharing import ask, share
 
 
-def join(
-    left: Any,
-    right: Any,
-    *,
-    how: How = "inner",
-    equal_nan: bool = False,
-    axis: int | None = None,
-    size: int | None = None,
-) -> tuple[da.Array, ...]:
+class _Pairs(NamedTuple):
+    left: Array
+    right: Array
+
+
+def join(request: JoinRequest, left: Any, right: Any) -> tuple[da.Array, da.Array]:
     require_order(left=left, right=right)
-    own, shared = share({"left": left, "right": right}, axis, in_order=True)
+    arguments = {"left": left, "right": right}
+    elements, shared = share(arguments, request.axis, in_flat_order={"left", "right"})
+    unsized = replace(request, axis=shared.axis, size=None)
+    meta, _ = ask(_ops.join, unsized, elements.empty, shared.example)
 
-    def joining(how: How) -> partial[Any]:
-        return partial(ask, partial(_ops.join, how=how, equal_nan=equal_nan), shared.axis)
-
-    meta, _ = joining(how)(own.empty, shared.example)
-    per_chunk = joining("inner" if how == "inner" else "left")
-    parts: Stage = each(_join, per_chunk, own.array, shared.stage, own.offsets(), NUMBER)
-    if how == "outer":
-        partners = All(each(_partners, parts))
-        parts = chained(parts, each(_unmatched, joining(how), own.empty, shared.stage, partners))
-    return tuple(partition.gathered(field(parts, side), meta[:0], size, -1) for side in (0, 1))
+    # No one chunk can tell which right positions are unmatched, so a last task adds those.
+    is_outer = request.how == "outer"
+    by_chunk = replace(unsized, how="left") if is_outer else unsized
+    pairs = each(_join, by_chunk, elements.array, shared.stage, elements.offsets(), NUMBER)
+    if is_outer:
+        matched = All(each(_matched_right, pairs))
+        pairs = chained(pairs, each(_unmatched, unsized, elements.empty, shared.stage, matched))
+    return (
+        gathered(field(pairs, "left"), meta[:0], request.size, fill_value=-1),
+        gathered(field(pairs, "right"), meta[:0], request.size, fill_value=-1),
+    )
 
 
 def _join(
-    eager: partial[Any],
-    chunk: Array,
-    members: FixedStore,
-    offsets: list[int],
-    number: int,
-) -> tuple[Array, Array]:
-    left, right = eager(chunk, members)
-    return left + offsets[number], right
+    request: JoinRequest, chunk: Array, members: FixedStore, offsets: list[int], number: int
+) -> _Pairs:
+    left, right = ask(_ops.join, request, chunk, members)
+    return _Pairs(left + offsets[number], right)
 
 
-def _partners(pairs: tuple[Array, Array]) -> Array:
-    return _ops.unique(pairs[1])[0]
+def _matched_right(pairs: _Pairs) -> Array:
+    (positions,) = _ops.unique(UniqueRequest(), pairs.right)
+    return positions
 
 
 def _unmatched(
-    eager: partial[Any], empty: Array, members: FixedStore, partners: list[Array]
-) -> tuple[Array, Array]:
-    left, right = eager(empty, members)
-    right = _ops.setdiff1d(
-        right, pieces.concat(partners), layout=_ops.SetRequest(), equal_nan=False
-    )
-    return left[: right.shape[0]], right
+    request: JoinRequest, empty: Array, members: FixedStore, matched: list[Array]
+) -> _Pairs:
+    """Join nothing with all right positions, and drop those that some chunk has matched."""
+    left, right = ask(_ops.join, request, empty, members)
+    right = _ops.setdiff1d(SetRequest(), right, pieces.concat(matched))
+    return _Pairs(left[: right.shape[0]], right)

@@ -1,37 +1,44 @@
-"""Any number of sets, folded from the left in pairs."""
+"""Any number of sets, folded from the left in pairs. A pair in memory is computed at once."""
 
 from __future__ import annotations
 
-from functools import partial
+from collections.abc import Callable
 from typing import Any
 
 import dask.array as da
 
 from .. import _ops
-from .._ops import SetRequest
+from .._ops import SetRequest, UnionRequest
 from .operands import as_dask
-from .setops import intersect1d, union1d
+from .setops import Q, intersect1d, plain_request, union1d
 
 
-def intersect_many(*arrays: Any, layout: SetRequest, equal_nan: bool) -> da.Array:
-    def pair(function: Any, ar1: Any, ar2: Any, own: SetRequest) -> Any:
-        return function(ar1, ar2, layout=own, equal_nan=equal_nan)[0]
-
-    return _fold(partial(pair, _ops.intersect1d), partial(pair, intersect1d), arrays, layout)
+def intersect_many(request: SetRequest, *arrays: Any) -> da.Array:
+    return _fold(_intersect_pair, request, arrays)
 
 
-def union_many(*arrays: Any, layout: SetRequest) -> da.Array:
-    def pair(function: Any, ar1: Any, ar2: Any, own: SetRequest) -> Any:
-        return function(ar1, ar2, layout=own)
-
-    return _fold(partial(pair, _ops.union1d), partial(pair, union1d), arrays, layout)
+def union_many(request: UnionRequest, *arrays: Any) -> da.Array:
+    return _fold(_unite_pair, request, arrays)
 
 
-def _fold(
-    eager: partial[Any], lazy: partial[Any], arrays: tuple[Any, ...], layout: SetRequest
-) -> Any:
-    result, rest = arrays[0], arrays[1:] or arrays
-    for number, other in enumerate(rest, 1):
-        function = eager if as_dask(result) is None and as_dask(other) is None else lazy
-        result = function(result, other, layout if number == len(rest) else SetRequest(layout.axis))
-    return result
+def _fold(combine: Callable[[Q, Any, Any], Any], request: Q, arrays: tuple[Any, ...]) -> da.Array:
+    """Combine at least two arrays. Only the last step cuts or pads its result."""
+    result, *middle, last = arrays
+    for array in middle:
+        result = combine(plain_request(request, request.axis), result, array)
+    return combine(request, result, last)
+
+
+def _intersect_pair(request: SetRequest, ar1: Any, ar2: Any) -> Any:
+    intersect = intersect1d if _is_lazy(ar1, ar2) else _ops.intersect1d
+    (values,) = intersect(request, ar1, ar2)
+    return values
+
+
+def _unite_pair(request: UnionRequest, ar1: Any, ar2: Any) -> Any:
+    unite = union1d if _is_lazy(ar1, ar2) else _ops.union1d
+    return unite(request, ar1, ar2)
+
+
+def _is_lazy(ar1: Any, ar2: Any) -> bool:
+    return as_dask(ar1) is not None or as_dask(ar2) is not None

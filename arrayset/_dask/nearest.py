@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-from functools import partial
 from typing import Any
 
 import dask.array as da
 
 from .. import _ops
-from .._dtypes import Array
 from .._inputs import require_order
+from .._ops import NearestRequest
 from .graph import each
-from .membership import refuse_raise, share
+from .operands import refuse_raise
+from .sharing import share
 
 
-def nearest(x: Any, members: Any, *, missing: int | str = -1, **options: Any) -> da.Array:
-    refuse_raise(missing)
-    require_order(x=x, keys=members)
-    eager: partial[Array] = partial(_ops.nearest, missing=missing, **options)
-    own, shared = share({"x": x, "keys": members}, None)
-    meta = eager(own.empty, shared.example)
-    return own.elementwise(each(eager, own.array, shared.stage), meta)
+def nearest(request: NearestRequest, x: Any, keys: Any) -> da.Array:
+    refuse_raise(request.missing)
+    require_order(x=x, keys=keys)
+    elements, shared = share({"x": x, "keys": keys}, axis=None, in_flat_order={"keys"})
+    meta = _ops.nearest(request, elements.empty, shared.example)
+    return elements.elementwise(each(_ops.nearest, request, elements.array, shared.stage), meta)

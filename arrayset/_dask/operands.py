@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Container
 from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any
@@ -26,22 +27,22 @@ from .._inputs import (
     to_numpy,
     traits_in,
 )
-from .graph import All, Stage, as_array, each, exact_token
-from .pieces import flatten
+from .graph import All, Chunks, Stage, as_array, each, exact_token
+from .pieces import no_values
 
 
 def as_dask(data: Any) -> da.Array | None:
-    """The Dask array that `data` is or wraps; `__array__` would compute a wrapped one."""
+    """Return the Dask array that `data` is or wraps. `__array__` would compute a wrapped one."""
     if isinstance(data, da.Array):
         return data
-    if hasattr(type(data), "to_dask_array"):  # a Dask DataFrame's column
+    if hasattr(type(data), "to_dask_array"):  # a Dask DataFrame or its column
         return _of_frame(data)
     inner = data.data if hasattr(type(data), "__dask_graph__") else None  # xarray
     return inner if isinstance(inner, da.Array) else None
 
 
 def _of_frame(data: Any) -> da.Array:
-    """Dask's own conversion drops zones, forgets what is null, and rounds a frame to one dtype."""
+    """Convert a frame. Dask's own way drops zones, forgets nulls, and rounds cells to one dtype."""
     dtypes = set(data.dtypes) if data.ndim == 2 else {data.dtype}
     meta = to_numpy("a Dask frame", data._meta, OBJECT, rows=False)
     is_zoned = any(getattr(dtype, "tz", None) for dtype in dtypes)
@@ -50,16 +51,6 @@ def _of_frame(data: Any) -> da.Array:
         may_be_null = array.dtype.kind not in "biu" and dtypes != {OBJECT}
         return _marked(array, frozenset({"nulls"})) if may_be_null else array
     return data.map_partitions(_exact_partition, meta.dtype, meta=meta, enforce_metadata=False)
-
-
-def _marked(array: da.Array, traits: Traits) -> da.Array:
-    if not traits:
-        return array
-    return array.map_blocks(_mark_chunk, sorted(traits), meta=marked(array._meta, traits))
-
-
-def _mark_chunk(chunk: Array, traits: list[Any]) -> Array:
-    return marked(chunk, frozenset(traits))
 
 
 def _exact_partition(partition: Any, dtype: np.dtype[Any]) -> np.ndarray:
@@ -72,21 +63,42 @@ def _exact_partition(partition: Any, dtype: np.dtype[Any]) -> np.ndarray:
     return values
 
 
-def dask_arrays(axis: int | None, **arguments: Any) -> list[da.Array]:
-    """Every argument as a Dask array; at least one is one already."""
+def _marked(array: da.Array, traits: Traits) -> da.Array:
+    """Let every chunk carry some traits."""
+    if not traits:
+        return array
+    return array.map_blocks(_mark_chunk, sorted(traits), meta=marked(array._meta, traits))
+
+
+def _mark_chunk(chunk: Array, traits: list[Any]) -> Array:
+    return marked(chunk, frozenset(traits))
+
+
+def dask_arrays(arguments: dict[str, Any], axis: int | None = None) -> dict[str, da.Array]:
+    """Return every argument as a Dask array, by its name. At least one must be lazy already."""
     lazy = {name: as_dask(data) for name, data in arguments.items()}
     model = next(array for array in lazy.values() if array is not None)
-    arrays = [
-        from_plain(name, arguments[name], model, axis) if array is None else array
+    arrays = {
+        name: from_plain(name, arguments[name], model, axis) if array is None else array
         for name, array in lazy.items()
-    ]
+    }
     # Objects are reduced and sorted before they meet the other operand, but in the light of it.
-    context = frozenset().union(*(traits_in(array._meta) for array in arrays)) - {"nulls"}
-    return [_marked(a, context - traits_in(a._meta)) if a.dtype == OBJECT else a for a in arrays]
+    context = frozenset().union(*(traits_in(array._meta) for array in arrays.values())) - {"nulls"}
+    for name, array in arrays.items():
+        if array.dtype == OBJECT:
+            arrays[name] = _marked(array, context - traits_in(array._meta))
+    return arrays
+
+
+def lazily(name: str, data: Any, model: da.Array) -> da.Array:
+    """Return one argument as a Dask array, whether or not it is lazy already."""
+    array = as_dask(data)
+    return from_plain(name, data, model, axis=None) if array is None else array
 
 
 def check_library(name: str, data: Any, model: da.Array) -> None:
-    if (library := library_of(data)) not in (None, "numpy", library_of(model._meta)):
+    library = library_of(data)
+    if library not in (None, "numpy", library_of(model._meta)):
         raise TypeError(
             f"{name} is a {library} array and the other operand is a Dask array of "
             f"{library_of(model._meta)} chunks; convert one so that both are of the same library"
@@ -94,48 +106,56 @@ def check_library(name: str, data: Any, model: da.Array) -> None:
 
 
 def from_plain(name: str, data: Any, model: da.Array, axis: int | None) -> da.Array:
+    """Return data in memory as a Dask array. It is read as it would be beside `model`."""
     check_library(name, data, model)
-    if library_of(data) is None:
-        dtype = Call({"model": model._meta}).operands[0].dtype
-        untyped = not has_dtype(data)
-        data = to_numpy(name, data, dtype, rows=axis is not None)
-        if untyped and data.shape == (0,):
-            shape = [
-                0 if axis is None or i == axis % model.ndim else n
-                for i, n in enumerate(model.shape)
-            ]
-            data = np.empty(shape[:1] if axis is None else shape, model.dtype)
-    chunks = -1 if data.dtype.hasobject or not data.size else "auto"
-    data = np.asanyarray(data) if np.isscalar(data) else data
-    traits, data = (
-        (data.traits, np.asarray(data)) if isinstance(data, Marked) else (NO_TRAITS, data)
-    )
-    key = f"plain-{tokenize(exact_token(data), chunks)}"
-    return _marked(da.from_array(data, chunks, key, asarray=False), traits)
+    array = data if library_of(data) is not None else _read_beside(name, data, model, axis)
+    chunks = -1 if array.dtype.hasobject or not array.size else "auto"
+    if np.isscalar(array):
+        array = np.asanyarray(array)
+    traits = NO_TRAITS
+    if isinstance(array, Marked):
+        traits = array.traits
+        array = np.asarray(array)
+    key = f"plain-{tokenize(exact_token(array), chunks)}"
+    return _marked(da.from_array(array, chunks, key, asarray=False), traits)
 
 
-def whole_along(name: str, array: da.Array, axes: range, first: Any = None) -> da.Array:
-    """Merge the chunks along `axes`; `first` says how to chunk axis 0 if any were merged."""
-    split = [axis for axis in axes if array.numblocks[axis] > 1]
-    if any(math.isnan(array.shape[axis]) for axis in split):
+def _read_beside(name: str, data: Any, model: da.Array, axis: int | None) -> np.ndarray:
+    dtype = Call({"model": model._meta}).operands[0].dtype
+    array = to_numpy(name, data, dtype, rows=axis is not None)
+    if has_dtype(data) or array.shape != (0,):
+        return array
+    # An empty list stands for no elements of the model's dtype and row shape.
+    if axis is None:
+        return np.empty(0, model.dtype)
+    shape = [0 if i == axis % model.ndim else length for i, length in enumerate(model.shape)]
+    return np.empty(shape, model.dtype)
+
+
+def merged_along(name: str, array: da.Array, axes: range, *, resplit: bool = False) -> da.Array:
+    """Merge the chunks along `axes`. With `resplit`, axis 0 is cut so that they stay small."""
+    split_axes = [axis for axis in axes if array.numblocks[axis] > 1]
+    if not split_axes:
+        return array
+    if any(math.isnan(array.shape[axis]) for axis in split_axes):
         raise ValueError(
             f"{name} has chunks of unknown size along an axis that must be merged here; "
             "call compute_chunk_sizes() on it first"
         )
-    chunks: dict[int, Any] = dict.fromkeys(split, -1)
-    if split and first and not math.isnan(array.size) and not array.dtype.hasobject:
-        chunks[0] = first
-    return array.rechunk(chunks) if split else array
+    chunks: dict[int, Any] = dict.fromkeys(split_axes, -1)
+    if resplit and not math.isnan(array.size) and not array.dtype.hasobject:
+        chunks[0] = "auto"
+    return array.rechunk(chunks)
 
 
-def with_chunks(result: da.Array, chunks: tuple[tuple[Any, ...], ...]) -> da.Array:
-    """Undo `whole_along`."""
+def with_chunks(array: da.Array, chunks: Chunks) -> da.Array:
+    """Rechunk the leading axes whose wanted chunks are known. This undoes `merged_along`."""
     changed = {
         axis: wanted
         for axis, wanted in enumerate(chunks)
-        if not math.isnan(sum(wanted)) and wanted != result.chunks[axis]
+        if not math.isnan(sum(wanted)) and wanted != array.chunks[axis]
     }
-    return result.rechunk(changed) if changed else result
+    return array.rechunk(changed) if changed else array
 
 
 @dataclass
@@ -144,45 +164,58 @@ class Side:
 
     array: da.Array
     axis: int | None  # 0 or None, as tasks pass it on
-    chunks: tuple[tuple[Any, ...], ...]  # of an elementwise result
+    result_chunks: Chunks  # of an elementwise result, which follows the argument's chunks
 
     @classmethod
-    def of(cls, name: str, array: da.Array, axis: int | None, *, in_order: bool = False) -> Side:
-        """With `in_order`, the chunks follow one another in the flattened array."""
+    def of(
+        cls, name: str, array: da.Array, axis: int | None, *, in_flat_order: bool = False
+    ) -> Side:
+        """Arrange an array. With `in_flat_order`, its chunks follow one another when flattened."""
+        later_axes = range(1, array.ndim)
         if axis is not None:
-            array = da.moveaxis(array, checked_axis(name, axis, array.ndim), 0)
-        chunks = array.chunks if axis is None else array.chunks[:1]
-        if axis is not None or in_order:
-            array = whole_along(name, array, range(1, array.ndim), "auto" if axis is None else None)
-        return cls(array, None if axis is None else 0, chunks)
+            rows = da.moveaxis(array, checked_axis(name, axis, array.ndim), 0)
+            return cls(merged_along(name, rows, later_axes), axis=0, result_chunks=rows.chunks[:1])
+        arranged = merged_along(name, array, later_axes, resplit=True) if in_flat_order else array
+        return cls(arranged, axis=None, result_chunks=array.chunks)
 
     @property
     def empty(self) -> Array:
         """A piece with no elements."""
         meta = self.array._meta
         if self.axis is None:
-            return flatten(meta, None)[:0]
+            return no_values(meta)
         if math.isnan(sum(self.array.shape[1:])):
             raise ValueError("the rows have an unknown shape; call compute_chunk_sizes() first")
         return array_namespace(meta).reshape(meta, (0, *self.array.shape[1:]))
 
+    @property
+    def task_chunks(self) -> Chunks:
+        """The chunks of an elementwise result, as the tasks make it."""
+        return self.array.chunks[: len(self.result_chunks)]
+
     def offsets(self) -> Stage:
-        """One task with the position of each chunk's first element, and last the total."""
+        """Return one task with the position of each chunk's first element, and last the total."""
         return running_total(each(_element_count, self.array, self.axis))
 
     def elementwise(self, answers: Stage, meta: Array) -> da.Array:
-        own = self.array.chunks[: len(self.chunks)]
-        return with_chunks(as_array(answers, own, meta), self.chunks)
+        """Return the array of a stage that has answered each chunk's elements."""
+        return with_chunks(as_array(answers, self.task_chunks, meta), self.result_chunks)
 
 
-def sides(axis: int | None, in_order: tuple[bool, bool], **arguments: Any) -> list[Side]:
-    arrays = zip(arguments, dask_arrays(axis, **arguments), in_order, strict=True)
-    found = {name: Side.of(name, array, axis, in_order=order) for name, array, order in arrays}
-    check_same("row", {name: side.empty.shape[1:] for name, side in found.items()})
-    return list(found.values())
+def sides(
+    arguments: dict[str, Any], axis: int | None, *, in_flat_order: Container[str]
+) -> list[Side]:
+    """Arrange every argument. `in_flat_order` names those in which positions matter."""
+    arranged = {
+        name: Side.of(name, array, axis, in_flat_order=name in in_flat_order)
+        for name, array in dask_arrays(arguments, axis).items()
+    }
+    check_same("row", {name: side.empty.shape[1:] for name, side in arranged.items()})
+    return list(arranged.values())
 
 
 def running_total(sizes: Stage) -> Stage:
+    """Return one task with the sum of the sizes before each, and last the total."""
     return each(_accumulate, All(sizes))
 
 
@@ -197,3 +230,11 @@ def _element_count(chunk: Array, axis: int | None) -> int:
 def refuse_out(out: Any) -> None:
     if out is not None:
         raise TypeError("out cannot be filled lazily; use the returned Dask array, or store() it")
+
+
+def refuse_raise(missing: Any) -> None:
+    if isinstance(missing, str) and missing == "raise":
+        raise ValueError(
+            "missing='raise' would have to compute the Dask array; "
+            "pass an integer such as -1 and test for it"
+        )

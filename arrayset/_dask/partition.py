@@ -6,23 +6,20 @@ Partitions are ranges between sampled splitters, so together they are sorted.
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from functools import partial
 from itertools import accumulate, pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import dask.array as da
 import numpy as np
 from array_api_compat import array_namespace
 
 from .. import _ops
-from .._backends import NUMPY
 from .._dtypes import Array
-from .._inputs import Marked
 from .._keys.objects import has_fixed_place
-from .._ops.results import check_size
+from .._ops import IndexOfRequest, UniqueRequest
 from . import pieces
-from .graph import NUMBER, All, Stage, as_array, chained, deliver, each, field
+from .graph import NUMBER, All, Message, Stage, chained, each, field, shuffle
 from .operands import Side
 
 # Samples per chunk. The partitions then differ in size by about an eighth.
@@ -37,15 +34,6 @@ class Piece(NamedTuple):
     counts: Array = None
 
 
-class Wanted(NamedTuple):
-    """What a chunk's reduction keeps."""
-
-    first: bool = False
-    counts: bool = False
-    inverse: bool = False
-    equal_nan: bool = True
-
-
 class Trace(NamedTuple):
     """What stays behind to spread a chunk's answers over its elements."""
 
@@ -53,155 +41,167 @@ class Trace(NamedTuple):
     mask: Array
 
 
+class _Reduction(NamedTuple):
+    piece: Piece
+    trace: Trace
+
+
+class _Sample(NamedTuple):
+    values: Array
+    weight: float  # how many elements each of them stands for
+
+
 Inbox = list[tuple[int, Piece]]  # what a partition receives, by chunk number
 
 
-def reduce_chunk(chunk: Array, axis: int | None, wanted: Wanted) -> tuple[Piece, Trace]:
-    values, *fields = _ops.unique(
-        chunk,
-        index=wanted.first,
-        inverse=wanted.inverse,
-        counts=wanted.counts,
-        axis=axis,
-        equal_nan=wanted.equal_nan,
-    )
-    first = fields.pop(0) if wanted.first else None
-    inverse = fields.pop(0) if wanted.inverse else None
-    masked = wanted.inverse and isinstance(chunk, np.ma.MaskedArray)
-    mask = pieces.masked_elements(chunk, axis) if masked else None
-    return Piece(values, first, fields.pop() if wanted.counts else None), Trace(inverse, mask)
+def reduced(side: Side, request: UniqueRequest) -> tuple[Stage, Stage]:
+    """Return each chunk's `Piece` and `Trace`, with the fields that the request asks for."""
+    reductions = each(_reduce, request, side.array)
+    return field(reductions, "piece"), field(reductions, "trace")
 
 
-def reduce_narrowed(
-    chunk: Array, like: Array, axis: int | None, first: bool, searched: bool = True
-) -> Piece:
-    """Reduce a chunk of a set to what elements of another dtype can match.
+def _reduce(request: UniqueRequest, chunk: Array) -> _Reduction:
+    distinct = _ops.find_distinct(request, chunk)
+    mask = None
+    if request.return_inverse and isinstance(chunk, np.ma.MaskedArray):
+        mask = pieces.masked_elements(chunk, request.axis)
+    piece = Piece(distinct.values, distinct.first, distinct.counts)
+    return _Reduction(piece, Trace(distinct.inverse, mask))
 
-    The first of the complex NaNs stands for all in a set that is `searched`, else the least.
+
+def narrowed(side: Side, *, like: Array, positions: bool, is_searched: bool = True) -> Stage:
+    """Reduce each chunk of a set to a `Piece` of what elements of another dtype can match.
+
+    Of the complex NaNs, the first stands for all in a set that `is_searched`, and else the least.
     """
-    values, kept = pieces.narrow(pieces.flatten(chunk, axis), like, axis)
-    piece, _ = reduce_chunk(values, axis, Wanted(first=first))
-    if first and searched and "complex" in str(values.dtype):
-        piece = piece._replace(first=_ops.index_of(piece.values, values, equal_nan=True, axis=axis))
-    return Piece(piece.values, pieces.take(kept, piece.first) if first else None)
+    task = partial(_narrow, axis=side.axis, positions=positions, is_searched=is_searched)
+    return each(task, side.array, like)
 
 
-def reduced(side: Side, wanted: Wanted) -> tuple[Stage, Stage]:
-    """Each chunk's `Piece` and `Trace`."""
-    both = each(reduce_chunk, side.array, side.axis, wanted)
-    return field(both, 0), field(both, 1)
+def _narrow(
+    chunk: Array, like: Array, *, axis: int | None, positions: bool, is_searched: bool
+) -> Piece:
+    values, in_chunk = pieces.narrow(pieces.flatten(chunk, axis), like, axis)
+    distinct = _ops.find_distinct(UniqueRequest(axis=axis, return_index=positions), values)
+    if not positions:
+        return Piece(distinct.values)
+    first = distinct.first
+    if is_searched and "complex" in str(values.dtype):
+        first = _ops.index_of(IndexOfRequest(equal_nan=True, axis=axis), distinct.values, values)
+    return Piece(distinct.values, pieces.take(in_chunk, first))
 
 
 def partition(reductions: Sequence[Stage], axis: int | None) -> Stage:
-    """An `Inbox` for each partition. Chunks are numbered through all the stages."""
+    """Return an `Inbox` for each partition. Chunks are numbered through all the stages."""
     chunks = chained(*reductions)
     splitters = each(_splitters, All(each(_sample, chunks, NUMBER)), axis)
-    return deliver(each(_cut, chunks, splitters, axis, NUMBER), chunks.npartitions)
+    return shuffle(each(_cut, chunks, splitters, axis, NUMBER), chunks.npartitions)
 
 
-def _sample(piece: Piece, seed: int) -> tuple[Array, float]:
-    """Some elements, and how many each stands for."""
+def _sample(piece: Piece, seed: int) -> _Sample:
     count = piece.values.shape[0]
     picked = np.random.default_rng(seed).choice(count, min(count, _SAMPLES), replace=False)
-    return pieces.take(piece.values, picked), count / max(len(picked), 1)
+    return _Sample(pieces.take(piece.values, picked), weight=count / max(len(picked), 1))
 
 
-def _splitters(samples: list[tuple[Array, float]], axis: int | None) -> Array:
-    values, codes = _ops.unique(pieces.concat([v for v, _ in samples]), inverse=True, axis=axis)
+def _splitters(samples: list[_Sample], axis: int | None) -> Array:
+    """Choose ascending values that cut all elements into equal shares, one for each chunk."""
+    sampled = pieces.concat([sample.values for sample in samples])
+    distinct = _ops.find_distinct(UniqueRequest(axis=axis, return_inverse=True), sampled)
+    values = distinct.values
     if not values.shape[0]:
         return values
-    weights = np.repeat([weight for _, weight in samples], [v.shape[0] for v, _ in samples])
-    below = np.bincount([int(codes[i]) for i in range(len(weights))], weights).cumsum()
-    shares = below[-1] * np.arange(1, len(samples)) / len(samples)
-    chosen = below.searchsorted(shares)
-    if isinstance(values, np.ndarray) and values.dtype.hasobject:  # chunks may order them unalike
+    lengths = [sample.values.shape[0] for sample in samples]
+    weights = np.repeat([sample.weight for sample in samples], lengths)
+    codes = [int(distinct.inverse[i]) for i in range(len(weights))]
+    weight_up_to = np.bincount(codes, weights).cumsum()
+    shares = weight_up_to[-1] * np.arange(1, len(samples)) / len(samples)
+    chosen = weight_up_to.searchsorted(shares)
+    if isinstance(values, np.ndarray) and values.dtype.hasobject:
+        # Chunks may order some objects differently, so those cannot split them.
         chosen = chosen[[all(map(has_fixed_place, np.asarray(values[[i]]).flat)) for i in chosen]]
     return pieces.take(values, chosen)
 
 
-def _cut(
-    piece: Piece, splitters: Array, axis: int | None, chunk: int
-) -> list[tuple[int, int, Piece]]:
+def _cut(piece: Piece, splitters: Array, axis: int | None, chunk: int) -> list[Message]:
+    """Address each part of a chunk's piece to its partition."""
     edges = [0, *pieces.cut_points(piece.values, splitters, axis), piece.values.shape[0]]
     return [
-        # Copies, since a view would keep the whole chunk in memory.
-        (
-            address,
-            chunk,
-            Piece(*(None if f is None else pieces.take(f, np.arange(low, high)) for f in piece)),
-        )
-        for address, (low, high) in enumerate(pairwise(edges))
+        Message(receiver=number, sender=chunk, content=_copy_of_part(piece, low, high))
+        for number, (low, high) in enumerate(pairwise(edges))
         if high > low
     ]
 
 
+def _copy_of_part(piece: Piece, low: int, high: int) -> Piece:
+    """Copy a range of a piece, since a view would keep the whole chunk in memory."""
+    places = np.arange(low, high)
+    return Piece(*(None if array is None else pieces.take(array, places) for array in piece))
+
+
 def joined(inbox: Inbox, empty: Array) -> Array:
+    """Return the values of all pieces end to end, or `empty` if there are none."""
     return pieces.concat([piece.values for _, piece in inbox], empty)
 
 
 def positions(inbox: Inbox, offsets: list[int], empty: Array) -> Array:
-    """Where the joined elements first stand in the whole operand."""
+    """Return where the joined elements first stand in the whole operand."""
     moved = [piece.first + offsets[chunk] for chunk, piece in inbox]
     return pieces.concat(moved, pieces.no_indices(empty))
 
 
 def split_inbox(inbox: Inbox, first_chunks: int) -> tuple[Inbox, Inbox]:
-    """The pieces of the first operand, and those of the second with their own chunk numbers."""
+    """Separate the pieces of two operands, each with the numbers of its own chunks."""
+    first = [(chunk, piece) for chunk, piece in inbox if chunk < first_chunks]
     second = [(chunk - first_chunks, piece) for chunk, piece in inbox if chunk >= first_chunks]
-    return inbox[: len(inbox) - len(second)], second
+    return first, second
 
 
-def replies(inbox: Inbox, answers: Array, sender: int) -> list[tuple[int, int, Array]]:
+def replies(inbox: Inbox, answers: Array, sender: int) -> list[Message]:
     """Address an answer per joined element to the chunk that it came from."""
     edges = accumulate((piece.values.shape[0] for _, piece in inbox), initial=0)
-    parts = zip(inbox, pairwise(edges), strict=True)
-    return [(chunk, sender, answers[low:high]) for (chunk, _), (low, high) in parts]
+    return [
+        Message(receiver=chunk, sender=sender, content=answers[low:high])
+        for (chunk, _), (low, high) in zip(inbox, pairwise(edges), strict=True)
+    ]
 
 
 def spread(
-    side: Side, letters: Stage, traces: Stage, meta: Array, *arguments: Any, remask: bool = True
+    side: Side,
+    messages: Stage,
+    traces: Stage,
+    meta: Array,
+    *,
+    offsets: Stage | None = None,
+    remask: bool = True,
 ) -> Stage:
-    """Return replies to their chunks, and give each element its value's answer."""
-    inboxes = deliver(letters, side.array.npartitions)
-    return each(_spread, inboxes, traces, pieces.flatten(meta, None), remask, *arguments)
+    """Return replies to their chunks, and give each element the answer for its value.
+
+    Args:
+        side: The operand whose chunks asked.
+        messages: The `replies` of each partition.
+        traces: The `Trace` of each chunk.
+        meta: An array like the answers.
+        offsets: One task with a number for each partition, which is added to its answers.
+        remask: Whether the answers for masked elements are masked.
+    """
+    inboxes = shuffle(messages, side.array.npartitions)
+    empty = pieces.flatten(meta, axis=None)
+    return each(partial(_spread, remask=remask), inboxes, traces, empty, offsets)
 
 
 def _spread(
     inbox: list[tuple[int, Array]],
     trace: Trace,
     empty: Array,
+    offsets: list[int] | None,
+    *,
     remask: bool,
-    offsets: list[int] | None = None,
 ) -> Array:
-    parts = [part if offsets is None else part + offsets[sender] for sender, part in inbox]
-    answers = pieces.concat([np.ma.getdata(p) if np.ma.isMA(p) else p for p in parts], empty)
-    flat = pieces.take(answers, pieces.flatten(trace.inverse, None))
+    parts = []
+    for sender, part in inbox:
+        plain = np.ma.getdata(part) if np.ma.isMA(part) else part
+        parts.append(plain if offsets is None else plain + offsets[sender])
+    flat = pieces.take(pieces.concat(parts, empty), pieces.flatten(trace.inverse, axis=None))
     result = array_namespace(flat).reshape(flat, trace.inverse.shape)
     return np.ma.MaskedArray(result, trace.mask) if remask and trace.mask is not None else result
-
-
-def gathered(
-    parts: Stage, empty: Array, size: int | None, fill_value: Any, axis: int | None = None
-) -> da.Array:
-    """The parts as one array, cut or padded to `size`, with any rows moved back to `axis`."""
-    lengths: tuple[Any, ...] = (math.nan,) * parts.npartitions
-    if size is not None:
-        check_size(NUMPY, size, "this function")
-        heads = All(each(_head, parts, size))
-        parts, lengths = each(_fit, heads, None if axis is None else 0, size, fill_value), (size,)
-    if isinstance(empty, Marked):  # `unique` keeps a subclass
-        parts, empty = each(np.asarray, parts), np.asarray(empty)
-    result = as_array(parts, (lengths, *((length,) for length in empty.shape[1:])), empty)
-    return result if axis is None else da.moveaxis(result, 0, axis)
-
-
-def _head(part: Array, size: int) -> Array:
-    return part[: min(size, part.shape[0]), ...]
-
-
-def _fit(
-    heads: list[Array], axis: int | None, size: int, fill: Any | Callable[[Array], Any]
-) -> Array:
-    values = pieces.concat(heads)
-    layout = _ops.SetRequest(axis, size, fill(values) if callable(fill) else fill)
-    return _ops.resized(values, layout)

@@ -6,7 +6,6 @@ A piece has its elements along axis 0; with `axis=0` they are rows, with None th
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from array_api_compat import array_namespace
@@ -14,13 +13,13 @@ from array_api_compat import array_namespace
 from .._core.rows import fold
 from .._dtypes import OBJECT, Array
 from .._engines import engine_for
-from .._inputs import Call, Operand, marked, traits_in
+from .._inputs import Call, marked, traits_in
 from .._keys import both, convert
 from .._keys.meaning import as_read, none_mask
 
 
-def alike(values: Array, *sources: Array) -> Array:
-    """Values made from pieces, with the meaning that those had and their own dtype lacks."""
+def with_traits_of(values: Array, *sources: Array) -> Array:
+    """Mark values that were made from pieces with the meaning that those had."""
     return marked(values, frozenset().union(*map(traits_in, sources)) - traits_in(values))
 
 
@@ -31,41 +30,43 @@ def concat(pieces: Sequence[Array], empty: Array = None) -> Array:
     if any(isinstance(piece, np.ma.MaskedArray) for piece in pieces):
         return np.ma.concatenate(pieces)
     call = Call({str(number): piece for number, piece in enumerate(pieces)})
-    joined = call.b.xp.concat([_held_by(call, piece) for piece in call.operands])
-    return alike(call.result(joined), *pieces)
-
-
-def _held_by(call: Call, operand: Operand) -> Array:
-    return operand.array if operand.backend is call.b else call.b.from_host(operand.array)
+    b = call.b
+    joined = b.xp.concat([b.receive(operand.array, operand.backend) for operand in call.operands])
+    return with_traits_of(call.result(joined), *pieces)
 
 
 def take(piece: Array, positions: Array) -> Array:
-    """The elements at integer positions, which may be plain data."""
+    """Return the elements at integer positions, which may be a NumPy array beside any piece."""
     call = Call({"piece": piece, "positions": positions})
-    b, (values, places) = call.b, call.operands
     if call.masked:
         return piece[positions]
-    taken = b.take(_held_by(call, values), b.cast(_held_by(call, places), b.index))
-    return alike(call.result(taken), piece)
+    b = call.b
+    values, places = (b.receive(operand.array, operand.backend) for operand in call.operands)
+    return with_traits_of(call.result(b.take(values, b.cast(places, b.index))), piece)
 
 
 def flatten(chunk: Array, axis: int | None) -> Array:
+    """Turn a chunk into a piece. A chunk of rows is one already."""
     if axis is not None or chunk.ndim == 1:
         return chunk
-    return (
-        chunk.reshape(-1)
-        if isinstance(chunk, np.ndarray)
-        else array_namespace(chunk).reshape(chunk, (-1,))
-    )
+    if isinstance(chunk, np.ndarray):
+        return chunk.reshape(-1)
+    return array_namespace(chunk).reshape(chunk, (-1,))
+
+
+def no_values(like: Array) -> Array:
+    """Return an empty piece of values, with the library, dtype and traits of `like`."""
+    return flatten(like, axis=None)[:0]
 
 
 def no_indices(like: Array) -> Array:
-    """An empty array of positions, in the library and on the device of `like`."""
+    """Return an empty array of positions, in the library and on the device of `like`."""
     call = Call({"like": like})
     return call.indices(call.b.arange(0))
 
 
 def masked_elements(chunk: np.ma.MaskedArray, axis: int | None) -> Array:
+    """Return a flag for each value or row: whether any of it is masked."""
     (operand,) = Call({"chunk": chunk}, axis).operands
     return np.zeros(operand.shape, bool) if operand.mask is None else operand.mask
 
@@ -78,9 +79,10 @@ def finds_nulls(objects: Array, column: Array) -> bool:
 
 
 def narrow(piece: Array, like: Array, axis: int | None) -> tuple[Array, Array]:
-    """The unmasked elements that the dtype of `like` holds, in that dtype, and their positions."""
+    """Return the unmasked elements that the dtype of `like` holds, in it, and their positions."""
     call = Call({"piece": piece}, axis)
-    b, (operand,) = call.b, call.operands
+    b = call.b
+    (operand,) = call.operands
     dtype = Call({"like": like}).operands[0].dtype
     values = operand.array
     if operand.dtype.kind == "O" and dtype.kind != "O":
@@ -94,22 +96,22 @@ def narrow(piece: Array, like: Array, axis: int | None) -> tuple[Array, Array]:
     if exact is not None and axis is not None:
         exact = b.xp.all(exact, axis=-1)
     keep = both(exact, None if operand.mask is None else ~operand.mask)
-    kept = b.arange(operand.size) if keep is None else b.nonzero(keep)
-    values = b.reshape(b.take(values, kept), (kept.shape[0], *piece.shape[1:]))
-    return alike(call.result(values), piece), call.indices(kept)
+    positions = b.arange(operand.size) if keep is None else b.nonzero(keep)
+    values = b.reshape(b.take(values, positions), (positions.shape[0], *piece.shape[1:]))
+    return with_traits_of(call.result(values), piece), call.indices(positions)
 
 
 def cut_points(ordered: Array, splitters: Array, axis: int | None) -> list[int]:
-    """How many of the sorted elements come before each splitter."""
+    """Return how many of the sorted elements come before each splitter."""
     count = ordered.shape[0]
     if not (count and splitters.shape[0]):
         return [0] * int(splitters.shape[0])
     call = Call({"both": concat([ordered, splitters])}, axis)
-    b, (operand,) = call.b, call.operands
+    b = call.b
     engine = engine_for(b)
-    words = engine.ordering(operand, equal_nan=True).stream.read().words
+    words = engine.ordering(call.operands[0], equal_nan=True).stream.read().words
     words = fold(engine, words, may_read=b.scatters)
-    points: Any = b.searchsorted(words[:count], words[count:])
+    points = b.searchsorted(words[:count], words[count:])
     return [int(points[i]) for i in range(points.shape[0])]
 
 

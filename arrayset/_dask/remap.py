@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from functools import partial
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import dask.array as da
 import numpy as np
@@ -13,76 +13,77 @@ from array_api_compat import array_namespace
 from .. import _ops
 from .._dtypes import Array
 from .._inputs import Call, require_order
-from .._ops import FixedStore
+from .._ops import NO_DEFAULT, FixedStore, RemapRequest
 from . import pieces
-from .graph import All, as_array, each
-from .membership import Shared, ask, share
-from .operands import as_dask, from_plain, refuse_out, whole_along, with_chunks
+from .graph import All, Chunks, as_array, each
+from .operands import as_dask, from_plain, lazily, merged_along, refuse_out, with_chunks
+from .sharing import SharedSet, ask, share
+
+
+class _Table(NamedTuple):
+    """The values as tasks get them, and what stands for them while the graph is built."""
+
+    values: Any  # plain data, or a stage of one task
+    example_keys: Any
+    example_values: Any
+    entry_shape: tuple[int, ...]
 
 
 def remap(
-    x: Any,
-    members: Any,
-    values: Any,
-    *default: Any,
-    equal_nan: bool = False,
-    axis: int | None = None,
-    out: Any = None,
+    request: RemapRequest, x: Any, keys: Any, values: Any, default: Any = NO_DEFAULT
 ) -> da.Array:
-    refuse_out(out)
-    if not default:
+    refuse_out(request.out)
+    if default is NO_DEFAULT:
         raise ValueError(
             "remap would have to compute x to raise for an absent element; pass default="
         )
-    require_order(x=x, keys=members, values=values)
-    if as_dask(x) is None and as_dask(members) is None:
-        x = from_plain("x", x, da.empty(0), axis)
-    own, shared = share({"x": x, "keys": members}, axis)
-    table = _Table(values, shared, members, axis)
-    entry_shape, (fallback,) = table.example.shape[1:] if table.is_lazy else None, default
-    eager, empty = partial(ask, partial(_ops.remap, equal_nan=equal_nan), shared.axis), own.empty
-    if entry_shape is None:
-        entry_shape = eager(empty, table.keys, table.example).shape[1:]
-    chunks = (*own.array.chunks[: len(own.chunks)], *((length,) for length in entry_shape))
-    example = fallback
-    is_list = isinstance(fallback, list)
-    rank = len(np.shape(fallback) if is_list else getattr(fallback, "shape", ()))
-    if as_dask(fallback) is not None or rank > len(entry_shape):
-        fallback = _aligned(fallback, own.array, chunks)
-        example = _without_elements(fallback, entry_shape)
-    meta = eager(empty, table.keys, table.example, example)
-    answers = each(_remap, eager, own.array, shared.stage, table.stage, fallback, meta.dtype)
-    return with_chunks(as_array(answers, chunks, meta), (*own.chunks, *chunks[len(own.chunks) :]))
+    require_order(x=x, keys=keys, values=values)
+    if as_dask(x) is None and as_dask(keys) is None:
+        x = from_plain("x", x, da.empty(0), request.axis)
+    elements, shared = share({"x": x, "keys": keys}, request.axis, in_flat_order={"keys"})
+    in_task = replace(request, axis=shared.axis)
+    if as_dask(keys) is None and as_dask(values) is None:
+        entry_shape = ask(_ops.remap, in_task, elements.empty, keys, values).shape[1:]
+        table = _Table(values, keys, values, entry_shape)
+    else:
+        table = _lazy_table(keys, values, shared, request.axis)
+
+    entry_chunks = tuple((length,) for length in table.entry_shape)
+    chunks = elements.task_chunks + entry_chunks
+    example_default = default
+    if as_dask(default) is not None or _rank(default) > len(table.entry_shape):
+        default = _aligned(default, elements.array, chunks)
+        example_default = _without_entries(default, table.entry_shape)
+    examples = (table.example_keys, table.example_values, example_default)
+    meta = ask(_ops.remap, in_task, elements.empty, *examples)
+    answers = each(_remap, in_task, elements.array, shared.stage, table.values, default, meta.dtype)
+    return with_chunks(as_array(answers, chunks, meta), elements.result_chunks + entry_chunks)
 
 
-class _Table:
-    """The values as one task's result, and keys and values from which their dtype follows."""
-
-    def __init__(self, values: Any, shared: Shared, members: Any, axis: int | None) -> None:
-        lazy_values, lazy_keys = as_dask(values), as_dask(members)
-        self.is_lazy = lazy_values is not None or lazy_keys is not None
-        self.stage: Any = values
-        self.keys, self.example = shared.example, values
-        if not self.is_lazy:
-            return
-        array = (
-            from_plain("values", values, da.empty(0), None) if lazy_values is None else lazy_values
-        )
-        shape = (
-            Call({"keys": members}, axis).operands[0].shape
-            if lazy_keys is None
-            else lazy_keys.shape
-        )
-        rank = len(shape) if axis is None and array.shape[: len(shape)] == shape else 1
-        self.example = _without_elements(array, array.shape[rank:])
-        self.keys = [] if lazy_keys is None else shared.example
-        array = whole_along("values", array, range(1, array.ndim))
-        self.stage = each(_as_table, All(array), array.shape[rank:])
+def _lazy_table(keys: Any, values: Any, shared: SharedSet, axis: int | None) -> _Table:
+    """Gather the values in one task, where they or the keys are lazy."""
+    array = lazily("values", values, model=da.empty(0))
+    lazy_keys = as_dask(keys)
+    if lazy_keys is None:
+        key_shape = Call({"keys": keys}, axis).operands[0].shape
+        example_keys = []
+    else:
+        key_shape = lazy_keys.shape
+        example_keys = shared.example
+    is_shaped_like_keys = axis is None and array.shape[: len(key_shape)] == key_shape
+    entry_shape = array.shape[len(key_shape) :] if is_shaped_like_keys else array.shape[1:]
+    in_flat_order = merged_along("values", array, range(1, array.ndim))
+    stage = each(_as_table, All(in_flat_order), entry_shape)
+    return _Table(stage, example_keys, _without_entries(array, entry_shape), entry_shape)
 
 
-def _without_elements(array: da.Array, entry_shape: tuple[int, ...]) -> Array:
-    meta = pieces.flatten(array._meta, None)[:0]
-    return array_namespace(meta).reshape(meta, (0, *entry_shape))
+def _rank(default: Any) -> int:
+    return len(np.shape(default) if isinstance(default, list) else getattr(default, "shape", ()))
+
+
+def _without_entries(array: da.Array, entry_shape: tuple[int, ...]) -> Array:
+    empty = pieces.no_values(array._meta)
+    return array_namespace(empty).reshape(empty, (0, *entry_shape))
 
 
 def _as_table(chunks: list[Array], entry_shape: tuple[int, ...]) -> Array:
@@ -90,13 +91,13 @@ def _as_table(chunks: list[Array], entry_shape: tuple[int, ...]) -> Array:
     return array_namespace(joined).reshape(joined, (-1, *entry_shape))
 
 
-def _aligned(default: Any, like: da.Array, chunks: tuple[tuple[Any, ...], ...]) -> da.Array:
-    array = (
-        from_plain("default", default, like, None) if (lazy := as_dask(default)) is None else lazy
-    )
-    if array.ndim < len(chunks) and not math.isnan(like.size):
+def _aligned(default: Any, elements: da.Array, chunks: Chunks) -> da.Array:
+    """Return the default as an array with a chunk for each chunk of the result."""
+    array = lazily("default", default, model=elements)
+    if array.ndim < len(chunks) and not math.isnan(elements.size):
         return da.broadcast_to(array.rechunk(-1), tuple(map(sum, chunks)), chunks)
-    array = with_chunks(array, chunks) if array.ndim == len(chunks) else array
+    if array.ndim == len(chunks):
+        array = with_chunks(array, chunks)
     if array.numblocks != tuple(map(len, chunks)):
         raise ValueError(
             f"default must be a scalar or have the result's shape, got shape {array.shape}; "
@@ -106,14 +107,9 @@ def _aligned(default: Any, like: da.Array, chunks: tuple[tuple[Any, ...], ...]) 
 
 
 def _remap(
-    eager: partial[Array],
-    chunk: Array,
-    members: FixedStore,
-    values: Any,
-    default: Any,
-    dtype: Any,
+    request: RemapRequest, chunk: Array, keys: FixedStore, values: Any, default: Any, dtype: Any
 ) -> Array:
-    result = eager(chunk, members, values, default)
+    result = ask(_ops.remap, request, chunk, keys, values, default)
     if result.dtype != dtype:
         raise ValueError(
             f"the result's dtype {dtype} cannot hold values and default exactly; cast them to one"

@@ -1,10 +1,12 @@
-"""Operations on sets: both sides are partitioned alike, and answered per partition."""
+"""The operations on two sets: both are partitioned alike, and answered by partition."""
 
 from __future__ import annotations
 
+from collections.abc import Callable, Container
+from dataclasses import replace
 from functools import partial
 from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 import dask.array as da
 import numpy as np
@@ -13,124 +15,178 @@ from array_api_compat import array_namespace
 from .. import _ops
 from .._dtypes import Array
 from .._inputs import Marked, require_order
-from .._ops import SetRequest
+from .._ops import IsinRequest, SetRequest, UnionRequest, UniqueRequest
 from . import partition, pieces
 from .graph import Stage, each, field
 from .membership import isin
 from .operands import Side, sides
-from .partition import Inbox, Piece, Wanted
+from .partition import Inbox, Piece
+from .results import gathered
+
+Q = TypeVar("Q", bound=SetRequest)
+Task = Callable[[Array, Array], Array]  # an operation on what one partition has of both sets
 
 
-def intersect1d(
-    ar1: Any, ar2: Any, *, layout: SetRequest, equal_nan: bool, indices: bool = False
-) -> tuple[da.Array, ...]:
-    if indices:
+class _Intersection(NamedTuple):
+    values: Array
+    in_first: Array
+    in_second: Array
+
+
+def plain_request(request: Q, axis: int | None) -> Q:
+    """Return the request for a step that gives sorted distinct values, and promises nothing."""
+    return type(request)(axis=axis, equal_nan=request.equal_nan)
+
+
+def intersect1d(request: SetRequest, ar1: Any, ar2: Any) -> tuple[da.Array, ...]:
+    positions = request.return_indices
+    if positions:
         require_order(ar1=ar1, ar2=ar2)
-    first, second = _sides(layout, (indices, indices), ar1=ar1, ar2=ar2)
-    eager = partial(_ops.intersect1d, layout=SetRequest(first.axis), equal_nan=equal_nan)
-    (empty,) = eager(first.empty, second.empty)
-    narrowed = [
-        each(partition.reduce_narrowed, side.array, empty, side.axis, indices, side is second)
-        for side in (first, second)
+    _require_sorted(request)
+    first, second = _sides(request, ar1, ar2, in_flat_order={"ar1", "ar2"} if positions else ())
+    in_task = plain_request(request, first.axis)
+    (empty,) = _ops.intersect1d(in_task, first.empty, second.empty)
+    reductions = [
+        partition.narrowed(first, like=empty, positions=positions, is_searched=False),
+        partition.narrowed(second, like=empty, positions=positions, is_searched=True),
     ]
-    offsets = [first.offsets(), second.offsets()] if indices else []
-    inboxes = partition.partition(narrowed, first.axis)
-    shared = each(_intersect, inboxes, first.array.npartitions, empty, eager, *offsets)
-    positions = (
-        partition.gathered(
-            field(shared, i), pieces.no_indices(empty), layout.size, each(itemgetter(-1), starts)
-        )
-        for i, starts in enumerate(offsets, 1)
+    inboxes = partition.partition(reductions, first.axis)
+    first_chunks = first.array.npartitions
+    if not positions:
+        task = partial(_shared_values, in_task)
+        return (_result(each(_apply, task, inboxes, first_chunks, empty), empty, request),)
+
+    first_offsets = first.offsets()
+    second_offsets = second.offsets()
+    shared = each(_intersect, in_task, inboxes, first_chunks, empty, first_offsets, second_offsets)
+    # Positions are padded with the operand's length, which is the last of its offsets.
+    first_length = each(itemgetter(-1), first_offsets)
+    second_length = each(itemgetter(-1), second_offsets)
+    no_indices = pieces.no_indices(empty)
+    return (
+        _result(field(shared, "values"), empty, request),
+        gathered(field(shared, "in_first"), no_indices, request.size, first_length),
+        gathered(field(shared, "in_second"), no_indices, request.size, second_length),
     )
-    return _result(field(shared, 0), empty, layout), *positions
+
+
+def _shared_values(request: SetRequest, ar1: Array, ar2: Array) -> Array:
+    (values,) = _ops.intersect1d(request, ar1, ar2)
+    return values
 
 
 def _intersect(
-    inbox: Inbox, first_chunks: int, empty: Array, eager: partial[Any], *offsets: list[int]
-) -> tuple[Array, ...]:
-    both = partition.split_inbox(inbox, first_chunks)
-    values, *found = eager(*(partition.joined(own, empty) for own in both), indices=bool(offsets))
-    places = zip(both, offsets, found, strict=False)
-    return values, *(
-        pieces.take(partition.positions(own, starts, empty), at) for own, starts, at in places
+    request: SetRequest,
+    inbox: Inbox,
+    first_chunks: int,
+    empty: Array,
+    first_offsets: list[int],
+    second_offsets: list[int],
+) -> _Intersection:
+    """Intersect one partition, with positions in the whole operands."""
+    first, second = partition.split_inbox(inbox, first_chunks)
+    values, in_first, in_second = _ops.intersect1d(
+        replace(request, return_indices=True),
+        partition.joined(first, empty),
+        partition.joined(second, empty),
+    )
+    return _Intersection(
+        values,
+        in_first=pieces.take(partition.positions(first, first_offsets, empty), in_first),
+        in_second=pieces.take(partition.positions(second, second_offsets, empty), in_second),
     )
 
 
-def setdiff1d(
-    ar1: Any, ar2: Any, *, layout: SetRequest, equal_nan: bool, assume_unique: bool = False
-) -> da.Array:
-    first, second = _sides(
-        layout._replace(sorted=layout.sorted or assume_unique),
-        (assume_unique, False),
-        ar1=ar1,
-        ar2=ar2,
-    )
-    eager = partial(_ops.setdiff1d, layout=SetRequest(first.axis), equal_nan=equal_nan)
-    empty = eager(first.empty, second.empty)
-    if assume_unique or pieces.finds_nulls(second.empty, first.empty):
-        absent = isin(first.array, second.array, invert=True, equal_nan=equal_nan, axis=first.axis)
-        kept = each(_compress, first.array, absent, empty, first.axis)
-        if assume_unique:
-            return _result(kept, empty, layout)
-        distinct = each(_union_piece, kept, empty, 0, first.axis)
-        return _by_partition(eager, [distinct], first, empty, layout)
-    narrowed = each(partition.reduce_narrowed, second.array, empty, second.axis, False)
-    reductions = [partition.reduced(first, Wanted())[0], narrowed]
-    return _by_partition(eager, reductions, first, empty, layout)
+def setdiff1d(request: SetRequest, ar1: Any, ar2: Any) -> da.Array:
+    keeps_order = request.assume_unique
+    if not keeps_order:
+        _require_sorted(request)
+    first, second = _sides(request, ar1, ar2, in_flat_order={"ar1"} if keeps_order else ())
+    task = partial(_ops.setdiff1d, plain_request(request, first.axis))
+    empty = task(first.empty, second.empty)
+    if keeps_order:
+        return _result(_absent_elements(request, first, second, empty), empty, request)
+    if pieces.finds_nulls(second.empty, first.empty):  # narrowing would lose the None
+        survivors = _absent_elements(request, first, second, empty)
+        reductions = [each(_first_promoted, survivors, empty, first.axis)]
+    else:
+        first_pieces, _ = partition.reduced(first, UniqueRequest(axis=first.axis))
+        reductions = [first_pieces, partition.narrowed(second, like=empty, positions=False)]
+    return _result(_by_partition(task, reductions, first, empty), empty, request)
+
+
+def _absent_elements(request: SetRequest, first: Side, second: Side, empty: Array) -> Stage:
+    """Return the elements of each chunk of `first` that are not in `second`."""
+    is_absent = IsinRequest(invert=True, equal_nan=request.equal_nan, axis=first.axis)
+    flags = isin(is_absent, first.array, second.array)
+    return each(_compress, first.array, flags, empty, first.axis)
 
 
 def _compress(chunk: Array, keep: Array, empty: Array, axis: int | None) -> Array:
-    keep = keep.filled(True) if hasattr(keep, "filled") else keep  # masked elements survive
-    positions = array_namespace(keep).nonzero(pieces.flatten(keep, None))[0]
-    kept = pieces.take(pieces.flatten(chunk, axis), positions)
-    kept = np.asarray(kept) if isinstance(kept, Marked) else kept
-    return array_namespace(kept).astype(kept, empty.dtype, copy=False)  # to native byte order
+    if hasattr(keep, "filled"):  # masked elements survive
+        keep = keep.filled(fill_value=True)
+    (positions,) = array_namespace(keep).nonzero(pieces.flatten(keep, axis=None))
+    survivors = pieces.take(pieces.flatten(chunk, axis), positions)
+    if isinstance(survivors, Marked):
+        survivors = np.asarray(survivors)
+    xp = array_namespace(survivors)
+    return xp.astype(survivors, empty.dtype, copy=False)  # to this machine's byte order
 
 
-def setxor1d(ar1: Any, ar2: Any, *, layout: SetRequest, equal_nan: bool) -> da.Array:
-    return _promoted(partial(_ops.setxor1d, equal_nan=equal_nan), ar1, ar2, layout)
+def setxor1d(request: SetRequest, ar1: Any, ar2: Any) -> da.Array:
+    return _in_promoted_dtype(_ops.setxor1d, request, ar1, ar2)
 
 
-def union1d(ar1: Any, ar2: Any, *, layout: SetRequest) -> da.Array:
-    return _promoted(partial(_ops.union1d), ar1, ar2, layout)
+def union1d(request: UnionRequest, ar1: Any, ar2: Any) -> da.Array:
+    return _in_promoted_dtype(_ops.union1d, request, ar1, ar2)
 
 
-def _promoted(eager: partial[Array], ar1: Any, ar2: Any, layout: SetRequest) -> da.Array:
-    first, second = _sides(layout, (False, False), ar1=ar1, ar2=ar2)
-    eager = partial(eager, layout=SetRequest(first.axis))
-    reductions = [
-        each(_union_piece, first.array, second.empty, 0, first.axis),
-        each(_union_piece, first.empty, second.array, 1, first.axis),
-    ]
-    return _by_partition(eager, reductions, first, eager(first.empty, second.empty), layout)
-
-
-def _union_piece(ar1: Array, ar2: Array, own: int, axis: int | None) -> Piece:
-    """With the other side empty: the `own` side's distinct elements, in the result's dtype."""
-    return Piece(pieces.alike(_ops.union1d(ar1, ar2, layout=SetRequest(axis)), (ar1, ar2)[own]))
-
-
-def _by_partition(
-    eager: partial[Array], reductions: list[Stage], first: Side, empty: Array, layout: SetRequest
+def _in_promoted_dtype(
+    operation: Callable[[Q, Any, Any], Array], request: Q, ar1: Any, ar2: Any
 ) -> da.Array:
+    """Run an operation whose result may have values of both operands."""
+    _require_sorted(request)
+    first, second = _sides(request, ar1, ar2, in_flat_order=())
+    task = partial(operation, plain_request(request, first.axis))
+    empty = task(first.empty, second.empty)
+    reductions = [
+        each(_first_promoted, first.array, second.empty, first.axis),
+        each(_second_promoted, first.empty, second.array, first.axis),
+    ]
+    return _result(_by_partition(task, reductions, first, empty), empty, request)
+
+
+def _first_promoted(chunk: Array, empty: Array, axis: int | None) -> Piece:
+    """Return the distinct elements of a chunk of `ar1`, in the dtype of its union with `empty`."""
+    return Piece(pieces.with_traits_of(_ops.union1d(UnionRequest(axis=axis), chunk, empty), chunk))
+
+
+def _second_promoted(empty: Array, chunk: Array, axis: int | None) -> Piece:
+    """Do the same for a chunk of `ar2`, which messages must call by that name."""
+    return Piece(pieces.with_traits_of(_ops.union1d(UnionRequest(axis=axis), empty, chunk), chunk))
+
+
+def _by_partition(task: Task, reductions: list[Stage], first: Side, empty: Array) -> Stage:
     inboxes = partition.partition(reductions, first.axis)
-    return _result(each(_apply, inboxes, first.array.npartitions, empty, eager), empty, layout)
+    return each(_apply, task, inboxes, first.array.npartitions, empty)
 
 
-def _apply(inbox: Inbox, first_chunks: int, empty: Array, eager: partial[Array]) -> Array:
-    return eager(
-        *(partition.joined(own, empty) for own in partition.split_inbox(inbox, first_chunks))
-    )
+def _apply(task: Task, inbox: Inbox, first_chunks: int, empty: Array) -> Array:
+    first, second = partition.split_inbox(inbox, first_chunks)
+    return task(partition.joined(first, empty), partition.joined(second, empty))
 
 
-def _sides(layout: SetRequest, in_order: tuple[bool, bool], **arguments: Any) -> list[Side]:
-    if not layout.sorted:
+def _require_sorted(request: SetRequest) -> None:
+    if not request.sorted:
         raise ValueError(
             "sorted=False is not available for Dask arrays, whose partitions are ranges of "
             "values; filter the operands with isin and duplicated instead"
         )
-    return sides(layout.axis, in_order, **arguments)
 
 
-def _result(parts: Stage, empty: Array, layout: SetRequest) -> da.Array:
-    return partition.gathered(parts, empty, layout.size, layout.fill_value, layout.axis)
+def _sides(request: SetRequest, ar1: Any, ar2: Any, *, in_flat_order: Container[str]) -> list[Side]:
+    return sides({"ar1": ar1, "ar2": ar2}, request.axis, in_flat_order=in_flat_order)
+
+
+def _result(parts: Stage, empty: Array, request: SetRequest) -> da.Array:
+    return gathered(parts, empty, request.size, request.fill_value, request.axis)

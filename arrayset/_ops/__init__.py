@@ -1,32 +1,49 @@
-"""Every operation on arrays in memory: operands become keys, and the engine's answers results."""
+"""Every operation on arrays in memory: read the arguments, make keys, ask the engine, give back.
 
-from .consecutive import unique_consecutive
-from .duplicated import duplicated, nunique
-from .join import join
-from .lookup import FixedStore
+An operation takes its request, which holds the options, and then its operands.
+"""
+
+from .consecutive import ConsecutiveRequest, unique_consecutive
+from .duplicated import CountRequest, DuplicatedRequest, duplicated, nunique
+from .growing import GrowingStore
+from .join import JoinRequest, join
+from .lookup import FixedStore, KeyStore
 from .many import intersect_many, union_many
-from .membership import explain, index_of, isin
-from .nearest import nearest
-from .predicates import all_finite, any_nan, predicate
-from .remap import remap
-from .setops import (
-    SetRequest,
-    intersect1d,
-    resized,
-    setdiff1d,
-    setxor1d,
-    union1d,
-)
+from .membership import IndexOfRequest, IsinRequest, explain, index_of, isin
+from .nearest import NearestRequest, nearest
+from .predicates import PredicateRequest, all_finite, any_nan, predicate
+from .remap import NO_DEFAULT, RemapRequest, remap
+from .requests import NO_OPTIONS, PairRequest, Request
+from .setops import SetRequest, UnionRequest, intersect1d, resized, setdiff1d, setxor1d, union1d
 from .subsets import isdisjoint, issubset
-from .unique import numpy_merges_missing, unique
+from .unique import Distinct, UniqueRequest, find_distinct, numpy_merges_missing, unique
 
 __all__ = [
+    "NO_DEFAULT",
+    "NO_OPTIONS",
+    "ConsecutiveRequest",
+    "CountRequest",
+    "Distinct",
+    "DuplicatedRequest",
     "FixedStore",
+    "GrowingStore",
+    "IndexOfRequest",
+    "IsinRequest",
+    "JoinRequest",
+    "KeyStore",
+    "NearestRequest",
+    "PairRequest",
+    "PredicateRequest",
+    "RemapRequest",
+    "Request",
     "SetRequest",
+    "UnionRequest",
+    "UniqueRequest",
     "all_finite",
     "any_nan",
     "duplicated",
     "explain",
+    "find_distinct",
     "index_of",
     "intersect1d",
     "intersect_many",

@@ -1,230 +1,223 @@
-"""A set that grows by batches. Its first batch fixes how all later ones are read."""
+"""The store of a GrowingLookup. Its first batch fixes how all later ones are read."""
 
 from __future__ import annotations
 
 import copy
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from .._backends import NUMPY, Backend
-from .._core import (
-    Match,
-    MatchRequest,
-    Question,
-)
-from .._dtypes import OBJECT, Array, Number
-from .._inputs import Call, Columns, Nullable, Operand, require_order
-from .._keys import convert, either, missing_elements
-from .._keys.meaning import as_read
+from .._backends import Backend
+from .._dtypes import Array, Number
+from .._inputs import Call, Columns, Operand, require_order
+from .._keys import either, missing_elements
 from .._threads import ForkSafeLock
+from .growing_dtypes import as_stored, fitted
 from .growing_storage import IndexedRuns, OneTable
-from .lookup import KeyStore
-from .matching import Cache
-from .promotion import as_dtype, settled
+from .lookup import KeyStore, describe_keys
+from .matching import PreparedIndex
+from .requests import PairRequest
 from .results import as_result
-from .rows_and_columns import as_parts, from_parts
+from .rows_and_columns import as_parts
 
 
 class GrowingStore(KeyStore):
-    """A call reads its operand beside `example`, which means what the first batch meant."""
+    """Distinct members that grow by batches.
 
-    def __init__(self, equal_nan: bool, axis: int | None) -> None:
-        self.equal_nan, self.axis = equal_nan, axis
+    A call reads its argument beside `example`, which means what the first batch meant. The members
+    themselves lie in a storage, which is also their index.
+    """
+
+    def __init__(self, *, equal_nan: bool, axis: int | None) -> None:
+        self.equal_nan = equal_nan
+        self.axis = axis
         self.example: Any = []
-        self._store: OneTable | IndexedRuns | None = None
+        self._storage: OneTable | IndexedRuns | None = None  # None until a batch has elements
+        self._library: str | None = None
         self._lock = ForkSafeLock()
 
     def __len__(self) -> int:
         with self._lock:
-            return len(self._store or ())
-
-    def describe(self, count: int | None = None) -> str:
-        return super().describe(len(self))
+            return 0 if self._storage is None else len(self._storage)
 
     @property
     def members(self) -> Any:
         """A copy, in a form that loses no value and that `add` takes back."""
         with self._lock:
-            if self._store is None:
+            if self._storage is None:
                 return []
             call = Call({"keys": self.example}, self.axis)
-            return self._as_data(call, self._store.members(call, call.operands[0]))
+            return self._as_argument(call, self._storage.members(call, call.operands[0]))
 
     def as_array(self) -> Any:
         with self._lock:
-            call = Call({"keys": self.example}, None if self._store is None else self.axis)
-            model = call.operands[0]
-            members = model if self._store is None else self._store.members(call, model)
+            if self._storage is None:
+                call = Call({"keys": self.example})
+                members = call.operands[0]
+            else:
+                call = Call({"keys": self.example}, self.axis)
+                members = self._storage.members(call, call.operands[0])
             return _unmasked(as_result(call, members, self.axis))
 
-    def read(
+    def describe(self) -> str:
+        count = len(self)
+        call = Call({"keys": self.example}, self.axis if count else None)
+        # The example does not show how wide the text has become.
+        return describe_keys(call, count, hide_text_width=count > 0)
+
+    def read_pair(
         self,
         arguments: dict[str, Any],
-        request: MatchRequest,
-        whole: bool,
+        request: PairRequest,
+        *,
+        needs_members: bool,
         others: dict[str, Any] | None,
-    ) -> tuple[Call, Cache | None]:
-        (first, second), store = arguments, self._store
-        is_stored = store is not None and not request.batch_dims
-        arguments = {first: arguments[first], second: self.example if is_stored else self.members}
-        call = Call(arguments, self.axis, request.batch_dims, None, others)
+    ) -> tuple[Call, PreparedIndex | None]:
+        _, members_name = arguments
+        storage = None if request.batch_dims else self._storage
+        members = self.members if storage is None else self.example
+        arguments = {**arguments, members_name: members}
+        call = Call(arguments, self.axis, request.batch_dims, others=others)
         _refuse_tracer(call)
-        if store is None or not is_stored:
+        if storage is None:
             return call, None
-        if store.like.parts:
-            call.operands = list(map(as_parts, call.operands))
-        if not (whole or request.kind):
-            return call, self
+        if storage.like.parts:
+            call.operands = [as_parts(operand) for operand in call.operands]
+        if not (needs_members or request.kind):
+            return call, storage
         with self._lock:
-            call.operands[1] = store.members(call, call.operands[1])
+            call.operands[1] = storage.members(call, call.operands[1])
         return call, None
 
-    def match(
-        self, b: Backend, elements: Operand, members: Operand, question: Question, equal_nan: bool
-    ) -> Match:
-        assert self._store is not None
-        return self._store.match(b, elements, members, question, equal_nan)
-
     def add(self, x: Any, example: Any = None) -> Array:
-        """An `example` says what a first batch means, if that is no longer its own container."""
+        """Insert a batch, and flag its new elements.
+
+        An `example` says what a first batch means, if the batch comes from a pickle and so lacks
+        its original container.
+        """
         require_order(x=x)
         with self._lock:
-            example = example if self._store is None else self.example
-            known = {} if example is None else {"keys": example}
-            call = Call({"x": x, **known}, self.axis if known or _has_rows(x) else None)
-            b, given = call.b, call.operands[0]
+            if self._storage is not None:
+                example = self.example
+            if example is None:
+                call = Call({"x": x}, self.axis if _has_rows(x) else None)
+            else:
+                call = Call({"x": x, "keys": example}, self.axis)
+            b = call.b
+            batch = call.operands[0]
             _refuse_tracer(call)
-            call.refuse_mask(given)
-            if not given.size:
-                return call.deliver(b.full(given.shape, False, Number.bool), given, None)
-            if self._store is None:
-                return self._begin(call, x, example)
+            call.refuse_mask(batch)
+            if not batch.size:
+                return call.deliver(b.full(batch.shape, False, Number.bool), batch, out=None)
+            if self._storage is None:
+                return self._add_first_batch(call, x, example)
             if call.result_backend.name != self._library:
                 raise TypeError(
                     f"x is a {call.result_backend.name} array, but this GrowingLookup holds "
                     f"{self._library} keys; convert x"
                 )
-            return call.deliver(b.reshape(self._insert(call), given.shape), given, None)
+            is_new = self._insert(call, self._storage)
+            return call.deliver(b.reshape(is_new, batch.shape), batch, out=None)
 
-    def _begin(self, call: Call, x: Any, example: Any) -> Array:
-        """Take the dtype and the example from the first batch, and then add that as any other."""
-        first = call.operands[0].taken(call.b.arange(1))
-        like = replace(_settled(first, self.equal_nan), mask=None)
+    def _add_first_batch(self, call: Call, x: Any, example: Any) -> Array:
+        """Take the dtype and the example from a batch, and then add it as any other."""
+        first_element = call.operands[0].taken(call.b.arange(1))
+        like = replace(as_stored(first_element, equal_nan=self.equal_nan), mask=None)
         if example is None:
-            says_more = call.has_unit or call.gives_matrix or _has_meaning(like, self.equal_nan)
-            example = copy.deepcopy(_head(x, self.axis)) if says_more else self._as_data(call, like)
-        table = not like.parts and OneTable.suits(like)
-        self.example, self._library = example, call.result_backend.name
-        self._store = OneTable(like, self.equal_nan, self._lock) if table else IndexedRuns(like)
+            if call.has_unit or call.gives_matrix or self._needs_container(like):
+                example = copy.deepcopy(_head(x, self.axis))
+            else:
+                example = self._as_argument(call, like)
         try:
+            # A query takes no lock, so the example must be there before it sees a storage.
+            self.example = example
+            self._library = call.result_backend.name
+            if OneTable.suits(like):
+                self._storage = OneTable(like, self._lock, equal_nan=self.equal_nan)
+            else:
+                self._storage = IndexedRuns(like)
             return self.add(x)
         except BaseException:
-            self.example, self._store = [], None
+            self._storage = None
+            self.example = []
             raise
 
-    def _insert(self, call: Call) -> Array:
-        assert self._store is not None
-        b, (given, model), like = call.b, call.operands, self._store.like
-        batch, origin = given.flattened(), None
-        held_by = batch.backend
-        skipped = either(batch.mask, None if self.equal_nan else missing_elements(held_by, batch))
-        if skipped is not None and held_by.any(skipped):
-            origin = held_by.nonzero(~skipped)
-            batch = batch.taken(origin)
-            origin = origin if held_by is b else b.from_host(origin.astype(b.index.name))
-        batch = _fitted(call, replace(batch, mask=None), like)
-        if bool(model.parts) != bool(like.parts):  # rows and columns are two forms of one key
-            model = as_parts(model) if like.parts else replace(like, backend=b)
-        is_new = self._store.add(call, batch, model, self.equal_nan)
-        return is_new if origin is None else _flags_at(b, b.compress(origin, is_new), given.size)
+    def _insert(self, call: Call, storage: OneTable | IndexedRuns) -> Array:
+        """Store the first operand's elements, and return flat flags for those that were new."""
+        b = call.b
+        given, model = call.operands
+        batch = given.flattened()
+        holder = batch.backend
+        is_skipped = batch.mask
+        if not self.equal_nan:
+            is_skipped = either(is_skipped, missing_elements(holder, batch))
+        positions = None  # in the given batch, if some elements are skipped
+        if is_skipped is not None and holder.any(is_skipped):
+            positions = holder.nonzero(~is_skipped)
+            batch = batch.taken(positions)
+            if holder is not b:
+                positions = b.from_host(positions.astype(b.index.name))
 
-    def _as_data(self, call: Call, members: Operand) -> Any:
+        like = storage.like
+        batch = fitted(call, replace(batch, mask=None), like)
+        # Rows and columns are two forms of one key, and the model must have the stored form.
+        if like.parts and not model.parts:
+            model = as_parts(model)
+        elif model.parts and not like.parts:
+            model = replace(like, backend=b)
+        is_new = storage.add(call, batch, model, equal_nan=self.equal_nan)
+        if positions is None:
+            return is_new
+        return _flags_at(b, b.compress(positions, is_new), given.size)
+
+    def _as_argument(self, call: Call, members: Operand) -> Any:
+        """Return data that is read as these members."""
         if members.parts:
-            return Columns(tuple(self._as_data(call, part) for part in members.parts))
+            return Columns(tuple(self._as_argument(call, part) for part in members.parts))
         data = _unmasked(as_result(call, members, self.axis))
-        # As NumPy's fixed-width text, these would make NULs at the end count for nothing.
-        is_loose = members.dtype.kind in "SU" and members.dtype.kind not in members.traits
-        return data.tolist() if is_loose and data.size else data
+        # As NumPy's fixed-width text, other strings would make NULs at the end count for nothing.
+        kind = members.dtype.kind
+        became_fixed_width = kind in "SU" and kind not in members.traits
+        return data.tolist() if became_fixed_width and data.size else data
 
-
-def _has_meaning(like: Operand, equal_nan: bool) -> bool:
-    """Whether a plain array of the values would be read otherwise than their container."""
-    zoned = "times" in like.traits and like.dtype.kind == "O"
-    own = (
-        zoned or bool(like.traits & {"lists", "records"}) or (equal_nan and "nulls" in like.traits)
-    )
-    return own or any(_has_meaning(part, equal_nan) for part in like.parts)
+    def _needs_container(self, like: Operand) -> bool:
+        """Whether a plain array of the values would be read otherwise than their container."""
+        has_zones = "times" in like.traits and like.dtype.kind == "O"
+        is_nested = bool(like.traits & {"lists", "records"})
+        stores_nulls = self.equal_nan and "nulls" in like.traits
+        return has_zones or is_nested or stores_nulls or any(map(self._needs_container, like.parts))
 
 
 def _head(x: Any, axis: int | None) -> Any:
-    """As little of a batch as is read as the whole is."""
+    """Return as little of a batch as is still read in the same way."""
     if isinstance(x, Columns):
         return Columns(tuple(_head(array, axis) for array in x.arrays))
-    can_slice = axis in (None, 0) and (isinstance(x, list) or getattr(x, "shape", None) != ())
-    return getattr(x, "iloc", x)[:1] if can_slice and hasattr(x, "__getitem__") else x
+    is_scalar = getattr(x, "shape", None) == ()
+    if axis not in (None, 0) or is_scalar or not hasattr(x, "__getitem__"):
+        return x
+    by_position = getattr(x, "iloc", x)  # pandas would slice by label
+    return by_position[:1]
 
 
 def _unmasked(data: Any) -> Any:
-    """A masked first batch makes masked results, but nothing masked is stored."""
+    """Drop the mask that a masked first batch gives to results, since nothing masked is stored."""
     return data.data if np.ma.isMA(data) else data
 
 
 def _has_rows(x: Any) -> bool:
-    """An empty list has no axis for rows to lie along."""
+    """Whether `x` can have an axis for rows to lie along, which an empty list has not."""
     return not isinstance(x, (list, tuple)) or bool(x)
 
 
 def _flags_at(b: Backend, positions: Array, count: int) -> Array:
-    """`positions` ascend."""
+    """Return `count` flags, of which those at the ascending positions are True."""
     if b.scatters:
         flags = b.full(count, False, Number.bool)
         b.scatter(flags, positions, True)
         return flags
     everywhere = b.arange(count)
     return b.searchsorted(positions, everywhere + 1) > b.searchsorted(positions, everywhere)
-
-
-def _settled(operand: Operand, equal_nan: bool) -> Operand:
-    if operand.parts:
-        return replace(operand, parts=tuple(_settled(part, equal_nan) for part in operand.parts))
-    x = operand.array
-    if isinstance(x, Nullable) and not x.zoned and x.values.dtype.kind in "biu":
-        # Without `equal_nan` its nulls are never stored; with it, floats would round later IDs.
-        values = x.values.astype(object) if equal_nan else x.values
-        return replace(operand, array=values, dtype=NUMPY.dtype_of(values), find_result_dtype=None)
-    return settled(operand)
-
-
-def _fitted(call: Call, batch: Operand, like: Operand) -> Operand:
-    """In the members' form and dtype; text in any width, or as objects."""
-    if batch.parts or like.parts:
-        pairs = zip(as_parts(batch).parts, as_parts(like).parts, strict=True)
-        parts = tuple(_fitted(call, *pair) for pair in pairs)
-        fitted = replace(as_parts(batch), backend=call.b, parts=parts)
-        return fitted if like.parts else from_parts(fitted, like)
-    x, kind = batch.array, like.dtype.kind
-    if kind == "O" and isinstance(x, Nullable) and not x.box:  # exact, whatever it would show
-        return replace(
-            batch, array=replace(x, dtype=OBJECT).unpack(), dtype=OBJECT, find_result_dtype=None
-        )
-    # As objects, NumPy's times would no longer meet the dates that they equal.
-    if kind not in "SU" and not (kind == "O" and batch.dtype.kind in "Mm"):
-        with suppress(ValueError):
-            return settled(as_dtype(call, batch, like.dtype))
-    elif (batch := settled(batch)).dtype.kind == kind in "SU":
-        return batch
-    elif kind != "O":
-        objects = convert(NUMPY, batch.array, batch.dtype, OBJECT)[0]
-        text = str if kind == "U" else bytes
-        if all(isinstance(v, text) or v is None or v != v for v in np.ravel(objects).tolist()):
-            return replace(batch, array=as_read(objects, like.traits & {"S", "U"}), dtype=OBJECT)
-    raise ValueError(
-        f"{batch.name} ({batch.dtype}) has a value that the keys' dtype {like.dtype} cannot hold "
-        "exactly, so nothing was added; start from keys of a wider dtype"
-    )
 
 
 def _refuse_tracer(call: Call) -> None:

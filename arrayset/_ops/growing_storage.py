@@ -1,4 +1,8 @@
-"""Where a growing set keeps its members: in one open table, or in runs that merge by size."""
+"""Where a growing set keeps its members: in one open table, or in runs that merge by size.
+
+Both are a `PreparedIndex`. Each has an operand `like`, one element in the members' form and dtype.
+Their methods take a `model`: the store's example, as the present call has read it.
+"""
 
 from __future__ import annotations
 
@@ -8,11 +12,7 @@ from typing import NamedTuple
 
 from .._backends import Backend
 from .._blocks import Block
-from .._core import (
-    Match,
-    MatchRequest,
-    Question,
-)
+from .._core import LOCATE, Match, MatchRequest, Question
 from .._core.duplicated import repeats
 from .._core.probes.common import or_missing
 from .._core.probes.open_table import OpenTable
@@ -27,65 +27,75 @@ from .matching import IndexCache, plan_match
 from .promotion import joined
 from .rows_and_columns import as_parts
 
-_OPEN = Plan("hash", "a growing set keeps one table")
-_RUNS = Plan("search", "a growing set keeps a few runs, each with its own index")
+_TABLE_PLAN = Plan("hash", "a growing set keeps one table")
+_RUNS_PLAN = Plan("search", "a growing set keeps a few runs, each with its own index")
 
 
 class OneTable:
-    """For values of one word, on a backend that scatters."""
+    """The storage for values of one word, on a backend that scatters."""
 
-    def __init__(self, like: Operand, equal_nan: bool, lock: ForkSafeLock) -> None:
-        b, dtype = like.backend, like.dtype
+    def __init__(self, like: Operand, lock: ForkSafeLock, *, equal_nan: bool) -> None:
+        b = like.backend
         encode = encoder(
-            engine_for(b), dtype, lambda: like.array, ordered=False, merge_nans=equal_nan
+            engine_for(b), like.dtype, lambda: like.array, ordered=False, merge_nans=equal_nan
         )
-        self.like, self.table, self.lock = like, OpenTable(b, dtype, encode), lock
+        self.like = like
+        self.table = OpenTable(b, like.dtype, encode)
+        self.lock = lock  # the store's, which is held during `add`
 
     @staticmethod
     def suits(like: Operand) -> bool:
-        one_word = like.dtype.kind in "biufMm" and like.dtype is not Number.longdouble
-        return one_word and like.row_shape is None and like.backend.scatters
+        if like.parts or like.row_shape is not None:
+            return False
+        is_one_word = like.dtype.kind in "biufMm" and like.dtype is not Number.longdouble
+        return is_one_word and like.backend.scatters
 
     def __len__(self) -> int:
         return self.table.count
 
-    def members(self, call: Call | None, model: Operand) -> Operand:
+    def members(self, call: Call, model: Operand) -> Operand:
+        return self._values(model)
+
+    def _values(self, model: Operand) -> Operand:
         with self.lock:
             values = self.table.values[: len(self)]
-        return _read_as(self.like.holding(values, tuple(values.shape)), model)
+        return _meaning_as(self.like.holding(values, tuple(values.shape)), model)
 
-    def add(self, call: Call, batch: Operand, model: Operand, equal_nan: bool) -> Array:
-        flags = self.table.add(batch.array)
+    def add(self, call: Call, batch: Operand, model: Operand, *, equal_nan: bool) -> Array:
+        is_new = self.table.add(batch.array)
         call.b.synchronize()  # the next call may come on another stream
-        return flags
+        return is_new
 
     def match(
-        self, b: Backend, elements: Operand, model: Operand, question: Question, equal_nan: bool
+        self, b: Backend, elements: Operand, model: Operand, question: Question, *, equal_nan: bool
     ) -> Match:
         if b.name != self.like.backend.name or elements.parts:  # the table cannot be asked there
-            return plan_match(
-                b, elements, self.members(None, model), question, MatchRequest(equal_nan=equal_nan)
-            )
-        like = _read_as(self.like, model)
+            request = MatchRequest(equal_nan=equal_nan)
+            return plan_match(b, elements, self._values(model), question, request)
+        like = _meaning_as(self.like, model)
         stream = key_encoder(engine_for(b), like.dtype, like, equal_nan=equal_nan).stream(elements)
         return _TableMatch(stream, self, question)
 
 
 class _TableMatch(Match):
-    def __init__(self, elements: Stream, store: OneTable, question: Question) -> None:
-        super().__init__(elements, question, _OPEN)
-        with store.lock:
-            self.store, self.count = store, len(store)
+    def __init__(self, elements: Stream, storage: OneTable, question: Question) -> None:
+        super().__init__(elements, question, _TABLE_PLAN)
+        self.storage = storage
+        with storage.lock:
+            self.member_count = len(storage)
 
     def start(self) -> Sequence[Block]:
         return self.elements.blocks()
 
     def find(self, block: Block) -> Array:
         words, valid = self.elements.read(block)
-        with self.store.lock:
-            found = self.store.table.find(words)
-        valid = both(valid, found < self.count)  # what came since is not seen by some blocks only
-        return or_missing(self.b, valid, found) if self.question.positions else valid & (found >= 0)
+        with self.storage.lock:
+            positions = self.storage.table.find(words)
+        # Members that came since the match was planned would be seen by some blocks only.
+        valid = both(valid, positions < self.member_count)
+        if self.question.positions:
+            return or_missing(self.b, valid, positions)
+        return valid & (positions >= 0)
 
 
 class _Run(NamedTuple):
@@ -94,74 +104,75 @@ class _Run(NamedTuple):
 
 
 class IndexedRuns:
-    """For all else. The tuple of runs is replaced, never changed, so a query needs no lock."""
+    """The storage for all other members.
+
+    The tuple of runs is replaced and never changed, so a query needs no lock.
+    """
 
     def __init__(self, like: Operand) -> None:
         self.like = like
-        self.runs: tuple[_Run, ...] = (_Run(like.taken(like.backend.arange(0)), IndexCache()),)
+        no_members = like.taken(like.backend.arange(0))
+        self.runs: tuple[_Run, ...] = (_Run(no_members, IndexCache()),)
 
     def __len__(self) -> int:
         return sum(run.members.size for run in self.runs)
 
     def members(self, call: Call, model: Operand) -> Operand:
-        return joined(call, [_read_as(run.members, model) for run in self.runs])
+        return joined(call, [_meaning_as(run.members, model) for run in self.runs])
 
-    def add(self, call: Call, batch: Operand, model: Operand, equal_nan: bool) -> Array:
+    def add(self, call: Call, batch: Operand, model: Operand, *, equal_nan: bool) -> Array:
         b = call.b
-        is_new = self.match(b, batch, model, Question(invert=True), equal_nan).run()
-        is_new = is_new & ~repeats(engine_for(b), batch, "first", equal_nan=True)
-        runs, members = list(self.runs), _read_as(batch.taken(b.nonzero(is_new)), model)
-        if members.size:
-            while runs and merges_runs(runs[-1].members.size, members.size):
-                members = joined(call, [_read_as(runs.pop().members, model), members])
-            b.synchronize()
-            self.runs = (*runs, _Run(members, IndexCache()))
+        is_absent = self.match(b, batch, model, Question(invert=True), equal_nan=equal_nan).run()
+        is_new = is_absent & ~repeats(engine_for(b), batch, "first", equal_nan=True)
+        newest = _meaning_as(batch.taken(b.nonzero(is_new)), model)
+        if newest.size:
+            older = list(self.runs)
+            while older and merges_runs(older[-1].members.size, newest.size):
+                newest = joined(call, [_meaning_as(older.pop().members, model), newest])
+            b.synchronize()  # the next call may come on another stream
+            self.runs = (*older, _Run(newest, IndexCache()))
         return is_new
 
     def match(
-        self, b: Backend, elements: Operand, model: Operand, question: Question, equal_nan: bool
+        self, b: Backend, elements: Operand, model: Operand, question: Question, *, equal_nan: bool
     ) -> Match:
-        return _RunsMatch(b, elements, question, self.runs, model, equal_nan)
+        runs = self.runs
+        request = MatchRequest(equal_nan=equal_nan)
+        matches = [
+            plan_match(b, elements, _meaning_as(run.members, model), LOCATE, request, run.cache)
+            for run in runs
+        ]
+        sizes = [run.members.size for run in runs]
+        return _RunsMatch(Stream(b, None, elements.shape), question, matches, sizes)
 
 
 class _RunsMatch(Match):
+    """Locates the elements in each run, and counts the positions on through all runs."""
+
     def __init__(
-        self,
-        b: Backend,
-        elements: Operand,
-        question: Question,
-        runs: Sequence[_Run],
-        model: Operand,
-        equal_nan: bool,
+        self, elements: Stream, question: Question, matches: list[Match], sizes: list[int]
     ) -> None:
-        super().__init__(Stream(b, None, elements.shape), question, _RUNS)
-        self.sizes, locate = [run.members.size for run in runs], Question(positions=True)
-        self.matches = [
-            plan_match(
-                b,
-                elements,
-                _read_as(members, model),
-                locate,
-                MatchRequest(equal_nan=equal_nan),
-                cache,
-            )
-            for members, cache in runs
-        ]
+        super().__init__(elements, question, _RUNS_PLAN)
+        self.matches = matches
+        self.sizes = sizes
 
     def find(self, block: Block) -> Array:
-        b, start = self.b, 0
-        found = b.full((self.elements.size,), -1, b.index)
+        b = self.b
+        positions = b.full((self.elements.size,), -1, b.index)
+        start = 0
         for match, size in zip(self.matches, self.sizes, strict=True):
-            places = b.reshape(match.run(), found.shape)
-            found, start = b.xp.where(places >= 0, places + start, found), start + size
-        return found if self.question.positions else found >= 0
+            in_run = b.reshape(match.run(), positions.shape)
+            positions = b.xp.where(in_run >= 0, in_run + start, positions)
+            start += size
+        return positions if self.question.positions else positions >= 0
 
 
-def _read_as(members: Operand, model: Operand) -> Operand:
-    """With the backend and the meaning that the model of the members has in this call."""
+def _meaning_as(members: Operand, model: Operand) -> Operand:
+    """Give stored members the backend and the meaning that their model has in this call."""
     if members.parts or model.parts:
-        members, model = as_parts(members), as_parts(model)
-    parts = tuple(map(_read_as, members.parts, model.parts))
+        members = as_parts(members)
+        model = as_parts(model)
+    parts = tuple(map(_meaning_as, members.parts, model.parts))
     return replace(
         members, backend=model.backend, parts=parts, traits=model.traits, context=model.context
     )

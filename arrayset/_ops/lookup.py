@@ -1,88 +1,116 @@
-"""A set that keeps what it has built, for many queries."""
+"""The store behind a lookup: its keys, and the indexes that have been built of them.
+
+An operation takes a `KeyStore` in place of its second operand, and reads both with `read_pair`.
+A `Lookup` has a `FixedStore`, and a `GrowingLookup` has a `GrowingStore`.
+"""
 
 from __future__ import annotations
 
 import sys
-from collections.abc import Set
 from typing import Any
 
 import numpy as np
 
 from .._backends import library_of
-from .._core import (
-    LOCATE,
-    DistinctRequest,
-    Fields,
-    MatchRequest,
-    Question,
-)
+from .._core import LOCATE, DistinctRequest, Fields, Question
 from .._dtypes import OBJECT
 from .._engines import engine_for
 from .._inputs import CachedArgument, Call, Columns, is_frame, require_order
 from .._plan.membership import lookup_prepares_positions
-from .matching import Cache, IndexCache, plan_match
+from .matching import IndexCache, PreparedIndex, plan_match
+from .requests import PairRequest
 from .results import as_result
 
 
+def read_pair(
+    arguments: dict[str, Any],
+    request: PairRequest,
+    *,
+    needs_members: bool = False,
+    others: dict[str, Any] | None = None,
+) -> tuple[Call, PreparedIndex | None]:
+    """Read two arguments. If the second is a `KeyStore`, also return its index, for `plan_match`.
+
+    Args:
+        arguments: The elements and the members, by the names that messages use.
+        request: The options of the call.
+        needs_members: Whether the caller will look at the second operand itself. If not, that may
+            be a mere example of the members, which only `plan_match` can use.
+        others: Data that has a say in the library and device, as for `Call`.
+    """
+    _, members = arguments.values()
+    if isinstance(members, KeyStore):
+        return members.read_pair(arguments, request, needs_members=needs_members, others=others)
+    return Call(arguments, request.axis, request.batch_dims, others=others), None
+
+
 class KeyStore:
-    """Members that stand for the second operand of a call, with what has been built of them."""
+    """Members that stand for the second operand of many calls."""
 
     axis: int | None
     members: Any  # as a user might pass them
-    example: Any  # data that reads as the members do, and is at hand
+    example: Any  # data that is read as the members are, and costs nothing to get
 
-    def read(
+    def read_pair(
         self,
         arguments: dict[str, Any],
-        request: MatchRequest,
-        whole: bool,
+        request: PairRequest,
+        *,
+        needs_members: bool,
         others: dict[str, Any] | None,
-    ) -> tuple[Call, Cache | None]:
+    ) -> tuple[Call, PreparedIndex | None]:
+        """Do the work of the function `read_pair`, where this store is the second argument."""
         raise NotImplementedError
 
     def as_array(self) -> Any:
-        """A copy of the members, as a function would return them."""
-        call = Call({"keys": self.members}, self.axis)
-        return as_result(call, call.operands[0], self.axis)
+        """Return a copy of the members, as a function would return them."""
+        raise NotImplementedError
 
-    def describe(self, count: int | None = None) -> str:
-        call = Call({"keys": self.example}, self.axis if count != 0 else None)
-        (members,) = call.operands
-        what = "keys" if members.row_shape is None else f"rows of shape {members.row_shape}"
-        place = (
-            ""
-            if call.b.has(OBJECT) or call.result_backend.device is None
-            else f", device={call.result_backend.device}"
-        )
-        dtypes = (part.dtype for part in members.parts or (members,))
-        # The example of a growing set does not show how wide its text has become.
-        dtype = " and ".join("text" if count and d.kind in "SU" else str(d) for d in dtypes)
-        count = members.size if count is None else count
-        return f"{count} {what}, dtype={dtype}, library={call.result_backend.name}{place}"
+    def describe(self) -> str:
+        """Say how many keys there are, of what dtype and where."""
+        raise NotImplementedError
+
+    def as_one_element(self, value: Any) -> Any:
+        """Turn a single value or row, as Python's `in` takes it, into an argument."""
+        has_columns = isinstance(self.example, Columns)
+        if has_columns or (self.axis == 0 and is_frame(self.example)):
+            return value if isinstance(value, Columns) else [value]
+        if self.axis is None:
+            is_plain = isinstance(value, (int, float, complex, list)) or hasattr(value, "shape")
+            return value if is_plain else np.fromiter([value], dtype=object)
+        call = Call({"value": value, "keys": self._example_argument()})
+        row = call.operands[0]
+        rows = row.backend.xp.expand_dims(row.array, axis=self.axis)
+        return call.result(rows) if row.backend is call.b else rows
+
+    def _example_argument(self) -> Any:
+        """Return `example` in the form that a `Call` reads fastest."""
+        return self.example
 
 
-def read(
-    arguments: dict[str, Any],
-    request: MatchRequest,
-    axis: int | None,
-    whole: bool = False,
-    others: dict[str, Any] | None = None,
-) -> tuple[Call, Cache | None]:
-    """Read two operands. Unless the `whole` second is wanted, only `plan_match` may look at it."""
-    _, members = arguments.values()
-    if isinstance(members, KeyStore):
-        return members.read(arguments, request, whole, others)
-    return Call(arguments, axis, request.batch_dims, None, others), None
+def describe_keys(call: Call, count: int, *, hide_text_width: bool) -> str:
+    """Describe `count` keys that are like the one operand of a call."""
+    (members,) = call.operands
+    what = "keys" if members.row_shape is None else f"rows of shape {members.row_shape}"
+    dtypes = []
+    for column in members.parts or (members,):
+        is_text = column.dtype.kind in "SU"
+        dtypes.append("text" if is_text and hide_text_width else str(column.dtype))
+    backend = call.result_backend
+    description = f"{count} {what}, dtype={' and '.join(dtypes)}, library={backend.name}"
+    if call.b.has(OBJECT) or backend.device is None:
+        return description
+    return f"{description}, device={backend.device}"
 
 
 class FixedStore(KeyStore):
-    """Nothing may change `members` afterwards. Tables are built on first use, and never pickled."""
+    """Members that nothing may change. Indexes are built on first use, and never pickled."""
 
     def __init__(self, members: Any, axis: int | None) -> None:
         self.members = self.example = members
         self.axis = axis
         is_array = type(members) is np.ndarray or library_of(members) not in (None, "numpy")
-        self._readable = members if is_array else CachedArgument(members)
+        self._argument = members if is_array else CachedArgument(members)
         self._is_ready = True  # False if a graph only recorded the copy of the members
         self._caches: dict[tuple[Any, ...], IndexCache] = {}  # by how the members were read
 
@@ -90,76 +118,69 @@ class FixedStore(KeyStore):
         return FixedStore, (self.members, self.axis)
 
     def __sizeof__(self) -> int:
-        """For schedulers that weigh data; a hash table takes a few times its members."""
+        """Tell schedulers that weigh data that a hash table takes a few times its members."""
         return 4 * int(getattr(self.members, "nbytes", sys.getsizeof(self.members)))
 
-    def read(
+    def read_pair(
         self,
         arguments: dict[str, Any],
-        request: MatchRequest,
-        whole: bool,
+        request: PairRequest,
+        *,
+        needs_members: bool,
         others: dict[str, Any] | None,
-    ) -> tuple[Call, Cache | None]:
-        first, second = arguments
-        arguments = {
-            first: arguments[first],
-            second.replace("test_elements", "keys"): self._readable,
-        }
-        call = Call(arguments, self.axis, request.batch_dims, None, others)
-        key = request.equal_nan, *call.readings
-        cache = self._caches.get(key) or self._caches.setdefault(key, IndexCache())
-        return call, cache if self._is_ready else None
+    ) -> tuple[Call, PreparedIndex | None]:
+        _, members_name = arguments
+        arguments = {**arguments, members_name: self._argument}
+        call = Call(arguments, self.axis, request.batch_dims, others=others)
+        if not self._is_ready:
+            return call, None
+        key = (request.equal_nan, *call.readings)
+        # Of two threads that come at once, both get the cache of the first.
+        return call, self._caches.get(key) or self._caches.setdefault(key, IndexCache())
 
-    def warm(self, equal_nan: bool) -> None:
+    def as_array(self) -> Any:
+        call = Call({"keys": self.members}, self.axis)
+        return as_result(call, call.operands[0], self.axis)
+
+    def describe(self) -> str:
+        call = Call({"keys": self.members}, self.axis)
+        return describe_keys(call, call.operands[0].size, hide_text_width=False)
+
+    def build_indexes(self, *, equal_nan: bool) -> None:
         """Build what `contains` needs for elements like the members.
 
         Where a query is one launch, `index_of` gets its table too, so that the first is no slower.
         """
-        request = MatchRequest(equal_nan=equal_nan)
-        call, cache = read({"element": self._readable, "keys": self}, request, None)
-        b, (elements, members) = call.b, call.operands
+        request = PairRequest(equal_nan=equal_nan)
+        call, prepared = read_pair({"element": self._argument, "keys": self}, request)
+        b = call.b
+        elements, members = call.operands
         self._is_ready = not b.capturing
         if b.concrete and self._is_ready:
-            plan_match(b, elements, members, Question(), request, cache)
+            plan_match(b, elements, members, Question(), request, prepared)
             if lookup_prepares_positions(engine_for(b).profile):
-                plan_match(b, elements, members, LOCATE, request, cache)
+                plan_match(b, elements, members, LOCATE, request, prepared)
+
+    def _example_argument(self) -> Any:
+        return self._argument
 
 
-def in_order(members: Any, axis: int | None) -> Any:
-    """A set, sorted as `unique` sorts it, as a view that reads alike; other data as it is."""
-    if not isinstance(members, (set, frozenset)) or axis not in (None, 0):
-        require_order(keys=members)
-        return members
-    items: list[Any] = list(members)
-    view: Set[Any] = dict.fromkeys(items).keys()
-    call = Call({"keys": view}, axis if items else None)
-    first = (
-        engine_for(call.b)
-        .distinct(call.operands[0], DistinctRequest(equal_nan=False, wanted=Fields(first=True)))
-        .first
-    )
-    return dict.fromkeys(items[position] for position in first.tolist()).keys()
+def sorted_if_set(keys: Any, axis: int | None) -> Any:
+    """Sort a set as `unique` does, into a dict view, which is read alike. Other data is kept."""
+    if not isinstance(keys, (set, frozenset)) or axis not in (None, 0):
+        require_order(keys=keys)
+        return keys
+    items = list(keys)
+    call = Call({"keys": dict.fromkeys(items).keys()}, axis if items else None)
+    request = DistinctRequest(equal_nan=False, wanted=Fields(first=True))
+    order = engine_for(call.b).distinct(call.operands[0], request).first
+    return dict.fromkeys(items[position] for position in order.tolist()).keys()
 
 
-def storable(members: Any) -> Any:
-    if isinstance(members, Columns):
-        return Columns(tuple(map(storable, members.arrays)))
-    return (
-        members
-        if library_of(members) is None
-        else Call({"keys": members}).result_backend.storable(members)
-    )
-
-
-def as_one_element(value: Any, kept: KeyStore) -> Any:
-    """A single value or row, as Python's `in` would take it, as an operand."""
-    if isinstance(kept.example, Columns) or (kept.axis == 0 and is_frame(kept.example)):
-        return value if isinstance(value, Columns) else [value]
-    if kept.axis is None:
-        plain = isinstance(value, (int, float, complex, list)) or hasattr(value, "shape")
-        return value if plain else np.fromiter([value], dtype=object)
-    members = kept._readable if isinstance(kept, FixedStore) else kept.example
-    call = Call({"value": value, "keys": members})
-    row = call.operands[0]
-    rows = row.backend.xp.expand_dims(row.array, axis=kept.axis)
-    return call.result(rows) if row.backend is call.b else rows
+def storable(keys: Any) -> Any:
+    """Return what to pickle so that the keys come back, in their library and on their device."""
+    if isinstance(keys, Columns):
+        return Columns(tuple(map(storable, keys.arrays)))
+    if library_of(keys) is None:
+        return keys
+    return Call({"keys": keys}).result_backend.storable(keys)

@@ -1,4 +1,4 @@
-"""The one place where two operands become a match."""
+"""The one place where two operands become a match, and the indexes that a lookup keeps for it."""
 
 from __future__ import annotations
 
@@ -16,12 +16,19 @@ from .._plan.membership import expected_elements, hashes_rows, lookup_converts_q
 from .._threads import ForkSafeLock
 
 
-class Cache(Protocol):
-    """What a set that is asked many times has built."""
+class PreparedIndex(Protocol):
+    """What a lookup has built of its members, so that a query need not index them again."""
 
     def match(
-        self, b: Backend, elements: Operand, members: Operand, question: Question, equal_nan: bool
-    ) -> Match | None: ...
+        self,
+        b: Backend,
+        elements: Operand,
+        members: Operand,
+        question: Question,
+        *,
+        equal_nan: bool,
+    ) -> Match | None:
+        """Plan a match, or return None if the members must be indexed as in any other call."""
 
 
 def plan_match(
@@ -30,21 +37,23 @@ def plan_match(
     members: Operand,
     question: Question,
     request: MatchRequest,
-    cache: Cache | None = None,
+    prepared: PreparedIndex | None = None,
 ) -> Match:
+    """Plan how to answer a question about each element, by the cheapest way that is open."""
     if question.positions:
         b.check_index(members.size - 1)
     x = elements.array
     has_few_categories = isinstance(x, Coded) and len(x) > len(x.categories)
     if has_few_categories and elements.backend is b and not request.batch_dims:
         categories = replace(elements, array=x.categories, shape=x.categories.shape, mask=None)
-        return CategoricalMatch(
-            plan_match(b, categories, members, question, request, cache), x.codes
-        )
-    engine, match = engine_for(b), None
+        of_categories = plan_match(b, categories, members, question, request, prepared)
+        return CategoricalMatch(of_categories, x.codes)
+
+    engine = engine_for(b)
+    match = None
     if request.kind is None and not request.batch_dims and elements.size:
-        if cache is not None:
-            match = cache.match(b, elements, members, question, request.equal_nan)
+        if prepared is not None:
+            match = prepared.match(b, elements, members, question, equal_nan=request.equal_nan)
         if match is None and request.assume_sorted:
             match = engine.match_sorted(elements, members, question, request)
     return match or engine.match(elements, members, question, request)
@@ -58,16 +67,24 @@ class _Built:
 
 
 class IndexCache:
-    """The encoders and indexes of one set of members, which must never change."""
+    """The `PreparedIndex` of members that never change.
+
+    It builds an index when the first query needs it: one for each device, key type and question.
+    """
 
     def __init__(self) -> None:
         self._built: dict[tuple[Any, ...], _Built] = {}
         self._lock = ForkSafeLock()
 
     def match(
-        self, b: Backend, elements: Operand, members: Operand, question: Question, equal_nan: bool
+        self,
+        b: Backend,
+        elements: Operand,
+        members: Operand,
+        question: Question,
+        *,
+        equal_nan: bool,
     ) -> Match | None:
-        """None if no index can be kept."""
         # What a tracer builds must not outlive the trace, and each shard is matched under one.
         if not (b.concrete and members.size) or b.sharded:
             return None
@@ -91,7 +108,7 @@ class IndexCache:
         return engine.ask(built.index, built.encoder.stream(elements), question)
 
     def _built_by(self, engine: Engine, key: tuple[Any, ...]) -> _Built | None:
-        """What another engine has built is replaced, not kept beside."""
+        """Return what this engine has built. Another's work is replaced, not kept beside it."""
         built = self._built.get(key)
         return built if built is not None and built.engine_name == engine.name else None
 
@@ -103,7 +120,7 @@ def _build(
     keys = encoder.known.read()
     elements = expected_elements(engine.profile)
     if keys.words.ndim == 2 and not hashes_rows(engine.profile, elements, None, capturing=False):
-        return _Built(engine.name, encoder, None)
+        return _Built(engine.name, encoder, index=None)
     index = engine.index(keys, elements, positions=positions).build()
     engine.b.synchronize()  # later queries may come on other streams
     return _Built(engine.name, encoder, index)

@@ -1,138 +1,170 @@
-"""nearest: both operands go on one line, in a form in which their order is exact."""
+"""nearest: both operands get keys whose order is exact, and each element finds its closest key."""
 
 from __future__ import annotations
 
 import numbers
 from dataclasses import replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from .._backends import Backend
-from .._core import (
-    MatchRequest,
-    Question,
-)
+from .._core import Question
 from .._core.nearest import NearestMatch, Side, Tolerance
 from .._core.rows import fold
 from .._dtypes import Array, DType, Number
 from .._engines import engine_for
 from .._inputs import NO_TRAITS, Call, Operand, require_order
 from .._keys import Keys, Stream, convert, distances, either, join, nan_mask, ordering
-from .lookup import read
-from .membership import checked_missing, refuse_absent
+from .absences import checked_missing, refuse_absent
+from .lookup import read_pair
 from .promotion import HALVED, as_dtype, holds
+from .requests import PairRequest, request_class
 
 
-def nearest(
-    x: Any,
-    members: Any,
-    *,
-    atol: Any = None,
-    rtol: Any = None,
-    missing: int | str = -1,
-    assume_sorted: bool = False,
-) -> Array:
-    require_order(x=x, keys=members)
-    call, _ = read({"x": x, "keys": members}, MatchRequest(), None, whole=True)
-    b, (given, _) = call.b, call.operands
-    question = Question(positions=True, missing=checked_missing(call, missing))
-    first, second, unit = distances.on_one_line(*call.operands)
-    tolerance = _tolerance(atol, rtol, unit)
-    b.check_index(second.size - 1)
-    if first.size and second.size:
-        first, second = _on_device(call, first), _on_device(call, second)
-        real = _real_dtype(b, first, second)
-        own, known = _sides(b, first, second, real)
-        found = NearestMatch(
+@request_class
+class NearestRequest(PairRequest):
+    atol: Any = None
+    rtol: Any = None
+    missing: int | str = -1
+
+    def beside_lookup(self, *, equal_nan: bool, axis: int | None) -> Self:
+        """Refuse a lookup of rows. Its `equal_nan` does not matter: NaN is near nothing."""
+        if axis is not None:
+            raise ValueError(f"the lookup was made with axis={axis}, but nearest takes no rows")
+        return self
+
+
+def nearest(request: NearestRequest, x: Any, keys: Any) -> Array:
+    require_order(x=x, keys=keys)
+    call, _ = read_pair({"x": x, "keys": keys}, request, needs_members=True)
+    b = call.b
+    given = call.operands[0]
+    question = Question(positions=True, missing=checked_missing(call, request.missing))
+    elements, members, time_unit = distances.on_one_line(*call.operands)
+    tolerance = _tolerance(request.atol, request.rtol, time_unit)
+    b.check_index(members.size - 1)
+    if elements.size and members.size:
+        elements = _on_working_backend(call, elements)
+        members = _on_working_backend(call, members)
+        real = _real_dtype(b, elements, members)
+        element_keys, member_keys = _ordered_keys(b, elements, members, real)
+        positions = NearestMatch(
             engine_for(b),
-            own,
-            known,
+            _side(b, elements, element_keys),
+            _side(b, members, member_keys),
             question,
             real=real,
             tolerance=tolerance,
-            assume_sorted=assume_sorted,
+            assume_sorted=request.assume_sorted,
         ).run()
     else:
-        found = b.full((first.size,), question.missing, b.index)
-    found = b.reshape(found, given.shape)
-    if isinstance(missing, str):
-        refuse_absent(call, found, "have no key near enough", "an integer as missing=")
-    return call.remask(call.indices(found), given)
+        positions = b.full((elements.size,), question.missing, b.index)
+    positions = b.reshape(positions, given.shape)
+    if isinstance(request.missing, str):
+        refuse_absent(
+            call, positions, fault="have no key near enough", remedy="an integer as missing="
+        )
+    return call.remask(call.indices(positions), given)
 
 
-def _tolerance(atol: Any, rtol: Any, unit: DType) -> Tolerance | None:
+def _tolerance(atol: Any, rtol: Any, time_unit: DType) -> Tolerance | None:
     if atol is None and rtol is None:
         return None
-    if unit is not None:
+    if time_unit is not None:
         if rtol is not None:
             raise ValueError("times have no size for rtol to scale; pass a duration as atol")
-        atol = distances.ticks_in(atol, unit)
-    bounds = []
-    for name, value in (("atol", atol), ("rtol", rtol)):
-        value = 0 if value is None else value[()] if type(value) is np.ndarray else value
-        if not isinstance(value, numbers.Real) or isinstance(value, np.timedelta64):
-            raise TypeError(
-                f"{name} must be a plain real number, in the operands' unit, got {value!r}"
-            )
-        if value < 0 or value != value:
-            raise ValueError(f"{name} must not be negative or NaN, got {value!r}")
-        bounds.append(int(value) if isinstance(value, numbers.Integral) else float(value))
-    if not bounds[1] < 1e30:
+        atol = distances.ticks_in(atol, time_unit)
+    absolute = _checked_bound("atol", atol)
+    relative = _checked_bound("rtol", rtol)
+    if not relative < 1e30:
         raise ValueError(
             f"rtol must be finite and below 1e30, got {rtol!r}; leave it out for no limit"
         )
-    return Tolerance(*bounds)
+    return Tolerance(absolute, relative)
 
 
-def _on_device(call: Call, operand: Operand) -> Operand:
-    b, mask = call.b, operand.mask
+def _checked_bound(name: str, value: Any) -> int | float:
+    """Return a tolerance as a Python number, which is 0 if none was given."""
+    if value is None:
+        return 0
+    if type(value) is np.ndarray:
+        value = value[()]
+    if not isinstance(value, numbers.Real) or isinstance(value, np.timedelta64):
+        raise TypeError(f"{name} must be a plain real number, in the operands' unit, got {value!r}")
+    if value < 0 or value != value:
+        raise ValueError(f"{name} must not be negative or NaN, got {value!r}")
+    return int(value) if isinstance(value, numbers.Integral) else float(value)
+
+
+def _on_working_backend(call: Call, operand: Operand) -> Operand:
+    """Return the operand as plain numbers of a dtype that the call's backend has."""
+    b = call.b
     dtype = Number.int8 if operand.dtype is Number.bool else operand.dtype
-    held = as_dtype(call, operand, dtype if b.has(dtype) else HALVED.get(dtype, Number.float64))
-    mask = mask if mask is None or operand.backend is b else b.from_host(mask)
-    return replace(held, mask=mask, traits=NO_TRAITS, context=NO_TRAITS)
+    if not b.has(dtype):
+        dtype = HALVED.get(dtype, Number.float64)
+    converted = as_dtype(call, operand, dtype)
+    mask = None if operand.mask is None else b.receive(operand.mask, operand.backend)
+    return replace(converted, mask=mask, traits=NO_TRAITS, context=NO_TRAITS)
 
 
-def _real_dtype(b: Backend, first: Operand, second: Operand) -> Number:
-    if Number.longdouble in (first.dtype, second.dtype):
+def _real_dtype(b: Backend, elements: Operand, members: Operand) -> Number:
+    """Return the widest float that is needed and available, for distances."""
+    if Number.longdouble in (elements.dtype, members.dtype):
         return Number.longdouble
     return Number.float64 if b.has(Number.float64) else Number.float32
 
 
-def _sides(b: Backend, first: Operand, second: Operand, real: Number) -> tuple[Side, Side]:
-    pair = first, second
-    candidates = (first.dtype, second.dtype, b.index, real)
-    common = next((c for c in candidates if all(holds(c, o.dtype) for o in pair)), None)
-    if common is None and b.reads_are_free:  # wide integers mostly hold small values
-        fits = (c for c in candidates if all(_fits(b, o, c) for o in pair))
-        common = next(fits, None)
+def _ordered_keys(
+    b: Backend, elements: Operand, members: Operand, real: Number
+) -> tuple[Stream, Stream]:
+    """Return keys of both operands that compare with one another as the values do."""
+    common = _common_dtype(b, elements, members, real)
     if common is None or common is Number.longdouble:
-        words = _ranks(b, pair, real)
-        streams = [Stream.of(b, Keys(part)) for part in (words[: first.size], words[first.size :])]
-    else:
-        streams = [_words(b, convert(b, o.array, o.dtype, common)[0], common) for o in pair]
-    for stream, operand in zip(streams, pair, strict=True):
-        gaps = either(nan_mask(b, operand.array, operand.dtype), operand.mask)
-        stream.valid = None if gaps is None or b.surely_none(gaps) else ~gaps
-    own, known = (Side(s, o.array, o.dtype) for s, o in zip(streams, pair, strict=True))
-    return own, known
+        ranks = _joint_ranks(b, elements, members, real)
+        count = elements.size
+        return Stream.of(b, Keys(ranks[:count])), Stream.of(b, Keys(ranks[count:]))
+    element_values, _ = convert(b, elements.array, elements.dtype, common)
+    member_values, _ = convert(b, members.array, members.dtype, common)
+    return _keys_of(b, element_values, common), _keys_of(b, member_values, common)
 
 
-def _fits(b: Backend, operand: Operand, dtype: Number) -> bool:
-    exact = convert(b, operand.array, operand.dtype, dtype)[1]
+def _common_dtype(b: Backend, elements: Operand, members: Operand, real: Number) -> Number | None:
+    """Return a dtype that holds all values of both operands exactly, if there is one."""
+    candidates = (elements.dtype, members.dtype, b.index, real)
+    for dtype in candidates:
+        if holds(dtype, elements.dtype) and holds(dtype, members.dtype):
+            return dtype
+    if b.reads_are_free:  # wide integers mostly hold small values
+        for dtype in candidates:
+            if _values_fit(b, elements, dtype) and _values_fit(b, members, dtype):
+                return dtype
+    return None
+
+
+def _values_fit(b: Backend, operand: Operand, dtype: Number) -> bool:
+    _, exact = convert(b, operand.array, operand.dtype, dtype)
     return exact is None or bool(exact.all())
 
 
-def _words(b: Backend, values: Array, dtype: Number) -> Stream:
-    return ordering(
-        engine_for(b), Operand("", b, values, dtype, tuple(values.shape)), equal_nan=True
-    ).stream
+def _side(b: Backend, operand: Operand, keys: Stream) -> Side:
+    """Pair an operand's values with their keys, of which NaN and masked ones are not valid."""
+    is_missing = either(nan_mask(b, operand.array, operand.dtype), operand.mask)
+    keys.valid = None if is_missing is None or b.surely_none(is_missing) else ~is_missing
+    return Side(keys, operand.array, operand.dtype)
 
 
-def _ranks(b: Backend, pair: tuple[Operand, Operand], real: Number) -> Array:
-    """No one dtype holds both operands, so their points are ranked together."""
-    points = [distances.as_points(b, o.array, o.dtype, real) for o in pair]
-    rounded = b.xp.concat([point.rounded for point in points])
-    rests = [b.xp.zeros_like(p.rounded) if p.rest is None else p.rest for p in points]
-    parts = (_words(b, part, real).read().words for part in (rounded, b.xp.concat(rests)))
-    return fold(engine_for(b), join(b, *parts), may_read=b.reads_are_free)
+def _keys_of(b: Backend, values: Array, dtype: Number) -> Stream:
+    operand = Operand("", b, values, dtype, tuple(values.shape))
+    return ordering(engine_for(b), operand, equal_nan=True).stream
+
+
+def _joint_ranks(b: Backend, elements: Operand, members: Operand, real: Number) -> Array:
+    """Rank the values of two operands that no one dtype holds, each as a float and its rest."""
+    xp = b.xp
+    points = [distances.as_points(b, o.array, o.dtype, real) for o in (elements, members)]
+    rounded = xp.concat([point.rounded for point in points])
+    rests = xp.concat([xp.zeros_like(p.rounded) if p.rest is None else p.rest for p in points])
+    rounded_words = _keys_of(b, rounded, real).read().words
+    rest_words = _keys_of(b, rests, real).read().words
+    return fold(engine_for(b), join(b, rounded_words, rest_words), may_read=b.reads_are_free)

@@ -4,82 +4,115 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
+from enum import Enum
 from typing import Any, NoReturn
 
 import numpy as np
 
-from .._backends import Backend
-from .._core import (
-    LOCATE,
-    AbsentError,
-    Gather,
-    Match,
-    MatchRequest,
-)
+from .._core import LOCATE, AbsentError, Gather, Match
 from .._dtypes import Array, DType
 from .._engines import engine_for
 from .._inputs import Call, Nullable, Operand, arrays_in, require_order
 from .._inputs.units import check_units, units_of
-from .._keys import convert
 from .._threads import finishing_first
-from .lookup import read
-from .matching import Cache, plan_match
-from .membership import refuse_absent
-from .promotion import holds
-from .remap_values import fits, read_default, read_values, result_dtype
-from .subsets import holds_for_none
+from .absences import refuse_absent
+from .lookup import read_pair
+from .matching import PreparedIndex, plan_match
+from .remap_values import Replacements, read_default, read_values
+from .requests import PairRequest, request_class
+from .subsets import IS_ABSENT, holds_for_none
+
+
+class _NoDefault(Enum):
+    RAISE = "raise"
+
+    def __repr__(self) -> str:
+        return "<raise>"
+
+
+NO_DEFAULT = _NoDefault.RAISE  # None cannot say this, since it is a valid default
+
+
+@request_class
+class RemapRequest(PairRequest):
+    out: Array = None
 
 
 def remap(
-    x: Any,
-    members: Any,
-    values: Any,
-    *default: Any,
-    equal_nan: bool = False,
-    axis: int | None = None,
-    out: Any = None,
+    request: RemapRequest, x: Any, keys: Any, values: Any, default: Any = NO_DEFAULT
 ) -> Array:
-    """Without a `default`, an absent element raises."""
-    require_order(x=x, keys=members, values=values)
-    others = dict(zip(("values", "default"), (values, *default), strict=False))
-    request = MatchRequest(equal_nan=equal_nan)
-    call, cache = read({"x": x, "keys": members}, request, axis, True, others)
-    b, (elements, members) = call.b, call.operands
-    if not default:
-        b.check_concrete(
-            "remap must read its result to raise for an absent element", "pass default="
-        )
-    if default:
-        check_units([*units_of("values", values), *units_of("default", default[0])])
-    entries = read_values(call, values, members)
-    shape = elements.shape + entries.shape[1:]
-    fallback = read_default(call, default[0], entries, shape) if default else None
-    whole = fallback is not None and fallback.shape not in ((), entries.shape[1:])
+    """Replace each element by its key's value. Without a default, an absent element raises."""
+    require_order(x=x, keys=keys, values=values)
+    has_default = default is not NO_DEFAULT
+    others = {"values": values, "default": default} if has_default else {"values": values}
+    call, prepared = read_pair({"x": x, "keys": keys}, request, needs_members=True, others=others)
+    b = call.b
+    out = request.out
+    elements, members = call.operands
+
+    replacements = _read_replacements(call, values, default)
     if out is None:
-        dtype, direct = result_dtype(call, entries, fallback, whole), None
+        dtype = replacements.result_dtype(call)
+        direct_out = None
     else:
-        dtype, direct = _checked_out(call, out, shape, entries, fallback)
+        dtype, direct_out = _checked_out(call, out, replacements)
     call.refuse_mask(elements)
-    if fallback is not None and fallback.mask is not None and default[0] is not x:
+    has_masked_default = replacements.default is not None and replacements.default.mask is not None
+    if has_masked_default and default is not x:
         raise TypeError("default has masked entries; pass default.filled(...)")
 
-    # Whatever would be written or masked is checked first; else an absence shows on the way.
-    strict = not default and out is None and elements.mask is None
-    if not (default or strict or holds_for_none(b, elements, members, request, cache, absent=True)):
-        _refuse(call, request, cache)
-    last = b.full((1, *entries.shape[1:]), 0, dtype)
-    if fallback is not None and not whole:
-        last = b.xp.broadcast_to(_converted(b, fallback, dtype), last.shape)
-    table = b.xp.concat([_converted(b, entries, dtype), last])
-    own = _defaults(b, fallback, dtype) if fallback is not None and whole else None
+    # An absence can raise on the way, unless `out` is being written or the element is masked.
+    raises_on_the_way = not has_default and out is None and elements.mask is None
+    if not has_default and not raises_on_the_way:
+        absences = plan_match(b, elements, members, IS_ABSENT, request, prepared)
+        if not holds_for_none(b, absences, elements):
+            _raise_for_absent(call, request, prepared)
+
+    gather = Gather(
+        table=replacements.table(b, dtype),
+        default=replacements.elementwise_default(b, dtype),
+        out=direct_out,
+        strict=raises_on_the_way,
+    )
     with suppress(AbsentError):
-        match = plan_match(b, elements, members, LOCATE, request, cache)
-        gather = Gather(table, own, direct, strict)
-        operands = [elements, members, entries] + ([] if fallback is None else [fallback])
-        if out is None or not _overlaps_an_input(call, out, (x, values, *default), operands):
-            return call.deliver(engine_for(b).gather(match, gather), elements, out)
-        return _overwrite_input(call, match, gather, out)
-    _refuse(call, request, cache)
+        match = plan_match(b, elements, members, LOCATE, request, prepared)
+        operands = [elements, members, *replacements.operands]
+        if out is not None and _overlaps_an_input(call, out, [x, keys, values, default], operands):
+            return _overwrite_input(call, match, gather, out)
+        return call.deliver(engine_for(b).gather(match, gather), elements, out)
+    _raise_for_absent(call, request, prepared)
+
+
+def _read_replacements(call: Call, values: Any, default: Any) -> Replacements:
+    elements, members = call.operands
+    if default is NO_DEFAULT:
+        call.b.check_concrete(
+            "remap must read its result to raise for an absent element", "pass default="
+        )
+        return Replacements(read_values(call, values, members), default=None)
+    check_units([*units_of("values", values), *units_of("default", default)])
+    entries = read_values(call, values, members)
+    result_shape = elements.shape + entries.shape[1:]
+    return Replacements(entries, read_default(call, default, entries, result_shape))
+
+
+def _checked_out(call: Call, out: Any, replacements: Replacements) -> tuple[DType, Array]:
+    """Return the dtype of `out`, and the array that blocks can be written straight into, if any."""
+    shape = call.operands[0].shape + replacements.entry_shape
+    read_by_block = [] if replacements.default is None else [replacements.default]
+    direct_out = call.check_out(out, shape, *read_by_block, any_dtype=True)
+    dtype = call.b.dtype_of(call.result_backend.unwrap(out))
+    replacements.check_out_dtype(dtype)
+    return dtype, direct_out
+
+
+def _raise_for_absent(
+    call: Call, request: RemapRequest, prepared: PreparedIndex | None
+) -> NoReturn:
+    elements, members = call.operands
+    positions = plan_match(call.b, elements, members, LOCATE, request, prepared).run()
+    refuse_absent(call, positions, fault="are not in keys", remedy="default=")
+    raise AssertionError("an element was absent, and then found")
 
 
 def _overlaps_an_input(
@@ -110,35 +143,3 @@ def _overwrite_input(call: Call, match: Match, gather: Gather, out: Any) -> Arra
     result = engine.gather(match, gather)
     with finishing_first():
         return call.deliver(result, elements, out)
-
-
-def _refuse(call: Call, request: MatchRequest, cache: Cache | None) -> NoReturn:
-    found = plan_match(call.b, call.operands[0], call.operands[1], LOCATE, request, cache).run()
-    refuse_absent(call, found, "are not in keys", "default=")
-    raise AssertionError("an element was absent, and then found")
-
-
-def _defaults(b: Backend, default: Operand, dtype: DType) -> Array:
-    widens = default.dtype.kind in "iu" and dtype.kind in "iu" and holds(dtype, default.dtype)
-    is_cast_on_the_way = widens and default.backend is b
-    return default.array if is_cast_on_the_way else _converted(b, default, dtype)
-
-
-def _converted(b: Backend, operand: Operand, dtype: DType) -> Array:
-    array = convert(operand.backend, operand.array, operand.dtype, dtype)[0]
-    return b.receive(array, operand.backend)
-
-
-def _checked_out(
-    call: Call, out: Any, shape: tuple[int, ...], values: Operand, default: Operand | None
-) -> tuple[DType, Array]:
-    """The dtype of `out`, and the array that blocks can be written straight into, if any."""
-    direct = call.check_out(out, shape, *[default] if default else [], any_dtype=True)
-    dtype = call.b.dtype_of(call.result_backend.unwrap(out))
-    for operand in (values, default):
-        if operand is not None and not fits(operand, dtype):
-            raise ValueError(
-                f"out has dtype {dtype}, which cannot hold {operand.name} ({operand.dtype}) "
-                "exactly; pass a wider out, or none"
-            )
-    return dtype, direct

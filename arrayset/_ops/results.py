@@ -1,4 +1,4 @@
-"""Elements chosen for a result, and results of a fixed size."""
+"""Turns chosen elements into results, which may have a fixed size."""
 
 from __future__ import annotations
 
@@ -8,16 +8,18 @@ from typing import Any
 import numpy as np
 
 from .._backends import Backend
-from .._core import (
-    Selection,
-)
+from .._core import DistinctRequest, Fields, Selection
 from .._dtypes import Array
+from .._engines import engine_for
 from .._inputs import Call, Operand
 from .._keys import convert
-from .promotion import settled
+from .promotion import unpacked
+
+_LARGEST_SIZE = 1 << 48  # libraries overflow on longer arrays, and say nothing
 
 
 def check_size(b: Backend, size: Any, function: str) -> None:
+    """Raise unless `size` is a length, or is None where shapes may depend on values."""
     if size is None:
         b.check_concrete(
             f"the length of the result of {function} depends on the values", "pass size= to fix it"
@@ -26,68 +28,93 @@ def check_size(b: Backend, size: Any, function: str) -> None:
         raise TypeError(f"size must be None or an integer known before tracing, got {size!r}")
     elif size < 0:
         raise ValueError(f"size must not be negative, got {size}")
-    elif size > min(b.index.max, 1 << 48):  # libraries overflow on such lengths, and say nothing
+    elif size > min(b.index.max, _LARGEST_SIZE):
         raise MemoryError(f"size={size:,} is more elements than an array can hold; pass less")
+
+
+def place_of_smallest(b: Backend, operand: Operand) -> Array:
+    """Return where the smallest element first stands, in an array of length one."""
+    request = DistinctRequest(equal_nan=True, wanted=Fields(first=True))
+    return engine_for(b).distinct(operand, request).first[:1]
+
+
+def as_result(call: Call, operand: Operand, axis: int | None) -> Any:
+    """Return a copy of all elements, as a function would return them."""
+    everything = operand.taken(operand.backend.arange(operand.size))
+    return Sizer(call.b, Selection(everything), size=None).values(call, fill_value=None, axis=axis)
 
 
 class Sizer:
     """Cuts or pads a selection's fields to `size`. With `size=None` it changes nothing."""
 
     def __init__(self, b: Backend, selection: Selection, size: int | None) -> None:
-        self._b, self._selection, self._size = b, selection, size
+        self._b = b
+        self._selection = selection
+        self._size = size
         if size is not None:
             self._count = selection.chosen.size
             self._places = b.arange(size)
-            real_count = selection.real_count
-            self._real_count = (
-                b.full((), self._count, b.index) if real_count is None else real_count
-            )
+            self._real_count = selection.real_count
+            if self._real_count is None:
+                self._real_count = b.full((), self._count, b.index)
 
-    def __call__(self, field: Array, filler: Array = None) -> Array:
-        """Pad with `filler`, of length one; by default with the smallest element's entry."""
+    def fitted(self, field: Array, filler: Array = None) -> Array:
+        """Cut a field, or pad it with `filler`, an array of length one.
+
+        By default it is padded with the smallest element's entry, or with 0 if there is none.
+        """
         if self._size is None:
             return field
-        b, smallest = self._b, self._selection.smallest
-        padding = b.full((1,), self._count, b.index)
+        b = self._b
+        filler_place = b.full((1,), self._count, b.index)  # it is appended to the field
         if filler is None:
             filler = b.full((1, *field.shape[1:]), 0, b.dtype_of(field))
-            own = b.full((1,), 0, b.index) if smallest is None else smallest
-            padding = b.xp.where(self._real_count > 0, own, padding)
-        sources = b.xp.where(self._places < self._real_count, self._places, padding)
+            smallest = self._selection.smallest
+            if smallest is None:
+                smallest = b.full((1,), 0, b.index)
+            filler_place = b.xp.where(self._real_count > 0, smallest, filler_place)
+        sources = b.xp.where(self._places < self._real_count, self._places, filler_place)
         return b.take(b.xp.concat([field, filler]), sources)
 
     def padded_with(self, field: Array, value: int) -> Array:
-        return self(field, self._b.full((1,), value, self._b.dtype_of(field)))
+        return self.fitted(field, self._b.full((1,), value, self._b.dtype_of(field)))
 
     def values(self, call: Call, fill_value: Any, axis: int | None) -> Any:
-        """The chosen elements as a result: padded, masked, and with their rows' shape."""
+        """Return the chosen elements as a result: padded, masked, and with their rows' shape."""
         chosen = self._selection.chosen
         if not chosen.parts:
             call.check_unit("fill_value", fill_value)
-            return self._values(call, chosen, fill_value, axis)
-        fills = _per_column(fill_value, len(chosen.parts))
-        parts = (replace(part, mask=chosen.mask) for part in chosen.parts)
-        return call.joined(
-            [self._values(call, *own, axis) for own in zip(parts, fills, strict=True)]
-        )
+            return self._column(call, chosen, fill_value, axis)
+        fill_values = _fill_value_per_column(fill_value, len(chosen.parts))
+        columns = [
+            self._column(call, replace(part, mask=chosen.mask), part_fill_value, axis)
+            for part, part_fill_value in zip(chosen.parts, fill_values, strict=True)
+        ]
+        return call.joined(columns)
 
-    def _values(self, call: Call, chosen: Operand, fill_value: Any, axis: int | None) -> Array:
-        b, chosen = self._b, settled(chosen)
-        padded = self._size is not None and fill_value is not None
-        filler = _filler(b, chosen, fill_value) if padded else None
-        values = self(chosen.array, filler)
+    def _column(self, call: Call, chosen: Operand, fill_value: Any, axis: int | None) -> Array:
+        b = self._b
+        chosen = unpacked(chosen)
+        uses_fill_value = self._size is not None and fill_value is not None
+        filler = _filler(b, chosen, fill_value) if uses_fill_value else None
+        values = self.fitted(chosen.array, filler)
         result = call.result(_restore_rows(b, values, chosen, axis))
         if not call.masked or not call.gives_numpy:
             return result
         if chosen.mask is None:
             return np.ma.MaskedArray(result)
-        mask = self.padded_with(chosen.mask, False) if padded else self(chosen.mask)
-        mask = np.broadcast_to(mask.reshape(-1, *[1] * (values.ndim - 1)), values.shape)
+        if uses_fill_value:
+            mask = self.padded_with(chosen.mask, value=False)
+        else:
+            mask = self.fitted(chosen.mask)
+        if chosen.row_shape is not None:  # a row's flag covers all its values
+            mask = np.broadcast_to(mask[:, np.newaxis], values.shape)
         return np.ma.MaskedArray(result, mask=_restore_rows(b, mask.copy(), chosen, axis))
 
 
-def _per_column(fill_value: Any, count: int) -> list[Any]:
-    if not isinstance(fill_value, (tuple, list)) and not getattr(fill_value, "ndim", 0):
+def _fill_value_per_column(fill_value: Any, count: int) -> list[Any]:
+    is_scalar = not isinstance(fill_value, (tuple, list)) and not getattr(fill_value, "ndim", 0)
+    if is_scalar:
         return [fill_value] * count
     if len(fill_value) != count:
         raise ValueError(
@@ -98,13 +125,14 @@ def _per_column(fill_value: Any, count: int) -> list[Any]:
 
 
 def _restore_rows(b: Backend, values: Array, like: Operand, axis: int | None) -> Array:
+    """Give flat rows their shape back, and move them to `axis`."""
     if like.row_shape is None:
         return values
     return b.xp.moveaxis(b.reshape(values, (values.shape[0], *like.row_shape)), 0, axis)
 
 
 def _filler(b: Backend, like: Operand, fill_value: Any) -> Array:
-    """`fill_value` as one element of the result."""
+    """Return `fill_value` as an array of one element like those of an operand."""
     if like.dtype.kind == "O" and like.row_shape is None:
         return np.fromiter([fill_value], dtype=object)
     if like.dtype.kind == "V" and isinstance(fill_value, tuple):
@@ -124,9 +152,3 @@ def _filler(b: Backend, like: Operand, fill_value: Any) -> Array:
     if isinstance(value, np.ndarray):
         value = b.receive(value, fill.backend)
     return b.reshape(b.xp.broadcast_to(value, row_shape), (1, *like.array.shape[1:]))
-
-
-def as_result(call: Call, operand: Operand, axis: int | None) -> Any:
-    """A copy of all elements, as a function would return them."""
-    everything = operand.taken(operand.backend.arange(operand.size))
-    return Sizer(call.b, Selection(everything), None).values(call, None, axis)

@@ -11,20 +11,26 @@ from .._inputs.operand import PARTS
 
 
 def as_parts(operand: Operand) -> Operand:
+    """Split rows or records into their columns. Plain values are one column."""
     if operand.parts:
         return operand
-    b, x = operand.backend, operand.array
+    b = operand.backend
+    x = operand.array
     if operand.row_shape is not None:
         columns = [x[..., number] for number in range(x.shape[-1])]
+    elif operand.dtype.kind == "V":
+        columns = [x[name] for name in operand.dtype.names]
     else:
-        columns = [x[name] for name in operand.dtype.names] if operand.dtype.kind == "V" else [x]
+        columns = [x]
     plain = replace(operand, mask=None, row_shape=None)
     parts = tuple(replace(plain, array=column, dtype=b.dtype_of(column)) for column in columns)
     return replace(operand, array=None, dtype=PARTS, row_shape=None, parts=parts)
 
 
 def from_parts(operand: Operand, like: Operand) -> Operand:
-    b, columns = operand.backend, [part.array for part in operand.parts]
+    """Join an operand's columns into the rows, records or plain values that `like` has."""
+    b = operand.backend
+    columns = [part.array for part in operand.parts]
     if like.row_shape is not None:
         array = b.xp.stack(columns, axis=1)
     elif like.dtype.kind == "V":

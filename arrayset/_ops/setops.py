@@ -1,18 +1,12 @@
-"""The set operations: each keeps some elements, then takes the distinct ones."""
+"""The operations on two sets: each keeps some elements, then takes the distinct ones."""
 
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, Self
 
 from .._backends import Backend
-from .._core import (
-    DistinctRequest,
-    Fields,
-    MatchRequest,
-    Question,
-    Selection,
-)
+from .._core import LOCATE, DistinctRequest, Fields, Selection
 from .._core.consecutive import compressed, run_heads
 from .._core.duplicated import repeats
 from .._core.probes.sort import true_positions
@@ -21,193 +15,208 @@ from .._dtypes import Array, DType
 from .._engines import engine_for, host_engine
 from .._inputs import Call, Operand, require_order
 from .._keys import missing_elements
-from .lookup import read
+from .lookup import read_pair
 from .matching import plan_match
 from .promotion import as_dtype, concat, joined, result_dtype
-from .results import Sizer, check_size
+from .requests import PairRequest, request_class
+from .results import Sizer, check_size, place_of_smallest
+from .subsets import IS_ABSENT, IS_PRESENT
 
 
-class SetRequest(NamedTuple):
-    """The options that all share."""
+@request_class
+class SetRequest(PairRequest):
+    """The options of the set operations. Here `assume_sorted` goes with `both_sorted`."""
 
-    axis: int | None = None
     size: int | None = None
     fill_value: Any = None
     sorted: bool = True
-    assume_sorted: bool = False
+    return_indices: bool = False  # of an intersection
+    assume_unique: bool = False  # of a difference, whose elements then keep their order
+
+    @property
+    def is_default(self) -> bool:
+        """Whether only the sorted distinct values are wanted, which a small call can give."""
+        has_flag = self.assume_sorted or self.return_indices or self.assume_unique
+        return not has_flag and self.sorted and self.axis is None and self.size is None
 
 
-def intersect1d(
-    ar1: Any, ar2: Any, *, layout: SetRequest, equal_nan: bool, indices: bool = False
-) -> tuple[Array, ...]:
-    if indices:
+@request_class
+class UnionRequest(SetRequest):
+    def beside_lookup(self, *, equal_nan: bool, axis: int | None) -> Self:
+        """Take only the lookup's `axis`: a union keeps one NaN, whatever `equal_nan` says."""
+        return super().beside_lookup(equal_nan=False, axis=axis)
+
+
+def intersect1d(request: SetRequest, ar1: Any, ar2: Any) -> tuple[Array, ...]:
+    """Return the shared values, then their positions in each operand if those were asked for."""
+    if request.is_default:
+        values = host_engine().small_set_operation(ar1, ar2, "both")
+        if values is not None:
+            return (values,)
+    if request.return_indices:
         require_order(ar1=ar1, ar2=ar2)
-    plain = _is_plain(layout) and not indices
-    if plain and (values := host_engine().small_set_operation(ar1, ar2, "both")) is not None:
-        return (values,)
-    call, first, second = _begin("intersect1d", ar1, ar2, layout, ordered=1)
-    b, options = call.b, _options(layout, equal_nan)
-    found, origin = _shared(
-        call, first, second, result_dtype(call, first, second), layout, options, indices
-    )
-    sized = Sizer(b, found, layout.size)
-    values = sized.values(call, layout.fill_value, layout.axis)
-    if not indices:
-        return (values,)
-    in_first = found.first if origin is None else b.take(origin, found.first)
-    shared = replace(found.chosen, mask=None)
-    in_second = plan_match(b, shared, second, Question(positions=True), options).run()
-    padded = sized.padded_with(in_first, first.size), sized.padded_with(in_second, second.size)
-    return values, *map(call.indices, padded)
-
-
-def _shared(
-    call: Call,
-    first: Operand,
-    second: Operand,
-    dtype: DType,
-    layout: SetRequest,
-    options: MatchRequest,
-    indices: bool = False,
-) -> tuple[Selection, Array]:
-    """The distinct shared elements, and where in `first` those stood that they are chosen from."""
+    elif not request.sorted:
+        require_order(ar1=ar1)
+    call, first, second = _read_sets("intersect1d", request, ar1, ar2)
     b = call.b
-    swap = layout.assume_sorted and b.concrete and second.size < first.size
-    if swap and not indices:  # in sorted operands, the few are searched among the many
+    shared = shared_elements(call, first, second, result_dtype(call, first, second), request)
+    sizer = Sizer(b, shared, request.size)
+    values = sizer.values(call, request.fill_value, request.axis)
+    if not request.return_indices:
+        return (values,)
+    in_second = plan_match(b, replace(shared.chosen, mask=None), second, LOCATE, request).run()
+    return (
+        values,
+        call.indices(sizer.padded_with(shared.first, first.size)),
+        call.indices(sizer.padded_with(in_second, second.size)),
+    )
+
+
+def shared_elements(
+    call: Call, first: Operand, second: Operand, dtype: DType, request: SetRequest
+) -> Selection:
+    """Select the distinct shared elements. With `return_indices`, also their places in `first`."""
+    b = call.b
+    may_swap = request.assume_sorted and b.concrete and not request.return_indices
+    if may_swap and second.size < first.size:  # the few are searched among the many
         first, second = second, first
-    keep = _found(b, first, second, options)
+    is_shared = plan_match(b, first, second, IS_PRESENT, request).run()
     # A shared value is of both dtypes, so the result's holds it.
-    held = as_dtype(call, first, dtype, keep, check=b.concrete)
-    kept, origin = _kept(b, replace(held, mask=None), keep, with_origin=indices)
-    return _distinct_kept(b, kept, layout, first=indices), origin
+    converted = replace(as_dtype(call, first, dtype, is_shared, check=b.concrete), mask=None)
+    if not (request.return_indices and b.concrete):
+        survivors = filtered(b, converted, is_shared)
+        return _distinct(b, survivors, request, ascends=request.assume_sorted)
+    positions = b.nonzero(is_shared)
+    shared = _distinct(b, converted.taken(positions), request, ascends=request.assume_sorted)
+    shared.first = b.take(positions, shared.first)
+    return shared
 
 
-def setdiff1d(
-    ar1: Any, ar2: Any, *, layout: SetRequest, equal_nan: bool, assume_unique: bool = False
-) -> Array:
-    plain = _is_plain(layout) and not assume_unique
-    if plain and (values := host_engine().small_set_operation(ar1, ar2, "first")) is not None:
-        return values
-    call, first, second = _begin("setdiff1d", ar1, ar2, layout, ordered=1)
+def setdiff1d(request: SetRequest, ar1: Any, ar2: Any) -> Array:
+    if request.is_default:
+        values = host_engine().small_set_operation(ar1, ar2, "first")
+        if values is not None:
+            return values
+    if not request.sorted:
+        require_order(ar1=ar1)
+    call, first, second = _read_sets("setdiff1d", request, ar1, ar2)
     b = call.b
     call.refuse_mask(first)
-    keep = _found(b, first, second, _options(layout, equal_nan), invert=True)
+    is_absent = plan_match(b, first, second, IS_ABSENT, request).run()
     dtype = result_dtype(call, first, second, of_first=True)
-    kept, _ = _kept(b, as_dtype(call, first, dtype, keep), keep)
-    found = _in_own_order(b, kept, layout) if assume_unique else _distinct_kept(b, kept, layout)
-    return Sizer(b, found, layout.size).values(call, layout.fill_value, layout.axis)
+    survivors = filtered(b, as_dtype(call, first, dtype, is_absent), is_absent)
+    if request.assume_unique:
+        selection = _all_in_order(b, survivors, request)
+    else:
+        selection = _distinct(b, survivors, request, ascends=request.assume_sorted)
+    return sized_values(call, selection, request)
 
 
-def setxor1d(ar1: Any, ar2: Any, *, layout: SetRequest, equal_nan: bool) -> Array:
-    if (
-        _is_plain(layout)
-        and (values := host_engine().small_set_operation(ar1, ar2, "either")) is not None
-    ):
-        return values
-    call, first, second = _begin("setxor1d", ar1, ar2, layout, ordered=2)
-    b, dtype = call.b, result_dtype(call, first, second)
-
-    def only_in(own: Operand, other: Operand) -> Operand:
-        call.refuse_mask(own)
-        keep = _found(b, own, other, _options(layout, equal_nan), invert=True)
-        kept, _ = _kept(b, as_dtype(call, own, dtype, keep), keep)
-        nans = missing_elements(b, kept)
-        if nans is None or b.surely_none(nans):
-            return kept
-        # Each side gives one NaN, which the last step must not merge with the other's.
-        return _kept(b, kept, ~repeats(engine_for(b), kept, "first", equal_nan=True))[0]
-
-    both_sides = concat(b, only_in(first, second), only_in(second, first))
-    found = _distinct_kept(b, both_sides, layout._replace(assume_sorted=False), equal_nan=False)
-    return Sizer(b, found, layout.size).values(call, layout.fill_value, layout.axis)
+def setxor1d(request: SetRequest, ar1: Any, ar2: Any) -> Array:
+    if request.is_default:
+        values = host_engine().small_set_operation(ar1, ar2, "either")
+        if values is not None:
+            return values
+    if not request.sorted:
+        require_order(ar1=ar1, ar2=ar2)
+    call, first, second = _read_sets("setxor1d", request, ar1, ar2)
+    dtype = result_dtype(call, first, second)
+    only_in_first = _unshared(call, first, second, dtype, request)
+    only_in_second = _unshared(call, second, first, dtype, request)
+    survivors = concat(call.b, only_in_first, only_in_second)
+    selection = _distinct(call.b, survivors, request, ascends=False, equal_nan=False)
+    return sized_values(call, selection, request)
 
 
-def union1d(ar1: Any, ar2: Any, *, layout: SetRequest) -> Array:
-    if _is_plain(layout) and (values := host_engine().small_unique(ar1, ar2)) is not None:
-        return values
-    call, *operands = _begin("union1d", ar1, ar2, layout, ordered=2)
-    return _union(call, operands, layout)
+def _unshared(
+    call: Call, elements: Operand, members: Operand, dtype: DType, request: SetRequest
+) -> Operand:
+    """Return the elements that are no members, with at most one NaN."""
+    b = call.b
+    call.refuse_mask(elements)
+    is_absent = plan_match(b, elements, members, IS_ABSENT, request).run()
+    survivors = filtered(b, as_dtype(call, elements, dtype, is_absent), is_absent)
+    is_nan = missing_elements(b, survivors)
+    if is_nan is None or b.surely_none(is_nan):
+        return survivors
+    # Each side gives one NaN, which the last step must not merge with the other's.
+    return filtered(b, survivors, ~repeats(engine_for(b), survivors, "first", equal_nan=True))
 
 
-def _union(call: Call, operands: list[Operand], layout: SetRequest) -> Array:
+def union1d(request: UnionRequest, ar1: Any, ar2: Any) -> Array:
+    if request.is_default:
+        values = host_engine().small_unique(ar1, ar2)
+        if values is not None:
+            return values
+    if not request.sorted:
+        require_order(ar1=ar1, ar2=ar2)
+    call, first, second = _read_sets("union1d", request, ar1, ar2)
+    return union_of(call, [first, second], request)
+
+
+def union_of(call: Call, operands: list[Operand], request: UnionRequest) -> Array:
     for operand in operands:
         call.refuse_mask(operand)
-    b = call.b
-    found = _distinct_kept(b, joined(call, operands), layout._replace(assume_sorted=False))
-    return Sizer(b, found, layout.size).values(call, layout.fill_value, layout.axis)
+    selection = _distinct(call.b, joined(call, operands), request, ascends=False)
+    return sized_values(call, selection, request)
 
 
-def resized(values: Any, layout: SetRequest) -> Array:
-    """The elements in their own order, cut or padded as the layout says."""
-    call = Call({"values": values}, layout.axis)
-    found = _in_own_order(call.b, call.operands[0].flattened(), layout)
-    return Sizer(call.b, found, layout.size).values(call, layout.fill_value, layout.axis)
+def resized(request: SetRequest, values: Any) -> Array:
+    """Return all elements in their order, cut or padded to the request's size."""
+    call = Call({"values": values}, request.axis)
+    selection = _all_in_order(call.b, call.operands[0].flattened(), request)
+    return sized_values(call, selection, request)
 
 
-def _begin(
-    function: str, ar1: Any, ar2: Any, layout: SetRequest, ordered: int
+def _read_sets(
+    function: str, request: SetRequest, ar1: Any, ar2: Any
 ) -> tuple[Call, Operand, Operand]:
-    """The order of appearance follows the first so many `ordered` operands."""
-    if not layout.sorted:
-        require_order(ar1=ar1, ar2=ar2 if ordered > 1 else ())
-    call, _ = read({"ar1": ar1, "ar2": ar2}, MatchRequest(), layout.axis, whole=True)
-    check_size(call.b, layout.size, function)
+    call, _ = read_pair({"ar1": ar1, "ar2": ar2}, request, needs_members=True)
+    check_size(call.b, request.size, function)
     first, second = call.operands
     return call, first.flattened(), second.flattened()
 
 
-def _is_plain(layout: SetRequest) -> bool:
-    return layout.axis is layout.size is None and layout.sorted and not layout.assume_sorted
+def sized_values(call: Call, selection: Selection, request: SetRequest) -> Array:
+    return Sizer(call.b, selection, request.size).values(call, request.fill_value, request.axis)
 
 
-def _options(layout: SetRequest, equal_nan: bool) -> MatchRequest:
-    return MatchRequest(
-        equal_nan=equal_nan, assume_sorted=layout.assume_sorted, both_sorted=layout.assume_sorted
-    )
+def filtered(b: Backend, operand: Operand, keep: Array) -> Operand:
+    """Drop the elements that `keep` does not flag. Where shapes are fixed, mask them instead."""
+    if b.concrete:
+        return compressed(engine_for(b), operand, keep)
+    return replace(operand, mask=~keep if operand.mask is None else ~keep | operand.mask)
 
 
-def _found(
-    b: Backend, elements: Operand, members: Operand, options: MatchRequest, invert: bool = False
-) -> Array:
-    return plan_match(b, elements, members, Question(invert=invert), options).run()
-
-
-def _kept(
-    b: Backend, operand: Operand, keep: Array, with_origin: bool = False
-) -> tuple[Operand, Array]:
-    """Drop elements, and say where the rest stood. Where shapes are fixed, mask them instead."""
-    if not b.concrete:
-        return replace(operand, mask=~keep if operand.mask is None else ~keep | operand.mask), None
-    if not with_origin:
-        return compressed(engine_for(b), operand, keep), None
-    origin = b.nonzero(keep)
-    return operand.taken(origin), origin
-
-
-def _distinct_kept(
-    b: Backend, kept: Operand, layout: SetRequest, equal_nan: bool = True, first: bool = False
+def _distinct(
+    b: Backend, survivors: Operand, request: SetRequest, *, ascends: bool, equal_nan: bool = True
 ) -> Selection:
-    if layout.assume_sorted and b.concrete and kept.mask is None and kept.dtype.kind != "c":
-        return run_heads(engine_for(b), kept, Fields(first), equal_nan=equal_nan)
-    if not layout.sorted and layout.size is None:
-        return first_occurrences(engine_for(b), kept, equal_nan=equal_nan)
-    request = DistinctRequest(
-        equal_nan=equal_nan, wanted=Fields(first), by_appearance=not layout.sorted, drop_masked=True
+    """Select the distinct elements among those that `filtered` has left."""
+    engine = engine_for(b)
+    wanted = Fields(first=request.return_indices)
+    if ascends and b.concrete and survivors.mask is None and survivors.dtype.kind != "c":
+        return run_heads(engine, survivors, wanted, equal_nan=equal_nan)
+    if not request.sorted and request.size is None:
+        return first_occurrences(engine, survivors, equal_nan=equal_nan)
+    grouping = DistinctRequest(
+        equal_nan=equal_nan, wanted=wanted, by_appearance=not request.sorted, drop_masked=True
     )
-    return engine_for(b).distinct(kept, request)
+    return engine.distinct(survivors, grouping)
 
 
-def _in_own_order(b: Backend, kept: Operand, layout: SetRequest) -> Selection:
-    found, places = Selection(kept), None
-    if not b.concrete and kept.size:
-        shown = ~kept.mask
-        found = Selection(kept.taken(true_positions(b, shown)), real_count=b.count(shown))
-        places = b.running_count(shown) - 1
-    if layout.size is not None and layout.fill_value is None and kept.size:
-        smallest = (
-            engine_for(b)
-            .distinct(kept, DistinctRequest(equal_nan=True, wanted=Fields(first=True)))
-            .first[:1]
-        )
-        found.smallest = smallest if places is None else b.take(places, smallest)
-    return found
+def _all_in_order(b: Backend, survivors: Operand, request: SetRequest) -> Selection:
+    """Select every element that `filtered` has left, repeats included."""
+    if not survivors.size:
+        return Selection(survivors)
+    if b.concrete:
+        selection = Selection(survivors)
+        new_places = None
+    else:  # the unmasked elements move to the front
+        is_real = ~survivors.mask
+        moved = survivors.taken(true_positions(b, is_real))
+        selection = Selection(moved, real_count=b.count(is_real))
+        new_places = b.running_count(is_real) - 1
+    if request.size is not None and request.fill_value is None:
+        smallest = place_of_smallest(b, survivors)
+        selection.smallest = smallest if new_places is None else b.take(new_places, smallest)
+    return selection

@@ -5,49 +5,37 @@ from __future__ import annotations
 from typing import Any
 
 from .._backends import Backend, upper_bound
-from .._core import (
-    MatchRequest,
-    Question,
-)
+from .._core import Match, Question
 from .._dtypes import Array
 from .._engines import engine_for
 from .._inputs import Operand
-from .lookup import read
-from .matching import Cache, plan_match
+from .lookup import read_pair
+from .matching import plan_match
+from .requests import PairRequest
+
+IS_PRESENT = Question()
+IS_ABSENT = Question(invert=True)
 
 
-def issubset(
-    a: Any, b: Any, *, equal_nan: bool = False, axis: int | None = None, assume_sorted: bool = False
-) -> Array:
-    request = MatchRequest(equal_nan=equal_nan, assume_sorted=assume_sorted)
-    call, cache = read({"a": a, "b": b}, request, axis)
+def issubset(request: PairRequest, a: Any, b: Any) -> Array:
+    call, prepared = read_pair({"a": a, "b": b}, request)
     elements, members = call.operands
-    return call.result(holds_for_none(call.b, elements, members, request, cache, absent=True))
+    match = plan_match(call.b, elements, members, IS_ABSENT, request, prepared)
+    return call.result(holds_for_none(call.b, match, elements))
 
 
-def isdisjoint(
-    a: Any, b: Any, *, equal_nan: bool = False, axis: int | None = None, assume_sorted: bool = False
-) -> Array:
-    request = MatchRequest(equal_nan=equal_nan, assume_sorted=assume_sorted)
-    call, cache = read({"a": a, "b": b}, request, axis)
+def isdisjoint(request: PairRequest, a: Any, b: Any) -> Array:
+    call, prepared = read_pair({"a": a, "b": b}, request)
     elements, members = call.operands
-    fewer = upper_bound(elements.size) < upper_bound(members.size)
-    if fewer and cache is None and not assume_sorted:
+    has_fewer_elements = upper_bound(elements.size) < upper_bound(members.size)
+    if has_fewer_elements and prepared is None and not request.assume_sorted:
         elements, members = members, elements  # only the side that streams can stop early
-    return call.result(holds_for_none(call.b, elements, members, request, cache, absent=False))
+    match = plan_match(call.b, elements, members, IS_PRESENT, request, prepared)
+    return call.result(holds_for_none(call.b, match, elements))
 
 
-def holds_for_none(
-    b: Backend,
-    elements: Operand,
-    members: Operand,
-    request: MatchRequest,
-    cache: Cache | None,
-    *,
-    absent: bool,
-) -> Array:
-    """A 0-d bool: whether no element is `absent`, or else present. Masked ones do not count."""
-    match = plan_match(b, elements, members, Question(invert=absent), request, cache)
+def holds_for_none(b: Backend, match: Match, elements: Operand) -> Array:
+    """Return a 0-d bool: whether a match answers False for all its unmasked elements."""
     if elements.mask is None:
         return ~engine_for(b).holds_for_any(match)
     return ~b.any(match.run() & b.receive(~elements.mask, elements.backend))

@@ -1,62 +1,92 @@
-"""unique."""
+"""unique: the distinct elements, with their first positions, their inverse and their counts."""
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._core import (
-    DistinctRequest,
-    Fields,
-)
+from .._backends import Backend
+from .._core import DistinctRequest, Fields, Selection
 from .._core.unique import first_occurrences
 from .._dtypes import Array
 from .._engines import engine_for, host_engine
 from .._inputs import Call, Operand, require_order
 from .._keys import missing_has_no_order, nan_mask
+from .requests import Request, request_class
 from .results import Sizer, check_size
 
 
-def unique(
-    ar: Any,
-    *,
-    index: bool = False,
-    inverse: bool = False,
-    counts: bool = False,
-    axis: int | None = None,
-    equal_nan: bool = True,
-    sorted: bool = True,
-    size: int | None = None,
-    fill_value: Any = None,
-) -> tuple[Array, ...]:
-    """The values, then whichever of index, inverse and counts were asked for."""
-    if index or inverse or not sorted:
+@request_class
+class UniqueRequest(Request):
+    return_index: bool = False
+    return_inverse: bool = False
+    return_counts: bool = False
+    equal_nan: bool = True
+    sorted: bool = True
+    size: int | None = None
+    fill_value: Any = None
+
+    @property
+    def is_default(self) -> bool:
+        """Whether only the sorted values are wanted, which a small call can give."""
+        wants_more = self.return_index or self.return_inverse or self.return_counts
+        return not wants_more and self.sorted and self.axis is None and self.size is None
+
+
+class Distinct(NamedTuple):
+    """The results of `unique`. Those that were not asked for are None."""
+
+    values: Array
+    first: Array = None  # what `return_index` asks for
+    inverse: Array = None
+    counts: Array = None
+
+
+def unique(request: UniqueRequest, ar: Any) -> tuple[Array, ...]:
+    """Return the values, then whichever of index, inverse and counts were asked for."""
+    if request.is_default:
+        values = host_engine().small_unique(ar)
+        if values is not None:
+            return (values,)
+    return tuple([result for result in find_distinct(request, ar) if result is not None])
+
+
+def find_distinct(request: UniqueRequest, ar: Any) -> Distinct:
+    """Return the results of `unique` by name."""
+    if request.return_index or request.return_inverse or not request.sorted:
         require_order(ar=ar)
-    elif (
-        not counts
-        and axis is size is None
-        and (values := host_engine().small_unique(ar)) is not None
-    ):
-        return (values,)
-    call = Call({"ar": ar}, axis)
-    b, (operand,) = call.b, call.operands
-    check_size(b, size, "unique")
+    call = Call({"ar": ar}, request.axis)
+    b = call.b
+    (operand,) = call.operands
+    check_size(b, request.size, "unique")
     _refuse_rows_of_objects(operand)
-    wanted = Fields(index, inverse, counts)
-    if sorted or inverse or counts or size is not None:
-        found = engine_for(b).distinct(
-            operand, DistinctRequest(equal_nan=equal_nan, wanted=wanted, by_appearance=not sorted)
-        )
-    else:
-        found = first_occurrences(engine_for(b), operand, equal_nan=equal_nan)
-    sized = Sizer(b, found, size)
-    fields = [sized(found.first)] if index else []
-    if inverse:
-        fields.append(b.reshape(found.inverse, operand.shape))
-    if counts:
-        fields.append(sized.padded_with(found.counts, 0))
-    return _as_subclass(sized.values(call, fill_value, axis), ar), *map(call.indices, fields)
+    selection = _select(b, operand, request)
+
+    sizer = Sizer(b, selection, request.size)
+    values = _as_subclass(sizer.values(call, request.fill_value, request.axis), ar)
+    first = inverse = counts = None
+    if request.return_index:
+        first = call.indices(sizer.fitted(selection.first))
+    if request.return_inverse:
+        inverse = call.indices(b.reshape(selection.inverse, operand.shape))
+    if request.return_counts:
+        counts = call.indices(sizer.padded_with(selection.counts, 0))
+    return Distinct(values, first, inverse, counts)
+
+
+def _select(b: Backend, operand: Operand, request: UniqueRequest) -> Selection:
+    engine = engine_for(b)
+    needs_groups = request.return_inverse or request.return_counts or request.size is not None
+    if not (request.sorted or needs_groups):
+        return first_occurrences(engine, operand, equal_nan=request.equal_nan)
+    wanted = Fields(
+        first=request.return_index, inverse=request.return_inverse, counts=request.return_counts
+    )
+    grouping = DistinctRequest(
+        equal_nan=request.equal_nan, wanted=wanted, by_appearance=not request.sorted
+    )
+    return engine.distinct(operand, grouping)
 
 
 def _refuse_rows_of_objects(operand: Operand) -> None:
@@ -69,10 +99,14 @@ def _refuse_rows_of_objects(operand: Operand) -> None:
 
 
 def numpy_merges_missing(ar: Any, *, sorted: bool) -> bool:
-    """How the installed `numpy.unique` takes equal_nan=False on strings with, say, None missing."""
+    """Whether the installed `numpy.unique` merges the missing strings of `ar` without `equal_nan`.
+
+    It concerns string dtypes whose missing value has no order, such as None. Raise if one would
+    have to be sorted.
+    """
     if not isinstance(ar, np.ndarray) or not missing_has_no_order(ar.dtype):
         return False
-    (operand,) = Call({"ar": ar}, None).operands
+    (operand,) = Call({"ar": ar}).operands
     if sorted and nan_mask(operand.backend, operand.flat(), ar.dtype).any():
         raise ValueError(
             f"ar holds the missing value of {ar.dtype}, which has no order; "
@@ -82,6 +116,7 @@ def numpy_merges_missing(ar: Any, *, sorted: bool) -> bool:
 
 
 def _as_subclass(values: Array, ar: Any) -> Array:
+    """Give the values the class of `ar`, if that is a subclass of NumPy's array."""
     if hasattr(type(ar), "from_unmasked") and np.ma.isMA(values):  # astropy's masked arrays
         return ar.from_unmasked(_as_subclass(values.data, ar.unmasked), values.mask)
     if type(ar) is np.ndarray or not isinstance(ar, np.ndarray):
@@ -90,4 +125,7 @@ def _as_subclass(values: Array, ar: Any) -> Array:
         with np.errstate(over="ignore"):  # the default fill value is too large for float16
             values.fill_value = ar.fill_value
         return values
-    return values if isinstance(ar, np.matrix) else ar.__array_wrap__(values, None, False)
+    if isinstance(ar, np.matrix):  # it cannot have one axis
+        return values
+    context, return_scalar = None, False  # NumPy takes these by position only
+    return ar.__array_wrap__(values, context, return_scalar)

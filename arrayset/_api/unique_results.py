@@ -1,0 +1,29 @@
+"""The named tuples that the standard's forms of `unique` return."""
+
+from typing import Generic, NamedTuple, TypeVar
+
+_Values = TypeVar("_Values", covariant=True)
+_Indices = TypeVar("_Indices", covariant=True)
+
+
+class UniqueCountsResult(NamedTuple, Generic[_Values, _Indices]):
+    """What `unique_counts` returns: the `values`, and the `counts` of their occurrences."""
+
+    values: _Values
+    counts: _Indices
+
+
+class UniqueInverseResult(NamedTuple, Generic[_Values, _Indices]):
+    """What `unique_inverse` returns: `values[inverse_indices]` rebuilds the input."""
+
+    values: _Values
+    inverse_indices: _Indices
+
+
+class UniqueAllResult(NamedTuple, Generic[_Values, _Indices]):
+    """What `unique_all` returns; `indices` holds the first flat position of each value."""
+
+    values: _Values
+    indices: _Indices
+    inverse_indices: _Indices
+    counts: _Indices
