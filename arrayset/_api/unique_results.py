@@ -27,3 +27,10 @@ class UniqueAllResult(NamedTuple, Generic[_Values, _Indices]):
     indices: _Indices
     inverse_indices: _Indices
     counts: _Indices
+
+
+# Pickles name the class, and must not depend on a private module. The annotations above are not
+# postponed, because `typing.get_type_hints` would look for their names in the public one.
+UniqueCountsResult.__module__ = "arrayset"
+UniqueInverseResult.__module__ = "arrayset"
+UniqueAllResult.__module__ = "arrayset"
