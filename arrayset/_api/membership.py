@@ -205,11 +205,11 @@ def explain(
         out: Checked as in `isin`, and never written.
 
     Returns:
-        A `Plan`, with the attributes `kind` and `reason`.
+        A `Plan`, with the attributes `kind`, `reason` and `engine`.
 
     Examples:
-        >>> aset.explain(np.arange(100_000), np.arange(500))
-        Plan(kind='table', reason='the test values lie in a narrow range')
+        >>> aset.explain(np.arange(100_000), np.arange(500)).kind
+        'table'
 
     Memory:
         No more than `isin`: it converts the operands and may read them, but makes no result.
