@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import threading
 from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
@@ -13,7 +15,6 @@ from .._engines import engine_for
 from .._inputs import Coded, Operand
 from .._keys import KeyEncoder, common_key_type, key_encoder
 from .._plan.membership import expected_elements, hashes_rows, lookup_converts_queries
-from .._threads import ForkSafeLock
 
 
 class PreparedIndex(Protocol):
@@ -74,7 +75,9 @@ class IndexCache:
 
     def __init__(self) -> None:
         self._built: dict[tuple[Any, ...], _Built] = {}
-        self._lock = ForkSafeLock()
+        # By process, since a fork may copy a held lock. An index is stored only once it is
+        # complete, so a fork need not wait for its builder, who may be waiting for the fork.
+        self._locks: dict[int, threading.Lock] = {}
 
     def match(
         self,
@@ -98,7 +101,7 @@ class IndexCache:
         key = (b.name, str(b.device), dtype, question.positions, *contexts)
         built = self._built_by(engine, key)
         if built is None and not b.capturing:  # a graph's work is not done yet
-            with self._lock:
+            with self._locks.setdefault(os.getpid(), threading.Lock()):
                 built = self._built_by(engine, key) or _build(
                     engine, members, dtype, equal_nan=equal_nan, positions=question.positions
                 )

@@ -13,7 +13,6 @@ import arrayset as aset
 from arrayset._core.probes.open_table import OpenTable
 from arrayset._ops import growing_storage, matching
 warnings.simplefilter("ignore", DeprecationWarning)  # of forking with threads
-pauses = []
 
 def fork_inside(owner, method, work, ask):
     "Fork while `work` is paused in a method on another thread, and print what the child sees."
@@ -21,7 +20,6 @@ def fork_inside(owner, method, work, ask):
 
     def paused(*arguments, **options):
         result = original(*arguments, **options)
-        pauses.append(method)
         inside.set()
         time.sleep(0.2)
         return result
@@ -59,10 +57,10 @@ def test_during_a_query_of_a_growing_lookup():
     assert output(SETUP, code) == "False True 2 0\n"
 
 
-def test_a_child_inherits_the_index_that_was_being_built():
+def test_while_a_lookup_builds_its_index():
     code = """
     lookup = aset.Lookup(np.arange(1000) * 2**40)
     locate = lambda: lookup.index_of(np.array([2**41, 1]))
-    fork_inside(matching, "_build", locate, lambda: (*locate(), len(pauses)))
+    fork_inside(matching, "_build", locate, locate)
     """
-    assert output(SETUP, code) == "2 -1 1\n"
+    assert output(SETUP, code) == "2 -1\n"
