@@ -71,6 +71,10 @@ def _find(bucket: list[Entry], value: Any) -> int:
             outcome = np.array_equal(value, other)
         else:
             outcome = value is other or value == other
+            cls: Any = type(value)
+            if _compared_fields(cls):
+                # From Python 3.13, a dataclass's == returns what its last field's == does.
+                outcome = bool(outcome)
         if outcome is True or outcome is np.True_:  # `==` may give something that is no bool
             return code
     return ABSENT
