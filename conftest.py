@@ -1,7 +1,7 @@
 """The test matrix: `lib` runs a test on every backend, `kind` and `dtype` on all it offers."""
 
 import os
-from itertools import product
+from itertools import filterfalse, product
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +9,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import arrayset
-from tests.support import cupy_on_cpu, libraries
+from tests.support import cupy_on_cpu, libraries, shrinking
 from tests.support.matrix import SUPPORT
 from tests.support.passed import PassedTests
 
@@ -38,6 +38,7 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--backends", help="run only the matrix, on these backends (comma-separated)")
+    parser.addoption("--engine", help="run only the tests outside the matrix, on this engine")
     parser.addoption("--require", default="", help="fail, not skip, if one of these is missing")
     parser.addoption(
         "--passed",
@@ -75,7 +76,7 @@ def pytest_generate_tests(metafunc):
         return
     records = [SUPPORT[name] for name in _names(metafunc.config, "--backends") or SUPPORT]
     for mark in metafunc.definition.iter_markers("backends"):
-        records = [record for record in records if record.name in mark.args]
+        records = [record for record in records if record.family in mark.args]
     for mark in metafunc.definition.iter_markers("needs"):
         records = [
             record
@@ -93,7 +94,33 @@ def pytest_generate_tests(metafunc):
 
 def pytest_collection_modifyitems(config, items):
     if config.getoption("--backends"):
-        items[:] = [item for item in items if "lib" in getattr(item, "fixturenames", ())]
+        items[:] = filter(_is_in_matrix, items)
+    if config.getoption("--engine"):
+        items[:] = filterfalse(_is_in_matrix, items)
+
+
+def _is_in_matrix(item):
+    return "lib" in getattr(item, "fixturenames", ())
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _default_engine(pytestconfig):
+    """Under "auto", a test's engine would depend on the tests that ran before it."""
+    arrayset.set_engine(pytestconfig.getoption("--engine") or "numpy")
+
+
+@pytest.fixture
+def use_engine():
+    """Sets the engine for one test, or skips the test if that needs Numba and there is none."""
+
+    def use(name):
+        if name == "compiled":
+            pytest.importorskip("numba", exc_type=ImportError)
+        arrayset.set_engine(name)
+
+    before = arrayset.get_engine()
+    yield use
+    arrayset.set_engine(before)
 
 
 @pytest.fixture
@@ -115,18 +142,19 @@ def threads():
 
 
 @pytest.fixture
-def fixed_engine(request):
-    """Fixes the engine of a test of memory, since "auto" might load Numba while it measures.
+def shrunk(monkeypatch, threads):
+    """Blocks and thresholds so small that a few hundred elements reach every method, on threads."""
+    shrinking.shrink(monkeypatch)
+    threads(3)
+
+
+@pytest.fixture
+def fixed_engine(request, use_engine):
+    """For a test of what one engine promises, such as its memory, whatever `--engine` says.
 
     It is "numpy", unless the test is marked with `tests.support.memory.on_each_fast_engine`.
     """
-    name = getattr(request, "param", "numpy")
-    if name == "compiled":
-        pytest.importorskip("numba")
-    before = arrayset.get_engine()
-    arrayset.set_engine(name)
-    yield
-    arrayset.set_engine(before)
+    use_engine(getattr(request, "param", "numpy"))
 
 
 @pytest.fixture(autouse=True, scope="session")

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import arrayset as aset
-from tests.engines.test_threads import output
 from tests.support.checks import F, T
+from tests.support.processes import output
 
 torch = pytest.importorskip("torch")
 

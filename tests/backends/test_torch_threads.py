@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from tests.engines.test_threads import output
+from tests.support.processes import output
 
 pytest.importorskip("torch")
 

@@ -2,14 +2,12 @@
 
 import os
 import pickle
-import subprocess
-import sys
-import textwrap
 
 import numpy as np
 import pytest
 
 import arrayset as aset
+from tests.support.processes import output, posix
 
 SETUP = """
 import os, signal, sys, threading, time
@@ -27,23 +25,11 @@ plan.WORDS_THAT_REPAY_LOADING = 300_000
 print(ask(), ask(), ask(), ask())
 """
 STAYS_ON_NUMPY = " ".join(["numpy 3"] * 4)
-posix = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork and signals")
 
 
 @pytest.fixture
 def numba():
-    pytest.importorskip("numba")
-
-
-def output(*parts, **variables):
-    code = "".join(map(textwrap.dedent, parts))
-    inherited = {name: value for name, value in os.environ.items() if name != "ARRAYSET_ENGINE"}
-    command = [sys.executable, "-c", code]
-    run = subprocess.run(
-        command, env=inherited | variables, capture_output=True, text=True, timeout=120
-    )
-    assert run.returncode == 0, run.stderr
-    return run.stdout.strip()
+    pytest.importorskip("numba", exc_type=ImportError)
 
 
 @pytest.mark.parametrize("name", ["portable", "numpy", "compiled"])
@@ -73,7 +59,7 @@ def test_the_variable():
     except ValueError as error:
         print(error)
     """
-    assert output(SETUP, code, ARRAYSET_ENGINE="portable") == "portable portable 3"
+    assert output(SETUP, code, ARRAYSET_ENGINE="portable") == "portable portable 3\n"
     assert output(SETUP, code, ARRAYSET_ENGINE="quick").startswith("ARRAYSET_ENGINE must be one")
 
 
@@ -83,7 +69,7 @@ def test_a_short_script_never_imports_numba():
         aset.isin(x, x), aset.unique(x)
     print(aset.get_engine(), ask(), "numba" in sys.modules)
     """
-    assert output(SETUP, code) == "auto numpy 3 False"
+    assert output(SETUP, code) == "auto numpy 3 False\n"
 
 
 def test_auto_turns_to_numba_after_enough_work(numba):
@@ -92,7 +78,7 @@ def test_auto_turns_to_numba_after_enough_work(numba):
     print(aset.explain(x, lookup).engine, lookup.contains(x).sum(), aset.get_engine())
     """
     found = output(SETUP, THREE_CALLS, code)
-    assert found == "numpy 3 numpy 3 compiled 3 compiled 3\ncompiled 999 auto"
+    assert found == "numpy 3 numpy 3 compiled 3 compiled 3\ncompiled 999 auto\n"
 
 
 def test_a_lookup_follows_a_change_of_engine(use_engine):
@@ -114,18 +100,18 @@ except ImportError as error:
 
 def test_without_numba():
     found = output(SETUP, "sys.modules['numba'] = None\n", THREE_CALLS, CHOOSE_COMPILED)
-    assert found == f"{STAYS_ON_NUMPY}\nTrue auto"
+    assert found == f"{STAYS_ON_NUMPY}\nTrue auto\n"
 
 
 def test_with_a_numba_that_fails_to_import(tmp_path):
     (tmp_path / "numba.py").write_text("raise OSError('no LLVM')")
     found = output(SETUP, f"sys.path.insert(0, {str(tmp_path)!r})\n", THREE_CALLS, CHOOSE_COMPILED)
-    assert found == f"{STAYS_ON_NUMPY}\nTrue auto"
+    assert found == f"{STAYS_ON_NUMPY}\nTrue auto\n"
 
 
 def test_with_numba_switched_off(numba):
     found = output(SETUP, THREE_CALLS, CHOOSE_COMPILED, NUMBA_DISABLE_JIT="1")
-    assert found == f"{STAYS_ON_NUMPY}\nTrue auto"
+    assert found == f"{STAYS_ON_NUMPY}\nTrue auto\n"
 
 
 def test_with_a_numba_that_fails_to_compile(numba):
@@ -150,17 +136,17 @@ def test_with_no_place_for_the_cache(numba):
         "NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator",
         "NUMBA_CACHE_DIR": os.path.join(os.devnull, "cache"),
     }
-    assert output(SETUP, "print(ask())", ARRAYSET_ENGINE="compiled", **variables) == "compiled 3"
+    assert output(SETUP, "print(ask())", ARRAYSET_ENGINE="compiled", **variables) == "compiled 3\n"
 
 
 def test_with_a_damaged_cache(numba, tmp_path):
     variables = {"ARRAYSET_ENGINE": "compiled", "NUMBA_CACHE_DIR": str(tmp_path)}
-    assert output(SETUP, "print(ask())", **variables) == "compiled 3"
+    assert output(SETUP, "print(ask())", **variables) == "compiled 3\n"
     files = list(tmp_path.rglob("*.nb[ic]"))
     assert files
     for path in files:
         path.write_bytes(path.read_bytes()[:20])
-    assert output(SETUP, "print(ask())", **variables) == "compiled 3"
+    assert output(SETUP, "print(ask())", **variables) == "compiled 3\n"
 
 
 @posix
@@ -179,7 +165,7 @@ def test_a_fork_while_another_thread_compiles(numba, tmp_path):
     os.wait()
     """
     variables = {"ARRAYSET_ENGINE": "compiled", "NUMBA_CACHE_DIR": str(tmp_path)}
-    assert output(SETUP, code, **variables) == "22223"
+    assert output(SETUP, code, **variables) == "22223\n"
 
 
 @posix
@@ -193,4 +179,4 @@ def test_ctrl_c_ends_a_long_compiled_call(numba):
     except KeyboardInterrupt:
         print("interrupted", ask())
     """
-    assert output(SETUP, code, ARRAYSET_ENGINE="compiled") == "interrupted compiled 3"
+    assert output(SETUP, code, ARRAYSET_ENGINE="compiled") == "interrupted compiled 3\n"

@@ -14,7 +14,7 @@ from arrayset._keys import Keys
 from tests.support import oracle, values
 from tests.support.matrix import COMPLEX, DTYPES
 
-pytest.importorskip("numba")
+pytest.importorskip("numba", exc_type=ImportError)
 
 from arrayset._engines.compiled import bucket_loops, buckets, own_slots, table
 

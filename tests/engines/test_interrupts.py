@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from arrayset._threads import finishing_first
-from tests.engines.test_threads import output, posix
+from tests.support.processes import output, posix
 
 SETUP = """
 import signal

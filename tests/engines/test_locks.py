@@ -6,7 +6,7 @@ import weakref
 import pytest
 
 from arrayset._threads import ForkSafeLock
-from tests.engines.test_threads import output, posix
+from tests.support.processes import output, posix
 
 SETUP = """
 import os, signal, threading, time, warnings

@@ -1,7 +1,3 @@
-import os
-import subprocess
-import sys
-import textwrap
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -10,21 +6,14 @@ import pytest
 import arrayset as aset
 from arrayset._threads import parallel_map
 from tests.support import oracle, values
+from tests.support.processes import output, posix
 
-posix = pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs Linux")
 SETUP = """
 import os, signal, threading, time
 import numpy as np, arrayset as aset
 x = np.arange(1_000_000) * 2**20
 aset.set_num_threads(3)
 """
-
-
-def output(*parts, **environment):
-    code = "".join(map(textwrap.dedent, parts))
-    inherited = {name: value for name, value in os.environ.items() if name != "OMP_NUM_THREADS"}
-    command = [sys.executable, "-c", code]
-    return subprocess.check_output(command, env=inherited | environment, text=True, timeout=120)
 
 
 @pytest.mark.parametrize("count", [1, 2, 5])

@@ -188,6 +188,6 @@ def test_masked_arrays():
 def test_a_masked_set_with_another_library(lib):
     masked = np.ma.array([8, 3], mask=[T, F])
     lib.check_flags(aset.isin(lib.array([8, 3]), masked), [F, T])
-    if lib.name != "numpy":
+    if lib.family != "numpy":
         with pytest.raises(TypeError, match="masked entries"):
             aset.isin(masked, lib.array([8]))

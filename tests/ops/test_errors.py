@@ -47,7 +47,7 @@ def test_a_ragged_list(ragged):
 
 def test_two_libraries(lib):
     other = pytest.importorskip("torch" if "strict" in lib.name else "array_api_strict")
-    if lib.name == "numpy":
+    if lib.family == "numpy":
         assert bool(aset.isin(lib.array([1]), other.asarray([1]))[0])
         return
     with pytest.raises(TypeError, match=r"element is a .* and test_elements is a .* same library"):
@@ -89,7 +89,7 @@ def test_an_unsuitable_out(lib):
         with pytest.raises(TypeError, match="out must have dtype bool"):
             function(lib.array([0, 0]))
         with pytest.raises(TypeError, match="out must be a"):
-            function([False, False] if lib.name == "numpy" else np.zeros(2, bool))
+            function([False, False] if lib.family == "numpy" else np.zeros(2, bool))
         with pytest.raises(ValueError, match=r"out must have shape \(2,\), got \(1,\)"):
             function(lib.array([False], "bool"))
         if not lib.mutable:

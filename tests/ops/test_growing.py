@@ -74,7 +74,7 @@ def test_the_first_batch_fixes_library_and_dtype(lib):
     lib.check(growing.keys, [1, 2, 3, 4], "int8")
     assert [value in growing for value in (4, 5, "a", None)] == [T, F, F, F]
     assert repr(growing).startswith("GrowingLookup(4 keys, dtype=int8")
-    if lib.name != "numpy":
+    if lib.family != "numpy":
         with pytest.raises(TypeError, match="holds numpy keys"):
             aset.GrowingLookup([1]).add(lib.array([1]))
         lib.check_indices(aset.GrowingLookup([7, 1]).index_of(lib.array([1, 2])), [1, -1])

@@ -69,6 +69,7 @@ def test_few_elements_against_a_large_set(lib, of):
     lib.check_indices(aset.index_of(*arrays), oracle.index_of(elements.tolist(), members.tolist()))
 
 
+@pytest.mark.usefixtures("fixed_engine")
 def test_few_elements_in_a_narrow_range_against_a_large_masked_set():
     members = np.ma.masked_equal(np.arange(-100_000, 100_000, 2), 4)
     elements = [*range(100), 0.5, 2**70]

@@ -97,6 +97,7 @@ def test_rows_just_outside_the_range_of_the_set(width, span, low):
         assert aset.isin(x, y, axis=0).tolist() == [position >= 0 for position in expected]
 
 
+@pytest.mark.usefixtures("fixed_engine")
 def test_few_narrow_rows_against_many():
     rng = np.random.default_rng(0)
     rows, members = rng.integers(0, 200, (500, 2)), rng.integers(-20, 220, (40_000, 2))

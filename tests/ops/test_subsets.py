@@ -35,6 +35,7 @@ def test_subsets_of_rows_sets_and_masks(lib):
     lib.check_flags(aset.isdisjoint(np.ma.array([1, 9], mask=[T, F]), rows), T)
 
 
+@pytest.mark.usefixtures("fixed_engine")
 @pytest.mark.parametrize("where", [5, -1, None])
 def test_the_first_deciding_block_is_the_last(threads, monkeypatch, where):
     threads(1)

@@ -6,6 +6,9 @@ from unittest import mock
 
 import numpy as np
 
+import arrayset
+from arrayset._plan import compiled
+
 from . import cupy_on_cpu
 from .matrix import SUPPORT
 from .oracle import comparable
@@ -23,7 +26,7 @@ def need(module):
 
 
 class Library:
-    """NumPy; the others override how arrays cross to and from it."""
+    """Subclasses override how arrays cross to and from NumPy."""
 
     def __init__(self, name):
         self.support = SUPPORT[name]
@@ -72,6 +75,24 @@ class Library:
 
     def check_indices(self, result, expected):
         self.check(result, expected, self.index)
+
+
+class Numpy(Library):
+    def __init__(self, name):
+        super().__init__(name)
+        if self.engine == "compiled":
+            need("numba")
+
+    @contextlib.contextmanager
+    def mode(self):
+        before = arrayset.get_engine()
+        arrayset.set_engine(self.engine)
+        try:
+            # The matrix's inputs are mostly small, and would else never reach a compiled loop.
+            with mock.patch.object(compiled, "SMALL_CALL_ELEMENTS", 0):
+                yield
+        finally:
+            arrayset.set_engine(before)
 
 
 class Torch(Library):
@@ -245,7 +266,7 @@ class CupyOnCpu(Cupy):
 
 
 _CLASSES = {
-    "numpy": Library,
+    "numpy": Numpy,
     "torch": Torch,
     "jax": Jax,
     "paddle": Paddle,

@@ -23,6 +23,12 @@ class Support:
     # Runs every test of large inputs. The others share their code with a backend that does.
     large: bool = True
     index: str = "int64"
+    engine: str = "numpy"  # for arrays in host memory
+
+    @property
+    def family(self):
+        """The name that `pytest.mark.backends` knows it by: the rows of NumPy are one."""
+        return "numpy" if self.name.startswith("numpy") else self.name
 
     @property
     def dtypes(self):
@@ -41,7 +47,9 @@ _NOT_RUN = "**not yet run on hardware**"
 SUPPORT = {
     record.name: record
     for record in (
-        Support("numpy", "NumPy"),
+        Support("numpy", "NumPy, on the `numpy` engine"),
+        Support("numpy-compiled", "NumPy, on the `compiled` engine", engine="compiled"),
+        Support("numpy-portable", "NumPy, on the `portable` engine", engine="portable"),
         Support("torch", "torch, CPU", large=False),
         Support(
             "jax32", "JAX, CPU, 32-bit mode", lacks=_WIDE, mutable=False, large=False, index="int32"
