@@ -24,6 +24,7 @@ from ._api.setops import intersect1d, setdiff1d, setxor1d, union1d
 from ._api.subsets import isdisjoint, issubset
 from ._api.unique import unique, unique_all, unique_counts, unique_inverse, unique_values
 from ._api.unique_results import UniqueAllResult, UniqueCountsResult, UniqueInverseResult
+from ._engines import get_engine, set_engine
 from ._inputs import columns
 from ._plan import Kind, Plan
 from ._threads import get_num_threads, set_num_threads
