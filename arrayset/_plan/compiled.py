@@ -12,10 +12,10 @@ WORDS_THAT_REPAY_LOADING = 1 << 27
 SMALL_CALL_ELEMENTS = 1 << 15
 # By word width: up to this many members, comparing with vectors beats a table.
 COMPARE_MEMBERS = {8: 8, 16: 8, 32: 8, 64: 4}
-# Up to this many members get a slot each, which takes a quarter of their square.
-OWN_SLOT_MEMBERS = 256
-# A hash table of up to this many bytes stays in a core's own cache.
-CACHE_BYTES = 1 << 18
+# Members get a slot each if a table of this many bits allows it, as it does for about 1,400.
+OWN_SLOT_BITS = 18
+# A hash table of up to this many bytes stays in the processor's caches.
+CACHE_BYTES = 1 << 22
 # Threads share the building of a hash table from this many members each.
 MEMBERS_PER_BUILDER = 1 << 15
 # Each builder reads all members, so more would gain little.
@@ -53,20 +53,16 @@ def _longest_table(facts: Facts) -> int:
 def own_slot_bits(members: int, elements: int) -> int | None:
     """The size of a table in which no two members collide; None if that would not repay finding it.
 
-    About one multiplier in eight then has no collision.
+    With an eighth of the members' square, at least one multiplier in 55 has no collision.
     """
-    bits = max((members * members // 4).bit_length(), 4)
-    return bits if members <= OWN_SLOT_MEMBERS and 1 << bits <= 4 * elements else None
+    bits = max((members * members // 8).bit_length(), 4)
+    return bits if bits <= OWN_SLOT_BITS and 1 << bits <= elements // 2 else None
 
 
 def bucket_slots(members: int, elements: int, word_bytes: int) -> int:
     """A table is at most half full. While it fits the cache it is emptier, so few buckets fill."""
-    roomy = min(8 * members, CACHE_BYTES // word_bytes, elements)
+    roomy = min(4 * members, CACHE_BYTES // word_bytes, elements)
     return max(2 * members, roomy)
-
-
-def outgrows_cache(table_bytes: int) -> bool:
-    return table_bytes > CACHE_BYTES
 
 
 def builders(members: int, threads: int) -> int:

@@ -19,6 +19,7 @@ pytest.importorskip("numba", exc_type=ImportError)
 from arrayset._engines.compiled import bucket_loops, buckets, own_slots, table
 
 REAL = [name for name in DTYPES if name not in (*COMPLEX, "bfloat16")]
+KNOWN_MULTIPLIER = (5 << 32) + 3
 
 
 @pytest.fixture(autouse=True)
@@ -132,35 +133,34 @@ def test_the_plan_names_numpy_where_its_methods_run():
 
 
 def colliding(multiplier, count):
-    """Words whose products with the multiplier, mixed as a bucket's are, are 0, 1, 2, ..."""
-    unmixed = (n * pow(int(bucket_loops._MIXER), -1, 2**64) % 2**64 for n in range(count))
-    words = [(word ^ word >> 32) * pow(multiplier, -1, 2**64) % 2**64 for word in unmixed]
-    return np.array(words, "u8").view("i8")
+    """Words whose two halves cancel in the hash with this multiplier."""
+    high, low = divmod(multiplier, 2**32)
+    return np.array([(n * low << 32) + (count - n) * high for n in range(count)])
 
 
-@pytest.mark.parametrize(("count", "probe"), [(200, "Buckets"), (256, "Buckets"), (5_000, "Pos")])
+@pytest.mark.parametrize(("count", "probe"), [(200, "Buckets"), (511, "Buckets"), (5_000, "Pos")])
 def test_keys_that_collide_under_a_known_multiplier(monkeypatch, count, probe):
     """A segment takes so many, found in a bounded number of steps. More get another table."""
-    monkeypatch.setattr(buckets, "random_multiplier", lambda: 12_345)
-    words = colliding(12_345, 2 * count)
+    monkeypatch.setattr(buckets, "random_multiplier", lambda: KNOWN_MULTIPLIER)
+    words = colliding(KNOWN_MULTIPLIER, 2 * count)
     index = host_engine().index(Keys(words[:count]), count, positions=True).build()
     assert type(index.probe).__name__.startswith(probe)
     assert index.find(Keys(words)).tolist() == [*range(count), *[-1] * count]
 
 
 def test_keys_that_collide_under_one_multiplier_do_not_under_the_next(monkeypatch):
-    multipliers = [0x2545F4914F6CDD1D, 12_345]
+    multipliers = [0x2545F4914F6CDD1D, KNOWN_MULTIPLIER]
     monkeypatch.setattr(buckets, "random_multiplier", multipliers.pop)
-    words = colliding(12_345, 5_000)
+    words = colliding(KNOWN_MULTIPLIER, 5_000)
     index = host_engine().index(Keys(words), 5_000, positions=True).build()
     assert (type(index.probe), multipliers) == (buckets.Buckets, [])
     assert index.find(Keys(words)).tolist() == list(range(5_000))
 
 
 def test_the_first_member_is_found_in_a_segment_without_a_free_slot(monkeypatch):
-    monkeypatch.setattr(buckets, "random_multiplier", lambda: 12_345)
-    slots = bucket_loops.SEGMENT_BUCKETS * bucket_loops.BUCKET_BYTES // 8
-    words = colliding(12_345, slots + 1)
+    monkeypatch.setattr(buckets, "random_multiplier", lambda: KNOWN_MULTIPLIER)
+    slots = bucket_loops.SEGMENT_BUCKETS * bucket_loops.BUCKET_SLOTS
+    words = colliding(KNOWN_MULTIPLIER, slots + 1)
     assert aset.index_of(words, words).tolist() == list(range(slots + 1))
 
 

@@ -2,7 +2,7 @@
 
 The table is an array of words, in buckets that one vector instruction compares with a word. A
 member takes the first free slot of its bucket or, if that is full, of the next one. So a search has
-one branch, which is seldom taken whatever the share of hits: only a miss in a full bucket goes on.
+one branch, on whether the bucket is full, which is seldom taken whatever the share of hits.
 
 Buckets are grouped in segments, and a search wraps round within one. That bounds the work for any
 word, and lets threads fill different segments at once.
@@ -17,7 +17,7 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import boolean, int64, njit, types, uint64
+from numba import int64, njit, types, uint64
 from numba.core import cgutils
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
@@ -25,13 +25,19 @@ from numba.extending import intrinsic
 from ..._dtypes import Array
 from .loading import answers, kernel, reads, writes
 
-BUCKET_BYTES = 32
+BUCKET_SLOTS = 8  # of 64-bit words, they fill one cache line
 SEGMENT_BUCKETS = 64
-# How many words ahead a bucket is asked for, so that many cache misses overlap.
-_AHEAD = 24
+# Words are hashed in batches, by a loop of their own that becomes vector instructions.
 _BATCH = 512
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
+# How many words ahead a bucket is asked for, so that many cache misses overlap.
+_AHEAD = 32
+_MIXER = np.uint64(0x9E3779B1)
+_LOW_HALF = np.uint64(0xFFFFFFFF)
+_HALF_BITS = np.uint64(32)
 _INT32, _INT64 = ir.IntType(32), ir.IntType(64)
+
+# Without `_nrt=False`, each call would count references to its arrays, which triples the time.
+_helper = njit(forceinline=True, _nrt=False)
 
 
 # Two instructions that Numba does not offer. They are portable LLVM, and name no processor.
@@ -63,59 +69,75 @@ def _matches(typing_context: Any, slots: Any, start: Any, word: Any) -> Any:
     """A bit for each slot of the bucket at `start`: whether it holds the word."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        width = 8 * BUCKET_BYTES // word.bitwidth
-        vector = ir.VectorType(ir.IntType(word.bitwidth), width)
+        vector = ir.VectorType(ir.IntType(word.bitwidth), BUCKET_SLOTS)
         address = builder.bitcast(
             _address(context, builder, signature, arguments), vector.as_pointer()
         )
         bucket = builder.load(address, align=word.bitwidth // 8)
         one_word = builder.insert_element(vector(ir.Undefined), arguments[2], _INT32(0))
         every_lane = builder.shuffle_vector(
-            one_word, one_word, ir.VectorType(_INT32, width)([0] * width)
+            one_word, one_word, ir.VectorType(_INT32, BUCKET_SLOTS)([0] * BUCKET_SLOTS)
         )
         equal = builder.icmp_unsigned("==", bucket, every_lane)
-        return builder.zext(builder.bitcast(equal, ir.IntType(width)), _INT64)
+        return builder.zext(builder.bitcast(equal, ir.IntType(BUCKET_SLOTS)), _INT64)
 
     return types.uint64(slots, start, word), emit
 
 
-@njit(forceinline=True)
-def _width(slots: Array) -> Any:
-    """The number of slots in a bucket."""
-    return uint64(BUCKET_BYTES // slots.itemsize)
+@_helper
+def _find_buckets(words: Array, multiplier: Any, slots: Array, starts: Array) -> None:
+    """Write where each word's bucket starts.
+
+    Every factor has 32 bits, as vector instructions need. The first round is the secret one, and
+    the second spreads the evenly spaced words that it leaves bunched.
+    """
+    buckets = uint64(slots.size // BUCKET_SLOTS) & _LOW_HALF
+    for i in range(words.size):
+        word = uint64(words[i])
+        mixed = (word & _LOW_HALF) * (multiplier & _LOW_HALF)
+        mixed += (word >> _HALF_BITS) * (multiplier >> _HALF_BITS)
+        folded = (mixed ^ (mixed >> _HALF_BITS)) & _LOW_HALF
+        fraction = (folded * _MIXER) & _LOW_HALF
+        starts[i] = ((fraction * buckets) >> _HALF_BITS) * uint64(BUCKET_SLOTS)
 
 
-@njit(forceinline=True)
-def _bucket_of(word: Any, multiplier: Any, slots: Array) -> Any:
-    """Where a word's bucket starts. One multiplication alone would bunch evenly spaced words."""
-    mixed = uint64(word) * multiplier
-    mixed = (mixed ^ (mixed >> uint64(32))) * _MIXER
-    buckets = uint64(slots.size) // _width(slots)
-    return (((mixed >> uint64(32)) * buckets) >> uint64(32)) * _width(slots)
+@_helper
+def _prefetch_bucket(slots: Array, positions: Array, start: Any) -> None:
+    _prefetch(slots, start)
+    if positions is not None:
+        _prefetch(positions, start)
 
 
-@njit(forceinline=True)
-def _next_bucket(start: Any, slots: Array) -> Any:
-    within_segment = uint64(SEGMENT_BUCKETS) * _width(slots) - uint64(1)
-    return (start & ~within_segment) | ((start + _width(slots)) & within_segment)
+@_helper
+def _next_bucket(start: Any) -> Any:
+    within_segment = uint64(SEGMENT_BUCKETS * BUCKET_SLOTS - 1)
+    return (start & ~within_segment) | ((start + uint64(BUCKET_SLOTS)) & within_segment)
 
 
-@njit(forceinline=True)
+@_helper
 def _is_full(slots: Array, start: Any, filler: Any) -> Any:
-    return slots[start + _width(slots) - uint64(1)] != filler
+    return slots[start + uint64(BUCKET_SLOTS - 1)] != filler
 
 
-@njit(forceinline=True)
+@_helper
 def _search(word: Any, start: Any, filler: Any, slots: Array) -> Any:
     """The bucket where the search for a word ends, and the bits of its slots that hold the word."""
     found = _matches(slots, start, word)
-    if (found == 0) & _is_full(slots, start, filler):
-        for _ in range(SEGMENT_BUCKETS):
-            start = _next_bucket(start, slots)
-            found = _matches(slots, start, word)
-            if found or not _is_full(slots, start, filler):
-                break
+    for _ in range(SEGMENT_BUCKETS):
+        if not _is_full(slots, start, filler) or found:
+            break
+        start = _next_bucket(start)
+        found = _matches(slots, start, word)
     return start, found
+
+
+@_helper
+def _answer(positions: Array, start: Any, found: Any) -> Any:
+    """A flag, or else the position in the first slot that has matched, or -1."""
+    if positions is None:
+        return found != 0
+    last_slot = uint64(1 << (BUCKET_SLOTS - 1))  # read in vain if none has
+    return (positions[start + trailing_zeros(found | last_slot)] + 1) * (found != 0) - 1
 
 
 @kernel(
@@ -141,31 +163,32 @@ def insert(
     positions: Array,
 ) -> bool:
     """Insert the members whose buckets lie from `low` up to `high`. False if one has no room."""
-    words = np.empty(_BATCH, members.dtype)
     starts = np.empty(_BATCH, np.uint64)
-    places = np.empty(_BATCH, np.int64)
+    chosen = np.empty(_BATCH, np.uint64)
     for batch in range(0, members.size, _BATCH):
+        words = members[batch : batch + _BATCH]
+        _find_buckets(words, multiplier, slots, starts)
         # Pick out this builder's members, without a branch that would be mispredicted.
         count = uint64(0)
-        for place in range(batch, min(batch + _BATCH, members.size)):
-            word = members[uint64(place)]
-            start = _bucket_of(word, multiplier, slots)
-            words[count], starts[count], places[count] = word, start, place
-            count += uint64((low <= start) & (start < high))
-        for i in range(count):
-            _prefetch(slots, starts[i])
-            if positions is not None:
-                _prefetch(positions, starts[i])
-        for i in range(count):
-            start, found = _search(words[i], starts[i], filler, slots)
+        for i in range(words.size):
+            chosen[count] = i
+            count += uint64((low <= starts[i]) & (starts[i] < high))
+        for turn in range(min(count, uint64(_AHEAD))):
+            _prefetch_bucket(slots, positions, starts[chosen[turn]])
+        for turn in range(count):
+            ahead = min(turn + uint64(_AHEAD), count - uint64(1))
+            _prefetch_bucket(slots, positions, starts[chosen[ahead]])
+            word = words[chosen[turn]]
+            start, found = _search(word, starts[chosen[turn]], filler, slots)
             if found:
                 continue
             free = _matches(slots, start, filler)
             if not free:
                 return False
-            slots[start + trailing_zeros(free)] = words[i]
+            slot = start + trailing_zeros(free)
+            slots[slot] = word
             if positions is not None:
-                positions[start + trailing_zeros(free)] = first_position + places[i]
+                positions[slot] = first_position + batch + int64(chosen[turn])
     return True
 
 
@@ -174,7 +197,6 @@ def insert(
         reads(word),
         uint64,
         word,
-        boolean,
         reads(word),
         reads(position),
         answers(position),
@@ -184,23 +206,20 @@ def look_up(
     words: Array,
     multiplier: int,
     filler: int,
-    prefetches: bool,
     slots: Array,
     positions: Array,
     out: Array,
 ) -> None:
-    prefetch_until = words.size - _AHEAD if prefetches else 0
-    for i in range(words.size):
-        if i < prefetch_until:
-            ahead = _bucket_of(words[uint64(i + _AHEAD)], multiplier, slots)
-            _prefetch(slots, ahead)
-            if positions is not None:
-                _prefetch(positions, ahead)
-        word = words[i]
-        start, found = _search(word, _bucket_of(word, multiplier, slots), filler, slots)
-        if positions is None:
-            out[i] = found != 0
-        else:
-            last_slot = uint64(1) << (_width(slots) - uint64(1))  # read in vain if none matches
-            position = positions[start + trailing_zeros(found | last_slot)]
-            out[i] = (position + 1) * (found != 0) - 1
+    starts = np.zeros(_BATCH + _AHEAD, np.uint64)
+    for batch in range(0, words.size, _BATCH):
+        batch_words = words[batch : batch + _BATCH + _AHEAD]
+        batch_out = out[batch : batch + _BATCH]
+        _find_buckets(batch_words, multiplier, slots, starts)
+        for i in range(batch_out.size):
+            _prefetch_bucket(slots, positions, starts[uint64(i + _AHEAD)])
+            word, start = batch_words[i], starts[i]
+            # Answering first, and seldom again, keeps the compiler from branching on a hit.
+            batch_out[i] = _answer(positions, start, _matches(slots, start, word))
+            if _is_full(slots, start, filler):
+                start, found = _search(word, start, filler, slots)
+                batch_out[i] = _answer(positions, start, found)

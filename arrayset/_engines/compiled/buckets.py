@@ -10,10 +10,10 @@ import numpy as np
 from ..._backends import NUMPY
 from ..._blocks import divide_up, split
 from ..._dtypes import Array
-from ..._plan.compiled import bucket_slots, builders, outgrows_cache
+from ..._plan.compiled import bucket_slots, builders
 from ..._threads import available_threads
 from . import bucket_loops
-from .bucket_loops import BUCKET_BYTES, SEGMENT_BUCKETS
+from .bucket_loops import BUCKET_SLOTS, SEGMENT_BUCKETS
 from .probe import CompiledProbe, Dtypes, random_multiplier
 
 _ATTEMPTS = 4
@@ -30,7 +30,7 @@ class Buckets(CompiledProbe):
         self._look_up = bucket_loops.look_up.load(*dtypes)
 
     def build(self, members: Array) -> bool:
-        segment_slots = SEGMENT_BUCKETS * BUCKET_BYTES // members.itemsize
+        segment_slots = SEGMENT_BUCKETS * BUCKET_SLOTS
         segments = divide_up(
             bucket_slots(len(members), self.elements, members.itemsize), segment_slots
         )
@@ -39,7 +39,6 @@ class Buckets(CompiledProbe):
         self.positions = None
         if self.dtypes.positions is not None:
             self.positions = _aligned(len(self.slots), self.dtypes.positions)
-        self.prefetches = outgrows_cache(self.slots.nbytes)
         # Each builder owns whole segments, so no two write to the same place.
         count = min(builders(len(members), available_threads()), segments)
         edges = [segments * number // count * segment_slots for number in range(count + 1)]
@@ -47,9 +46,7 @@ class Buckets(CompiledProbe):
         return any(self._try_to_fill(members, parts) for _ in range(_ATTEMPTS))
 
     def find_into(self, words: Array, out: Array) -> None:
-        self._look_up(
-            words, self.multiplier, self.filler, self.prefetches, self.slots, self.positions, out
-        )
+        self._look_up(words, self.multiplier, self.filler, self.slots, self.positions, out)
 
     def _try_to_fill(self, members: Array, parts: list[slice]) -> bool:
         """Fill the table with a new multiplier. False if a segment overflows."""
