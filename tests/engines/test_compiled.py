@@ -11,12 +11,13 @@ from arrayset._backends import NUMPY
 from arrayset._core import Engine
 from arrayset._engines import host_engine
 from arrayset._keys import Keys
+from arrayset._plan import compiled as plan
 from tests.support import oracle, values
 from tests.support.matrix import COMPLEX, DTYPES
 
 pytest.importorskip("numba", exc_type=ImportError)
 
-from arrayset._engines.compiled import bucket_loops, buckets, own_slots, table
+from arrayset._engines.compiled import bit_table, bucket_loops, buckets, own_slots, table
 
 REAL = [name for name in DTYPES if name not in (*COMPLEX, "bfloat16")]
 KNOWN_MULTIPLIER = (5 << 32) + 3
@@ -30,9 +31,9 @@ def _compiled(use_engine, shrunk):
 def members_for(probe, dtype, rng):
     """Members, with repeats, for which the planner chooses a probe."""
     limits = np.iinfo(dtype)
-    if probe == "RangeTable":
-        return limits.max - rng.integers(0, 40, 60).astype(dtype)
-    count = {"VectorComparison": 4, "OwnSlots": 14, "Buckets": 3_000}[probe]
+    if probe in ("RangeTable", "BitTable"):
+        return limits.max - rng.integers(0, 100, 60).astype(dtype)
+    count = {"VectorComparison": 7, "OwnSlots": 14, "Buckets": 3_000}[probe]
     pool = rng.integers(limits.min, limits.max, count, dtype=dtype)
     return np.append([limits.min, limits.max], rng.choice(pool, count - 2)).astype(dtype)
 
@@ -40,15 +41,16 @@ def members_for(probe, dtype, rng):
 CASES = [
     (probe, dtype, positions)
     for dtype in ("int8", "int16", "int32", "int64")
-    for probe in ("VectorComparison", "RangeTable", "OwnSlots", "Buckets")
+    for probe in ("VectorComparison", "RangeTable", "BitTable", "OwnSlots", "Buckets")
     for positions in (False, True)
-    if not (probe == "VectorComparison" and positions)
-    if probe in ("VectorComparison", "RangeTable") or dtype in ("int32", "int64")
+    if not (probe in ("VectorComparison", "BitTable") and positions)
+    if probe not in ("OwnSlots", "Buckets") or dtype in ("int32", "int64")
 ]
 
 
 @pytest.mark.parametrize(("probe", "of", "positions"), CASES)
-def test_each_probe_equals_the_definition(probe, of, positions):
+def test_each_probe_equals_the_definition(monkeypatch, probe, of, positions):
+    monkeypatch.setattr(plan, "BYTE_TABLE_SPAN", 0 if probe == "BitTable" else 1 << 16)
     rng, limits = np.random.default_rng(0), np.iinfo(of)
     members = members_for(probe, of, rng)
     strangers = rng.integers(limits.min, limits.max, 999, dtype=of)
@@ -58,7 +60,7 @@ def test_each_probe_equals_the_definition(probe, of, positions):
         index = host_engine().index(keys, len(words), positions=positions).build()
         definition = Engine(NUMPY).index(keys, len(words), positions=positions).build()
         assert type(index.probe).__name__ == probe
-        for count in (0, 1, 23, 25, len(words)):  # around the distance of a prefetch
+        for count in (0, 1, 33, 511, 513, 545, len(words)):  # around a prefetch and a batch
             part = Keys(words[:count])
             assert index.find(part).tolist() == definition.find(part).tolist()
 
@@ -174,6 +176,12 @@ def test_a_range_table_ignores_members_that_have_left_its_range():
     probe = table.RangeTable(table.Dtypes(np.dtype("i8"), np.dtype("i4")), 0, 9)
     probe.build(np.array([3, 10, -1, 2**62, -(2**63)]))
     assert probe.find(np.array([3, 10, -1, 2**62, 9])).tolist() == [0, -1, -1, -1, -1]
+
+
+def test_a_bit_table_ignores_members_that_have_left_its_cells():
+    probe = bit_table.BitTable(table.Dtypes(np.dtype("i8"), None), 0, 63)
+    probe.build(np.array([63, 128, -1, 2**62, -(2**63)]))
+    assert probe.find(np.array([63, 128, -1, 2**62, 0])).tolist() == [True, *[False] * 4]
 
 
 @pytest.mark.parametrize("count", [4, 14, 900])

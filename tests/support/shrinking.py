@@ -17,6 +17,7 @@ THRESHOLDS = {
     },
     compiled: {
         "SMALL_CALL_ELEMENTS": 0,
+        "BYTE_TABLE_SPAN": 64,
         "OWN_SLOT_BITS": 5,
         "CACHE_BYTES": 2048,
         "MEMBERS_PER_BUILDER": 16,

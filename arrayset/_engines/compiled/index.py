@@ -15,7 +15,9 @@ from ..._dtypes import Array
 from ..._keys import Keys
 from ..._plan import Kind, Plan, host
 from ..._plan import compiled as plan
+from ..._threads import available_threads
 from ..numpy.index import HostIndex
+from .bit_table import BitTable
 from .buckets import Buckets
 from .compare import VectorComparison
 from .own_slots import OwnSlots
@@ -61,10 +63,11 @@ class CompiledIndex(HostIndex):
         count, word_bits = len(self.words), 8 * self.words.itemsize
         positions = NUMPY.native_dtype(position_dtype(count)) if self.positions else None
         dtypes = Dtypes(self.words.dtype, positions)
-        if kind == "compare" and not self.positions and plan.is_handful(count, word_bits):
+        if kind == "compare" and not self.positions and plan.is_handful(count):
             return VectorComparison(dtypes)
         if kind == "table":
-            return RangeTable(dtypes, *self.bounds())
+            of_bits = not self.positions and plan.packs_flags(self._span())
+            return (BitTable if of_bits else RangeTable)(dtypes, *self.bounds())
         if kind == "hash" and word_bits >= 32:
             bits = plan.own_slot_bits(count, self.elements)
             return Buckets(dtypes, self.elements) if bits is None else OwnSlots(dtypes, bits)
@@ -80,6 +83,13 @@ class CompiledIndex(HostIndex):
 
 class CompiledMatch(IndexedMatch):
     index: CompiledIndex
+
+    def _block_size(self) -> int:
+        stream, coding = self.elements, self.elements.coding
+        are_words = coding and coding.source is coding.target and coding.source.kind in "iu"
+        if not (are_words and stream.valid is None and stream.array.flags.c_contiguous):
+            return stream.block_size
+        return plan.block_read_in_place(stream.size, stream.block_size, available_threads())
 
     def _answer_blocks(self, blocks: Sequence[Block], out: Array) -> Array:
         question = self.question

@@ -49,6 +49,10 @@ def fill(members: Array, low: int, entries: Array) -> None:
 def look_up(words: Array, low: int, entries: Array, out: Array) -> None:
     """A word below the range wraps round to a huge offset, so one `min` tests both ends."""
     outside = uint64(entries.size - 1)
-    for i in range(words.size):
-        entry = entries[min(uint64(words[i]) - uint64(low), outside)]
-        out[i] = entry if out.itemsize == 1 else entry - 1
+    if out.itemsize == 1:
+        flags, marks = out.view(np.uint8), entries.view(np.uint8)  # bools would each be tested
+        for i in range(words.size):
+            flags[i] = marks[min(uint64(words[i]) - uint64(low), outside)]
+    else:
+        for i in range(words.size):
+            out[i] = entries[min(uint64(words[i]) - uint64(low), outside)] - 1
