@@ -6,13 +6,13 @@ import copy
 from typing import TYPE_CHECKING, Any, overload
 
 from .. import _ops
-from .._backends import device_scope, tracing
-from .._inputs import arrays_in, own_copy
+from .._backends import tracing
+from .._inputs import own_copy
 from .._ops import CountRequest, FixedStore
 from .._ops.lookup import sorted_if_set
 from .base_lookup import BaseLookup, KeyArray
 from .dispatch import dispatch
-from .routes import is_chunked
+from .routes import call_scope, is_chunked
 
 if TYPE_CHECKING:
     from .types import A, Foreign, Host, Other
@@ -69,7 +69,7 @@ class Lookup(BaseLookup[KeyArray]):
         elif is_chunked(keys):
             self._members = copy.copy(keys)
         else:
-            with device_scope(arrays_in([keys])):
+            with call_scope([keys]):
                 self._members = own_copy(sorted_if_set(keys, axis), axis)
                 self._store = FixedStore(self._members, axis)
                 self._store.build_indexes(equal_nan=self._equal_nan)

@@ -40,6 +40,7 @@ def test_every_call_on_tensors_keeps_to_the_count():
         "of_array.contains(x)", "of_tensor.contains(x)", "of_tensor.index_of(array)",
         "of_tensor.contains(parameter)", "aset.isin(x, of_array)", "aset.isin(array, of_tensor)",
         "growing.add(x)", "growing.contains(x)", "growing.keys", "aset.join(x, growing)",
+        "aset.Lookup(x)",
     ]
     for call in calls:
         eval(call)
