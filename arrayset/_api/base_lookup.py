@@ -13,7 +13,8 @@ from .._backends import tracing
 from .._backends.views import PLAIN_TYPES
 from .._ops import IndexOfRequest, IsinRequest, KeyStore, PairRequest
 from .._ops.lookup import storable
-from .routes import call_scope, is_chunked, limit_if_otherwise_plain, run
+from .._threads import call_limited
+from .routes import call_scope, count_if_otherwise_plain, is_chunked, run
 
 if TYPE_CHECKING:
     from .types import A, Bools, Foreign, Host, Indices, KeyArray, Other
@@ -169,10 +170,9 @@ def _query(
         return run_with_lookups(operation, request, (element, lookup))
     if type(element) in PLAIN_TYPES and type(store.example) in PLAIN_TYPES:
         return operation(request, element, store)
-    limit = limit_if_otherwise_plain((element, store.example))
-    if limit is not None:
-        with limit:
-            return operation(request, element, store)
+    library_count = count_if_otherwise_plain((element, store.example))
+    if library_count is not None:
+        return call_limited(library_count, operation, request, element, store)
     return tracing.call_unwatched(run_with_lookups, operation, request, (element, lookup))
 
 

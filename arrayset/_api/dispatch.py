@@ -8,8 +8,9 @@ from typing import Any, Concatenate, TypeVar
 from .._backends import tracing
 from .._backends.views import PLAIN_TYPES
 from .._ops import PairRequest, Request
+from .._threads import call_limited
 from .base_lookup import BaseLookup, run_with_lookups
-from .routes import limit_if_otherwise_plain, run
+from .routes import count_if_otherwise_plain, run
 
 Q = TypeVar("Q", bound=Request)
 R = TypeVar("R")
@@ -26,10 +27,9 @@ def dispatch(operation: Callable[Concatenate[Q, ...], R], request: Q, *operands:
             break
     else:
         return operation(request, *operands)
-    limit = limit_if_otherwise_plain(operands)
-    if limit is not None:
-        with limit:
-            return operation(request, *operands)
+    library_count = count_if_otherwise_plain(operands)
+    if library_count is not None:
+        return call_limited(library_count, operation, request, *operands)
     return tracing.call_unwatched(_route, operation, request, operands)
 
 

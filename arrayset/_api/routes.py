@@ -12,7 +12,7 @@ from .._backends import check_version, device_scope, thread_count_of, tracing, u
 from .._backends.views import PLAIN_TYPES, THREAD_COUNTS
 from .._inputs import Columns, arrays_in
 from .._ops import PairRequest, Request
-from .._threads import ThreadLimit
+from .._threads import thread_limit
 
 R = TypeVar("R")
 
@@ -36,18 +36,18 @@ def call_scope(operands: Sequence[Any]) -> AbstractContextManager[Any]:
     """Return the context that the operands' library needs: its thread count, or its device."""
     arrays = arrays_in(operands)
     library_count = thread_count_of(arrays)
-    return device_scope(arrays) if library_count is None else ThreadLimit(library_count)
+    return device_scope(arrays) if library_count is None else thread_limit(library_count)
 
 
-def limit_if_otherwise_plain(operands: Sequence[Any]) -> ThreadLimit | None:
-    """Return the operands' thread limit if it is all that they need, as for small torch calls."""
+def count_if_otherwise_plain(operands: Sequence[Any]) -> Callable[[], int] | None:
+    """Return the library's thread count if a limit is all that they need, as torch's tensors do."""
     library_count = None
     for data in operands:
         if type(data) in THREAD_COUNTS:
             library_count = THREAD_COUNTS[type(data)]
         elif type(data) not in PLAIN_TYPES:
             return None
-    return None if library_count is None else ThreadLimit(library_count)
+    return library_count
 
 
 def is_chunked(data: Any) -> bool:

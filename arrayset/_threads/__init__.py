@@ -1,11 +1,12 @@
 """The threads that blocks of host arrays spread over, and what keeps them safe."""
 
 from .count import (
-    ThreadLimit,
     available_threads,
+    call_limited,
     get_num_threads,
     set_num_threads,
     single_threaded,
+    thread_limit,
 )
 from .interrupts import finishing_first
 from .locks import ForkSafeLock
@@ -13,11 +14,12 @@ from .pool import parallel_map
 
 __all__ = [
     "ForkSafeLock",
-    "ThreadLimit",
     "available_threads",
+    "call_limited",
     "finishing_first",
     "get_num_threads",
     "parallel_map",
     "set_num_threads",
     "single_threaded",
+    "thread_limit",
 ]

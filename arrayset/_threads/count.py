@@ -7,6 +7,9 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import Any, TypeVar
+
+R = TypeVar("R")
 
 _chosen_count: int | None = None
 # True inside work that is already spread over threads, whose own calls must not spread further.
@@ -71,22 +74,25 @@ def available_threads() -> int:
     return min(get_num_threads(), library_count())
 
 
-class ThreadLimit:
-    """A context in which the default count is at most `library_count()`.
+@contextmanager
+def thread_limit(library_count: Callable[[], int]) -> Iterator[None]:
+    """Make the default count at most `library_count()`."""
+    token = _library_count.set(library_count)
+    try:
+        yield
+    finally:
+        _library_count.reset(token)
 
-    It is a class because small calls enter it, and `contextmanager` costs a microsecond.
-    """
 
-    __slots__ = ("_library_count", "_token")
-
-    def __init__(self, library_count: Callable[[], int]) -> None:
-        self._library_count = library_count
-
-    def __enter__(self) -> None:
-        self._token = _library_count.set(self._library_count)
-
-    def __exit__(self, *exception: object) -> None:
-        _library_count.reset(self._token)
+def call_limited(
+    library_count: Callable[[], int], function: Callable[..., R], *arguments: Any
+) -> R:
+    """Call a function within `thread_limit`, without the microseconds that a context costs."""
+    token = _library_count.set(library_count)
+    try:
+        return function(*arguments)
+    finally:
+        _library_count.reset(token)
 
 
 @contextmanager
