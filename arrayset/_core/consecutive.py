@@ -35,7 +35,7 @@ def compressed(engine: Engine, flat: Operand, keep: Array) -> Operand:
     if not is_one_array or flat.mask is not None or flat.row_shape is not None:
         return flat.taken(engine.b.nonzero(keep))
     values = engine.compress(flat.array, keep)
-    return flat.holding(values, tuple(values.shape))
+    return flat.with_elements(values, tuple(values.shape))
 
 
 def _run_starts(engine: Engine, flat: Operand, *, equal_nan: bool) -> Array:

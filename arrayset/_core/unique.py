@@ -42,7 +42,9 @@ def distinct(engine: Engine, operand: Operand, request: DistinctRequest) -> Sele
         # The values follow from the sorted words, so no position need be kept.
         groups = engine.group(stream, wanted)
         values = decode(groups.words)
-        return Selection(operand.holding(values, values.shape), None, groups.inverse, groups.counts)
+        return Selection(
+            operand.with_elements(values, values.shape), None, groups.inverse, groups.counts
+        )
 
     groups = engine.group(stream, wanted._replace(first=True))
     if request.drop_masked and groups.real_count is not None and operand.mask is not None:

@@ -20,7 +20,7 @@ from .._inputs import (
     Call,
     Marked,
     Traits,
-    check_same,
+    check_same_shapes,
     checked_axis,
     has_dtype,
     marked,
@@ -210,7 +210,7 @@ def sides(
         name: Side.of(name, array, axis, in_flat_order=name in in_flat_order)
         for name, array in dask_arrays(arguments, axis).items()
     }
-    check_same("row", {name: side.empty.shape[1:] for name, side in arranged.items()})
+    check_same_shapes("row", {name: side.empty.shape[1:] for name, side in arranged.items()})
     return list(arranged.values())
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from .._backends import library_of
 from .._dtypes import OBJECT
-from .._inputs import Columns, check_same, split_columns, traits_in
+from .._inputs import Columns, check_same_shapes, split_columns, traits_in
 from .._keys.meaning import as_read
 from .._ops import Request
 from .operands import as_dask, lazily
@@ -57,7 +57,7 @@ def _packed(name: str, columns: list[Any], models: list[da.Array]) -> da.Array:
         f"column {number} of {name}": tuple(-1 if math.isnan(n) else int(n) for n in array.shape)
         for number, array in enumerate(arrays)
     }
-    check_same("column", shapes)
+    check_same_shapes("column", shapes)
     other_libraries = {library_of(array._meta) for array in arrays} - {"numpy"}
     if other_libraries:
         raise TypeError(

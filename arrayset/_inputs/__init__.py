@@ -12,7 +12,7 @@ from .containers import has_dtype, traits_in
 from .copies import own_copy, to_numpy
 from .frames import is_frame
 from .marked import Marked, marked
-from .operand import NO_TRAITS, Operand, Traits, check_batch_dims, check_same, checked_axis
+from .operand import NO_TRAITS, Operand, Traits, check_batch_dims, check_same_shapes, checked_axis
 from .packed import Coded, Nullable, Packed, Text
 
 __all__ = [
@@ -29,7 +29,7 @@ __all__ = [
     "Traits",
     "arrays_in",
     "check_batch_dims",
-    "check_same",
+    "check_same_shapes",
     "checked_axis",
     "columns",
     "has_dtype",

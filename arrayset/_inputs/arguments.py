@@ -14,7 +14,15 @@ from . import frames, reading
 from .cached import CachedArgument, call_once, data_of, read_once, split_once
 from .composite import Columns
 from .containers import traits_of
-from .operand import NO_TRAITS, PARTS, Operand, Traits, check_batch_dims, check_same, checked_axis
+from .operand import (
+    NO_TRAITS,
+    PARTS,
+    Operand,
+    Traits,
+    check_batch_dims,
+    check_same_shapes,
+    checked_axis,
+)
 from .reading import ReadArgument, ReadingHints, read_typed, read_untyped
 from .units import Unit, check_units
 
@@ -160,7 +168,7 @@ class ArgumentReader:
 
     def _joined_parts(self, name: str, parts: tuple[Operand, ...]) -> Operand:
         """Make one operand of an argument's columns. A key is masked if any of its columns is."""
-        check_same("column", {part.name: part.shape for part in parts})
+        check_same_shapes("column", {part.name: part.shape for part in parts})
         masks = [part.mask for part in parts if part.mask is not None]
         if any(part.name in self.masked for part in parts):
             self.masked.add(name)
@@ -289,5 +297,5 @@ def _as_rows(operands: list[Operand], axis: int, batch_dims: int) -> list[Operan
         rows[empty] = replace(rows[empty], array=array, row_shape=model.row_shape)
     else:
         rows = [operand.as_rows(axis, batch_dims) for operand in operands]
-    check_same("row", {operand.name: operand.row_shape or () for operand in rows})
+    check_same_shapes("row", {operand.name: operand.row_shape or () for operand in rows})
     return rows

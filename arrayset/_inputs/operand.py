@@ -81,7 +81,7 @@ class Operand:
         row_axes = array.shape[len(self.shape) :]
         return b.reshape(array, (self.size, *row_axes))
 
-    def holding(self, array: Array, shape: tuple[int, ...], mask: Array = None) -> Operand:
+    def with_elements(self, array: Array, shape: tuple[int, ...], mask: Array = None) -> Operand:
         """Return an operand like this one, with other elements."""
         # Small calls would notice the cost of `replace`, or of keywords.
         return Operand(
@@ -106,7 +106,7 @@ class Operand:
         mask = None if self.mask is None else self.backend.reshape(self.mask, (-1,))
         if self.parts:
             return self._with_parts([part.flattened() for part in self.parts], mask)
-        return self.holding(self.flat(), (self.size,), mask)
+        return self.with_elements(self.flat(), (self.size,), mask)
 
     def taken(self, positions: Array) -> Operand:
         """Return an operand of the elements at flat positions."""
@@ -115,7 +115,7 @@ class Operand:
         mask = None if flat.mask is None else b.take(flat.mask, positions)
         if self.parts:
             return flat._with_parts([part.taken(positions) for part in flat.parts], mask)
-        return self.holding(b.take(flat.array, positions), positions.shape, mask)
+        return self.with_elements(b.take(flat.array, positions), positions.shape, mask)
 
     def as_rows(self, axis: int, batch_dims: int = 0) -> Operand:
         """Make each slice along `axis` one element. A row is masked if any of its values is."""
@@ -161,10 +161,10 @@ def check_batch_dims(batch_dims: int, **shapes: tuple[int, ...]) -> None:
                 f"batch_dims must be from 0 to {len(shape)} for {name} of shape {tuple(shape)}, "
                 f"got {batch_dims}"
             )
-    check_same("batch", {name: shape[:batch_dims] for name, shape in shapes.items()})
+    check_same_shapes("batch", {name: shape[:batch_dims] for name, shape in shapes.items()})
 
 
-def check_same(what: str, shapes: dict[str, tuple[int, ...]]) -> None:
+def check_same_shapes(what: str, shapes: dict[str, tuple[int, ...]]) -> None:
     """Raise unless the shapes are equal. `what` says what they are of, such as "row"."""
     first, *others = map(tuple, shapes.values())
     if any(other != first for other in others):

@@ -10,7 +10,7 @@ from .conversion import convert
 from .encoding import encode_reals, encoder, nan_mask
 from .masks import both, either
 from .matching import KeyEncoder, ValueEncoder, common_key_type, key_encoder
-from .meaning import gaps, missing_elements
+from .meaning import missing_elements, missing_mask
 from .nullable import is_packed
 from .numpy_text import missing_has_no_order
 from .ordering import Ordering, least_complex_nan, ordering
@@ -30,13 +30,13 @@ __all__ = [
     "either",
     "encode_reals",
     "encoder",
-    "gaps",
     "is_packed",
     "join",
     "key_encoder",
     "least_complex_nan",
     "missing_elements",
     "missing_has_no_order",
+    "missing_mask",
     "nan_mask",
     "ordering",
 ]

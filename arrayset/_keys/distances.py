@@ -89,7 +89,7 @@ def _two_sum(x: Array, y: Array) -> tuple[Array, Array]:
     return total, (x - x_in_total) + (y - y_in_total)
 
 
-def on_one_line(first: Operand, second: Operand) -> tuple[Operand, Operand, DType]:
+def as_comparable_reals(first: Operand, second: Operand) -> tuple[Operand, Operand, DType]:
     """Return both operands as flat real numbers with their nulls masked, and the unit of times.
 
     Times become counts of ticks of that unit, which is a NumPy dtype. For numbers it is None.

@@ -47,7 +47,7 @@ def none_mask(x: np.ndarray) -> np.ndarray | None:
     return np.fromiter(map(null_types.__contains__, types), bool, len(types))
 
 
-def gaps(b: Backend, x: Array, operand: Operand) -> Array:
+def missing_mask(b: Backend, x: Array, operand: Operand) -> Array:
     """Flag the missing among `x`, some elements or rows of `operand`: those with NaN or a null.
 
     The result may be None if there are none.
@@ -55,7 +55,7 @@ def gaps(b: Backend, x: Array, operand: Operand) -> Array:
     if isinstance(x, (Nullable, Text)):
         return x.nulls
     if isinstance(x, Coded):
-        by_category = gaps(b, x.categories, operand)
+        by_category = missing_mask(b, x.categories, operand)
         return None if by_category is None else by_category[x.codes]
     nans = nan_mask(b, x, operand.dtype)
     if operand.dtype.kind != "O" or "nulls" not in operand.context:
@@ -78,7 +78,7 @@ def missing_elements(b: Backend, operand: Operand) -> Array:
         return missing
     if operand.dtype.kind in "biuSU":
         return None
-    return gaps(b, operand.flat(), operand)
+    return missing_mask(b, operand.flat(), operand)
 
 
 def as_read(x: Any, context: Traits) -> np.ndarray:

@@ -164,7 +164,7 @@ class ColumnEncoder:
                 return None, None
             return nan_mask(NUMPY, x, operand.dtype), None
 
-        missing = meaning.gaps(NUMPY, x, operand)
+        missing = meaning.missing_mask(NUMPY, x, operand)
         if self._equal_nan or missing is None:
             return missing, missing
         if not self._key_type.none_finds_nulls:

@@ -59,7 +59,7 @@ class OneTable:
     def _values(self, model: Operand) -> Operand:
         with self.lock:
             values = self.table.values[: len(self)]
-        return _meaning_as(self.like.holding(values, tuple(values.shape)), model)
+        return _meaning_as(self.like.with_elements(values, tuple(values.shape)), model)
 
     def add(self, call: Call, batch: Operand, model: Operand, *, equal_nan: bool) -> Array:
         is_new = self.table.add(batch.array)

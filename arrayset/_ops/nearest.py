@@ -41,7 +41,7 @@ def nearest(request: NearestRequest, x: Any, keys: Any) -> Array:
     b = call.b
     given = call.operands[0]
     question = Question(positions=True, missing=checked_missing(call, request.missing))
-    elements, members, time_unit = distances.on_one_line(*call.operands)
+    elements, members, time_unit = distances.as_comparable_reals(*call.operands)
     tolerance = _tolerance(request.atol, request.rtol, time_unit)
     b.check_index(members.size - 1)
     if elements.size and members.size:

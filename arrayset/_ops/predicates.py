@@ -18,7 +18,7 @@ from .._backends import Backend
 from .._dtypes import Array, Number
 from .._engines import engine_for, host_engine
 from .._inputs import Call, Operand, require_order
-from .._keys import floats, gaps, instants, objects
+from .._keys import floats, instants, missing_mask, objects
 from .requests import Request, request_class
 
 Name = Literal["isnan", "isinf", "isposinf", "isneginf", "isfinite"]
@@ -115,7 +115,7 @@ def _signless_test(module: Any, name: Name) -> Test:
 
 
 def _test_nulls(b: Backend, x: Array, operand: Operand) -> Array:
-    is_null = gaps(b, x.reshape(-1), operand)
+    is_null = missing_mask(b, x.reshape(-1), operand)
     if is_null is None:
         return b.full(x.shape, False, Number.bool)
     return is_null.reshape(x.shape).copy()

@@ -193,7 +193,7 @@ def concat(b: Backend, *operands: Operand) -> Operand:
         return replace(operands[0], parts=parts, shape=parts[0].shape, mask=mask)
     plain = [unpacked(operand) for operand in operands]
     array = b.xp.concat([operand.array for operand in plain])
-    return plain[0].holding(array, array.shape[:1], mask)
+    return plain[0].with_elements(array, array.shape[:1], mask)
 
 
 def _full_mask(b: Backend, operand: Operand) -> Array:

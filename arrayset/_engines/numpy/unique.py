@@ -35,15 +35,15 @@ def with_missing_aside(
         return None
 
     rest = engine.compress(flat.array, ~aside)
-    found = engine.distinct(flat.holding(rest, rest.shape), DistinctRequest(equal_nan=True))
+    found = engine.distinct(flat.with_elements(rest, rest.shape), DistinctRequest(equal_nan=True))
     # After those values come the NaNs that are not masked, and then one masked entry.
     parts = [found.chosen.array]
     if nans is not None:
         parts.append(engine.compress(flat.array, nans if flat.mask is None else nans & ~flat.mask))
     if flat.mask is None or not flat.mask.any():
         values = np.concatenate(parts)
-        return Selection(flat.holding(values, values.shape))
+        return Selection(flat.with_elements(values, values.shape))
     values = np.concatenate([*parts, flat.array[flat.mask.argmax(keepdims=True)]])
     mask = np.zeros(len(values), bool)
     mask[-1] = True
-    return Selection(flat.holding(values, values.shape, mask))
+    return Selection(flat.with_elements(values, values.shape, mask))
