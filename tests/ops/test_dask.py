@@ -273,6 +273,7 @@ def test_the_first_complex_nan_is_the_match(strategy):
     agree(lambda a, b: aset.intersect1d(a, b, False, True, equal_nan=True), (x, x), (host, host))
 
 
+@pytest.mark.usefixtures("fixed_engine")
 def test_explain_reads_a_set_that_is_in_memory():
     x = da.arange(10**6, chunks=250_000)
     kinds = [aset.explain(x, y).kind for y in (np.arange(1000), np.arange(1000) << 40, [1])]

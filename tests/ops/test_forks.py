@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.engines.test_threads import output, posix
+from tests.support.processes import output, posix
 
 pytestmark = posix
 
