@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from .._backends import Backend, upper_bound
 from .._blocks import Block, split
 from .._dtypes import Array
-from .._keys import Keys, Stream, join
+from .._keys import Keys, Stream, join_words
 from .._plan import Kind, Plan, Profile
 from .._plan.batches import BATCH_COMPARE, matches_each_batch, plan_batches
 from .match import Match, Question
@@ -123,7 +123,7 @@ def _read_batches(stream: Stream, batches: Block, per_batch: int) -> Keys:
 def _tagged(b: Backend, keys: Keys, per_batch: int) -> Stream:
     """Keys that also hold their batch's number, so that one match serves all batches."""
     batch = b.arange(keys.words.shape[0]) // per_batch
-    return Stream.of(b, Keys(join(b, batch, keys.words), keys.valid))
+    return Stream.of(b, Keys(join_words(b, batch, keys.words), keys.valid))
 
 
 class _SideBySide(Match):

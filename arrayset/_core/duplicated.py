@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal
 
 from .._dtypes import Array, Number
 from .._inputs import Operand
-from .._keys import Keys, Stream, join
+from .._keys import Keys, Stream, join_words
 from .groups import Fields
 from .rows import fold
 
@@ -24,7 +24,7 @@ def repeats(
     stream = engine.ordering(operand.flattened(), equal_nan=equal_nan, sorts=False).stream
     if batches > 1 and operand.size:
         batch = b.arange(operand.size) // (operand.size // batches)
-        stream = Stream.of(b, Keys(join(b, batch, stream.read().words)))
+        stream = Stream.of(b, Keys(join_words(b, batch, stream.read().words)))
     if keep == "first":
         return ~engine.first_flags(stream)
     if keep == "last":

@@ -14,7 +14,7 @@ from .meaning import missing_elements, missing_mask
 from .nullable import is_packed
 from .numpy_text import missing_has_no_order
 from .ordering import Ordering, least_complex_nan, ordering
-from .parts import join
+from .parts import join_words
 from .stream import Coding, Keys, Stream
 
 __all__ = [
@@ -31,7 +31,7 @@ __all__ = [
     "encode_reals",
     "encoder",
     "is_packed",
-    "join",
+    "join_words",
     "key_encoder",
     "least_complex_nan",
     "missing_elements",

@@ -15,7 +15,7 @@ from .conversion import comparison_dtype, convert
 from .encoding import encoder, keys_of_rows, nan_mask, words_per_value
 from .engine import KeyEngine
 from .masks import both, either
-from .parts import join, zeroed_at
+from .parts import join_words, zeroed_at
 from .stream import Keys, Stream
 
 # What a column holds, beyond what its dtype says: "plain" values of that dtype, "instants" (times
@@ -148,14 +148,14 @@ class ColumnEncoder:
         words = self._to_words(values)
         if missing is None:
             if self._has_null_word:
-                words = join(NUMPY, words, np.zeros(len(x), np.int8))
+                words = join_words(NUMPY, words, np.zeros(len(x), np.int8))
             return Keys(words, exact)
 
         valid = both(exact, ~missing)
         if not self._has_null_word:
             return Keys(words, valid)
         words = zeroed_at(NUMPY, words, missing)  # what lies under a null is arbitrary
-        return Keys(join(NUMPY, words, missing.view(np.int8)), either(valid, may_match))
+        return Keys(join_words(NUMPY, words, missing.view(np.int8)), either(valid, may_match))
 
     def _find_missing(self, x: Array, operand: Operand) -> tuple[Array, Array]:
         """Flag the nulls and NaNs, and those of them that may match. None stands for no flag."""

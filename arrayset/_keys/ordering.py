@@ -17,7 +17,7 @@ from .encoding import encode_rows, encoder, words_per_value
 from .engine import KeyEngine
 from .matching import common_key_type, key_encoder
 from .nullable import is_packed
-from .parts import JoinedStream, join, zeroed_at
+from .parts import JoinedStream, join_words, zeroed_at
 from .stream import Keys, Stream
 
 Decoder = Callable[[Array], Array]
@@ -62,11 +62,11 @@ def ordering(
         if _has_room_above_nan(operand, words):
             words = words + b.cast(nan_numbers, operand.dtype.signed)
         else:
-            words = join(b, words, nan_numbers)
+            words = join_words(b, words, nan_numbers)
             decode = None
     if operand.mask is not None:
         mask = b.reshape(operand.mask, (-1,))
-        words = join(b, b.cast(mask, Number.int8), zeroed_at(b, words, mask))
+        words = join_words(b, b.cast(mask, Number.int8), zeroed_at(b, words, mask))
         decode = None
     return Ordering(Stream.of(b, Keys(words)), decode)
 
@@ -187,7 +187,7 @@ def _order_nullable(engine: KeyEngine, operand: Operand, x: Nullable) -> Orderin
     stream = _order_values(engine, plain, sorts=True).stream
     if holds_dates or x.nulls is None:
         return Ordering(stream)
-    words = join(b, x.nulls.view(np.int8), b.where(~x.nulls, stream.read().words, 0))
+    words = join_words(b, x.nulls.view(np.int8), b.where(~x.nulls, stream.read().words, 0))
     return Ordering(Stream.of(b, Keys(words)))
 
 

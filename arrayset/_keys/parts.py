@@ -12,7 +12,7 @@ from .masks import both
 from .stream import Keys, Stream
 
 
-def join(b: Backend, *parts: Array) -> Array:
+def join_words(b: Backend, *parts: Array) -> Array:
     """Put words side by side as rows of one dtype, the most significant first."""
     widest = max((b.dtype_of(part) for part in parts), key=lambda dtype: dtype.bits)
     columns = [b.cast(part[:, None] if part.ndim == 1 else part, widest) for part in parts]
@@ -57,5 +57,5 @@ class JoinedStream(Stream):
     def _joined(self, keys: list[Keys]) -> Keys:
         if len(keys) == 1:
             return keys[0]
-        words = join(self.b, *(part.words for part in keys))
+        words = join_words(self.b, *(part.words for part in keys))
         return Keys(words, reduce(both, (part.valid for part in keys)))

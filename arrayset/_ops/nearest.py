@@ -15,7 +15,7 @@ from .._core.rows import fold
 from .._dtypes import Array, DType, Number
 from .._engines import engine_for
 from .._inputs import NO_TRAITS, Call, Operand, require_order
-from .._keys import Keys, Stream, convert, distances, either, join, nan_mask, ordering
+from .._keys import Keys, Stream, convert, distances, either, join_words, nan_mask, ordering
 from .absences import checked_missing, refuse_absent
 from .lookup import read_pair
 from .promotion import HALVED, as_dtype, holds
@@ -167,4 +167,4 @@ def _joint_ranks(b: Backend, elements: Operand, members: Operand, real: Number) 
     rests = xp.concat([xp.zeros_like(p.rounded) if p.rest is None else p.rest for p in points])
     rounded_words = _keys_of(b, rounded, real).read().words
     rest_words = _keys_of(b, rests, real).read().words
-    return fold(engine_for(b), join(b, rounded_words, rest_words), may_read=b.reads_are_free)
+    return fold(engine_for(b), join_words(b, rounded_words, rest_words), may_read=b.reads_are_free)

@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 from . import GENERAL, HANDFUL, MAX_TABLE_SPAN, NARROW, Facts, Plan, tables
 
-# Loading Numba takes half a second, and its loops save a nanosecond a word with few members, and ten
-# with millions.
+# Loading Numba takes half a second, and its loops save a nanosecond a word with few members,
+# and ten with millions.
 WORDS_THAT_REPAY_LOADING = 1 << 27
 # Up to this many elements, NumPy's `==` is done before a general call has been set up.
 SMALL_CALL_ELEMENTS = 1 << 15
