@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal, cast, get_args
 from .._backends import NUMPY, Backend
 from .._core import Engine
 from .._plan.compiled import repays_loading
-from .._threads import ForkSafeLock
+from .._threads import ForkSafeLock, call_out_of_reach
 from .numpy import NumpyEngine
 
 if TYPE_CHECKING:
@@ -117,11 +117,16 @@ def _compiled_if_possible() -> CompiledEngine | None:
 
 def _compiled_class() -> type[CompiledEngine]:
     try:
-        with _importing:
-            from .compiled import CompiledEngine
+        # An import of Numba that Ctrl-C cuts short leaves it unusable for the rest of the process.
+        return call_out_of_reach(_import_compiled_class)
     except Exception as error:  # a broken installation can raise anything
         raise ImportError(
             f"the engine 'compiled' needs Numba, which cannot be used ({error}); install the "
             "extra 'fast', as in pip install 'arrayset[fast]', or choose the engine 'numpy'"
         ) from error
+
+
+def _import_compiled_class() -> type[CompiledEngine]:
+    with _importing:
+        from .compiled import CompiledEngine
     return CompiledEngine

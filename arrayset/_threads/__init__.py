@@ -8,7 +8,7 @@ from .count import (
     single_threaded,
     thread_limit,
 )
-from .interrupts import finishing_first
+from .interrupts import call_out_of_reach, finishing_first
 from .locks import ForkSafeLock
 from .pool import parallel_map
 
@@ -16,6 +16,7 @@ __all__ = [
     "ForkSafeLock",
     "available_threads",
     "call_limited",
+    "call_out_of_reach",
     "finishing_first",
     "get_num_threads",
     "parallel_map",

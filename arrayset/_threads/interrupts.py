@@ -3,11 +3,44 @@
 from __future__ import annotations
 
 import signal
+import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from queue import SimpleQueue
 from types import FrameType
-from typing import Any
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+
+def call_out_of_reach(function: Callable[[], T]) -> T:
+    """Call a function on a thread of its own, so that Ctrl-C ends only the wait for it.
+
+    The function then runs on to its end. It must need no lock that the caller may hold.
+    """
+    results: list[T] = []
+    ended: SimpleQueue[BaseException | None] = SimpleQueue()
+
+    def call() -> None:
+        try:
+            results.append(function())
+        except BaseException as error:
+            ended.put(error)
+        else:
+            ended.put(None)
+
+    # While the interpreter shuts down no other thread runs, and starting one would hang.
+    if sys.is_finalizing():
+        return function()
+    try:
+        threading.Thread(target=call, name="arrayset").start()
+    except RuntimeError:  # the system has no more threads to give
+        return function()
+    error = ended.get()
+    if error is not None:
+        raise error
+    return results[0]
 
 
 @contextmanager

@@ -180,3 +180,25 @@ def test_ctrl_c_ends_a_long_compiled_call(numba):
         print("interrupted", ask())
     """
     assert output(SETUP, code, ARRAYSET_ENGINE="compiled") == "interrupted compiled 3\n"
+
+
+@posix
+def test_ctrl_c_while_numba_is_imported_leaves_it_usable(numba):
+    code = """
+    class InterruptHalfway:
+        def find_spec(self, name, path, target=None):
+            if name == "numba.core.decorators" and not sent:
+                sent.append(name)
+                signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+
+    sent = []
+    sys.meta_path.insert(0, InterruptHalfway())
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        aset.set_engine("compiled")
+    except KeyboardInterrupt:
+        print("interrupted", aset.get_engine())
+    aset.set_engine("compiled")
+    print(ask())
+    """
+    assert output(SETUP, code) == "interrupted auto\ncompiled 3\n"
