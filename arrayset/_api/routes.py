@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, TypeVar
@@ -56,4 +57,6 @@ def is_chunked(data: Any) -> bool:
         return False
     if not hasattr(type(data), "__dask_graph__"):
         return type(data) is Columns and any(map(is_chunked, data.arrays))
+    if "dask" not in sys.modules:  # pint's quantities have the method, but it fails without Dask
+        return False
     return hasattr(type(data), "__array__") and data.__dask_graph__() is not None
