@@ -27,7 +27,8 @@ def rows() -> Iterator[Row]:
 
     def on_new_shapes(function: Callable[..., Any]) -> Callable[[], Any]:
         lengths = count(1_000)
-        return lambda: function(jax.device_put(host[: next(lengths)]), y).block_until_ready()
+        # Every call's answer begins alike, so that any two can be checked against each other.
+        return lambda: np.asarray(function(jax.device_put(host[: next(lengths)]), y))[:1_000]
 
     # Its default method compares all pairs, which takes 10 GB here.
     methods = {name: partial(jnp.isin, method=name) for name in ("binary_search", "sort")}
