@@ -98,6 +98,10 @@ class Engine:
     def distinct(self, operand: Operand, request: DistinctRequest) -> Selection:
         return unique.distinct(self, operand, request)
 
+    def unshared_values(self, first: Operand, second: Operand) -> Operand | None:
+        """The sorted values that just one operand holds. None leaves them to two matches."""
+        return None
+
     def group(self, stream: Stream, wanted: Fields) -> Groups:
         """The groups of equal keys, in ascending order."""
         return grouping.group(self, stream, wanted)

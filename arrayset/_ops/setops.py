@@ -121,6 +121,9 @@ def setxor1d(request: SetRequest, ar1: Any, ar2: Any) -> Array:
         require_order(ar1=ar1, ar2=ar2)
     call, first, second = _read_sets("setxor1d", request, ar1, ar2)
     dtype = result_dtype(call, first, second)
+    unshared = engine_for(call.b).unshared_values(first, second) if request.is_default else None
+    if unshared is not None:
+        return sized_values(call, Selection(unshared), request)
     only_in_first = _unshared(call, first, second, dtype, request)
     only_in_second = _unshared(call, second, first, dtype, request)
     survivors = concat(call.b, only_in_first, only_in_second)

@@ -92,6 +92,11 @@ def sorts_outright(elements: int, kind: str, matches: int) -> bool:
     return 0 < elements < SAMPLING_SIZE
 
 
+def groups_both_sides(elements: int, kind: str) -> bool:
+    """Matches of several words take long to set up, and each converts StringDType anew."""
+    return kind == "T" or (kind in "cSU" and elements < SAMPLING_SIZE)
+
+
 def ranks_by_first_column(width: int, rows: int, tied: int = 0) -> bool:
     """Whether rows are so wide, and so few tie in the first column, that it should go first."""
     return width >= 8 and not is_small(rows * width) and 2 * tied <= rows

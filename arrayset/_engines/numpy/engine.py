@@ -35,6 +35,7 @@ from . import (
     presorted,
     remap,
     rows,
+    setops,
     small_calls,
     subsets,
     unique,
@@ -116,6 +117,9 @@ class NumpyEngine(Engine):
         return unique.with_missing_aside(self, operand, request) or super().distinct(
             operand, request
         )
+
+    def unshared_values(self, first: Operand, second: Operand) -> Operand | None:
+        return setops.unshared_values(self, first, second)
 
     def group(self, stream: Stream, wanted: Fields) -> Groups:
         if not stream.size:
