@@ -7,7 +7,8 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from .. import _ops
-from .._inputs import Columns
+from .._inputs import Columns, frames
+from .._inputs.names import check_column_order
 from . import (
     consecutive,
     duplicated,
@@ -56,7 +57,23 @@ _FORMS: dict[Callable[..., Any], _Form] = {
 
 def lazy_form(operation: Callable[..., Any], operands: Sequence[Any]) -> Callable[..., Any]:
     """Return the function that builds the graph of an operation on these operands."""
-    form = _FORMS[operation]
-    if Columns in map(type, operands):
-        return partial(by_records, form.function, compared_operands=form.compared_operands)
-    return form.function
+    return partial(_build, _FORMS[operation])
+
+
+def _build(form: _Form, request: _ops.Request, *operands: Any) -> Any:
+    has_columns = Columns in map(type, operands)
+    # Chunks have no names, so those are checked here.
+    compared = operands[: form.compared_operands]
+    check_column_order(
+        {f"operand_{number}": frames.stand_in(data) for number, data in enumerate(compared, 1)},
+        frames_are_rows=has_columns or _compares_rows(request),
+    )
+    if has_columns:
+        return by_records(
+            form.function, request, *operands, compared_operands=form.compared_operands
+        )
+    return form.function(request, *operands)
+
+
+def _compares_rows(request: _ops.Request) -> bool:
+    return request.axis in (0, -2) and getattr(request, "batch_dims", 0) == 0

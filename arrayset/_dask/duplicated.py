@@ -12,6 +12,7 @@ from array_api_compat import array_namespace
 
 from .. import _ops
 from .._dtypes import Array
+from .._inputs import refuse_cells
 from .._ops import CountRequest, DuplicatedRequest, UniqueRequest
 from . import partition
 from .batches import by_batch
@@ -25,6 +26,8 @@ def duplicated(request: DuplicatedRequest, x: Any) -> da.Array:
     if request.batch_dims != 0:
         task = partial(_ops.duplicated, request)
         return by_batch(task, {"x": x}, axis=request.axis, batch_dims=request.batch_dims)
+    if request.axis is None:
+        refuse_cells("duplicated", x=x)
     side = Side.of("x", as_dask(x), request.axis, in_flat_order=request.keep is not False)
     request = replace(request, axis=side.axis)
     meta = _ops.duplicated(request, side.empty)

@@ -9,7 +9,7 @@ import dask.array as da
 
 from .. import _ops
 from .._dtypes import Array
-from .._inputs import require_order
+from .._inputs import refuse_cells, require_order
 from .._ops import FixedStore, JoinRequest, SetRequest, UniqueRequest
 from . import pieces
 from .graph import NUMBER, All, chained, each, field
@@ -24,6 +24,8 @@ class _Pairs(NamedTuple):
 
 def join(request: JoinRequest, left: Any, right: Any) -> tuple[da.Array, da.Array]:
     require_order(left=left, right=right)
+    if request.axis is None:
+        refuse_cells("join", left=left, right=right)
     arguments = {"left": left, "right": right}
     elements, shared = share(arguments, request.axis, in_flat_order={"left", "right"})
     unsized = replace(request, axis=shared.axis, size=None)

@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import dask.array as da
 from array_api_compat import array_namespace
@@ -26,6 +26,8 @@ from .operands import Side, as_dask, dask_arrays, refuse_out, refuse_raise, side
 from .partition import Inbox
 from .sharing import SharedSet, ask, can_share, share
 
+Q = TypeVar("Q", bound=PairRequest)
+
 _GUESSED_SIZE = 2**20  # of an array whose size is unknown
 
 
@@ -43,7 +45,8 @@ def isin(request: IsinRequest, element: Any, test_elements: Any) -> da.Array:
     elements, members = sides(arguments, request.axis, in_flat_order=())
     request = replace(request, axis=elements.axis)
     meta = _ops.isin(request, elements.empty, members.empty)
-    inboxes, traces = _partition_both(elements, members, positions=False)
+    inboxes, traces = _partition_both(request, elements, members, positions=False)
+    request = _for_narrowed(request, elements, members)
     replies = each(_flags, request, inboxes, elements.array.npartitions, elements.empty, NUMBER)
     return elements.elementwise(partition.spread(elements, replies, traces, meta), meta)
 
@@ -63,7 +66,8 @@ def index_of(request: IndexOfRequest, element: Any, keys: Any) -> da.Array:
     elements, members = sides(arguments, request.axis, in_flat_order={"keys"})
     request = replace(request, axis=elements.axis)
     meta = _ops.index_of(request, elements.empty, members.empty)
-    inboxes, traces = _partition_both(elements, members, positions=True)
+    inboxes, traces = _partition_both(request, elements, members, positions=True)
+    request = _for_narrowed(request, elements, members)
     element_chunks = elements.array.npartitions
     replies = each(
         _positions, request, inboxes, element_chunks, elements.empty, members.offsets(), NUMBER
@@ -79,12 +83,23 @@ def _ask_shared(
     return elements.elementwise(each(ask, operation, request, elements.array, shared.stage), meta)
 
 
-def _partition_both(elements: Side, members: Side, *, positions: bool) -> tuple[Stage, Stage]:
+def _partition_both(
+    request: PairRequest, elements: Side, members: Side, *, positions: bool
+) -> tuple[Stage, Stage]:
     """Return the inbox of each partition, and the trace of each chunk of elements."""
-    request = UniqueRequest(axis=elements.axis, return_inverse=True)
-    element_pieces, traces = partition.reduced(elements, request)
-    member_pieces = partition.narrowed(members, like=elements.empty, positions=positions)
+    reduction = UniqueRequest(axis=elements.axis, return_inverse=True)
+    element_pieces, traces = partition.reduced(elements, reduction)
+    member_pieces = partition.narrowed(
+        members, like=elements.empty, positions=positions, equal_nan=bool(request.equal_nan)
+    )
     return partition.partition([element_pieces, member_pieces], elements.axis), traces
+
+
+def _for_narrowed(request: Q, elements: Side, members: Side) -> Q:
+    """Return the request for the partitions, where a None among the members has become NaN."""
+    if pieces.finds_nulls(members.empty, elements.empty):
+        return replace(request, equal_nan=True)
+    return request
 
 
 def _flags(
@@ -116,6 +131,7 @@ def _positions(
         return partition.replies(asked, _ops.index_of(request, elements, members), number)
     # Pieces come in the order of their chunks, so the first match here is the first of all.
     in_partition = _ops.index_of(replace(request, missing=members.shape[0]), elements, members)
+    in_partition = pieces.unmasked(in_partition)
     xp = array_namespace(in_partition)
     in_keys = partition.positions(held, offsets, empty)
     table = xp.concat([in_keys, xp.full_like(in_keys[:1], request.missing)])

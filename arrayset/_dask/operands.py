@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import accumulate
 from typing import Any
 
@@ -13,12 +14,13 @@ import numpy as np
 from array_api_compat import array_namespace
 from dask.base import tokenize
 
-from .._backends import library_of
+from .._backends import NUMPY, library_of
 from .._dtypes import OBJECT, Array
 from .._inputs import (
     NO_TRAITS,
     Call,
     Marked,
+    Operand,
     Traits,
     check_same_shapes,
     checked_axis,
@@ -27,6 +29,8 @@ from .._inputs import (
     to_numpy,
     traits_in,
 )
+from .._inputs.containers import is_fits_table
+from .._inputs.stored_text import TextRule, storage_of
 from .graph import All, Chunks, Stage, as_array, each, exact_token
 from .pieces import no_values
 
@@ -48,7 +52,7 @@ def _of_frame(data: Any) -> da.Array:
     is_zoned = any(getattr(dtype, "tz", None) for dtype in dtypes)
     if not is_zoned and (len(dtypes) == 1 or meta.dtype == OBJECT):
         array = data.to_dask_array()
-        may_be_null = array.dtype.kind not in "biu" and dtypes != {OBJECT}
+        may_be_null = array.dtype.kind not in "biu"
         return _marked(array, frozenset({"nulls"})) if may_be_null else array
     return data.map_partitions(_exact_partition, meta.dtype, meta=meta, enforce_metadata=False)
 
@@ -82,12 +86,37 @@ def dask_arrays(arguments: dict[str, Any], axis: int | None = None) -> dict[str,
         name: from_plain(name, arguments[name], model, axis) if array is None else array
         for name, array in lazy.items()
     }
+    alike = with_text_alike(list(arguments.values()), list(arrays.values()))
+    arrays = dict(zip(arguments, alike, strict=True))
     # Objects are reduced and sorted before they meet the other operand, but in the light of it.
     context = frozenset().union(*(traits_in(array._meta) for array in arrays.values())) - {"nulls"}
     for name, array in arrays.items():
         if array.dtype == OBJECT:
             arrays[name] = _marked(array, context - traits_in(array._meta))
     return arrays
+
+
+def with_text_alike(given: Sequence[Any], arrays: Sequence[da.Array]) -> list[da.Array]:
+    """Decode and strip the text of arrays, as the containers that they were made of ask.
+
+    This comes first, since chunks are sorted before they meet, and lose their class on the way.
+    """
+    examples = []
+    for data, array in zip(given, arrays, strict=True):
+        if isinstance(array._meta, np.ndarray):
+            storage = storage_of(data if as_dask(data) is None else array._meta, array.dtype)
+            examples.append(Operand.of("a chunk", NUMPY, np.empty(0, array.dtype), storage))
+    if not any(example.traits for example in examples):
+        return list(arrays)
+    change = partial(_with_rule, rule=TextRule.of(examples, objects_are_text=True))
+    return [array.map_blocks(change, meta=change(array._meta)) for array in arrays]
+
+
+def _with_rule(chunk: np.ndarray, rule: TextRule) -> np.ndarray:
+    values = rule.applied_to_array(np.asarray(chunk))
+    if np.ma.isMA(chunk):
+        return np.ma.MaskedArray(values, np.ma.getmaskarray(chunk))
+    return marked(values, traits_in(chunk) & {"nulls", "records"})
 
 
 def lazily(name: str, data: Any, model: da.Array) -> da.Array:
@@ -108,7 +137,8 @@ def check_library(name: str, data: Any, model: da.Array) -> None:
 def from_plain(name: str, data: Any, model: da.Array, axis: int | None) -> da.Array:
     """Return data in memory as a Dask array. It is read as it would be beside `model`."""
     check_library(name, data, model)
-    array = data if library_of(data) is not None else _read_beside(name, data, model, axis)
+    is_array = library_of(data) is not None and not is_fits_table(data)
+    array = data if is_array else _read_beside(name, data, model, axis)
     chunks = -1 if array.dtype.hasobject or not array.size else "auto"
     if np.isscalar(array):
         array = np.asanyarray(array)

@@ -69,25 +69,37 @@ def _reduce(request: UniqueRequest, chunk: Array) -> _Reduction:
     return _Reduction(piece, Trace(distinct.inverse, mask))
 
 
-def narrowed(side: Side, *, like: Array, positions: bool, is_searched: bool = True) -> Stage:
+def narrowed(
+    side: Side, *, like: Array, positions: bool, is_searched: bool = True, equal_nan: bool = True
+) -> Stage:
     """Reduce each chunk of a set to a `Piece` of what elements of another dtype can match.
 
     Of the complex NaNs, the first stands for all in a set that `is_searched`, and else the least.
+    `equal_nan` is as for `pieces.narrow`.
     """
-    task = partial(_narrow, axis=side.axis, positions=positions, is_searched=is_searched)
+    task = partial(
+        _narrow, axis=side.axis, positions=positions, is_searched=is_searched, equal_nan=equal_nan
+    )
     return each(task, side.array, like)
 
 
 def _narrow(
-    chunk: Array, like: Array, *, axis: int | None, positions: bool, is_searched: bool
+    chunk: Array,
+    like: Array,
+    *,
+    axis: int | None,
+    positions: bool,
+    is_searched: bool,
+    equal_nan: bool,
 ) -> Piece:
-    values, in_chunk = pieces.narrow(pieces.flatten(chunk, axis), like, axis)
+    values, in_chunk = pieces.narrow(pieces.flatten(chunk, axis), like, axis, equal_nan=equal_nan)
     distinct = _ops.find_distinct(UniqueRequest(axis=axis, return_index=positions), values)
     if not positions:
         return Piece(distinct.values)
     first = distinct.first
     if is_searched and "complex" in str(values.dtype):
         first = _ops.index_of(IndexOfRequest(equal_nan=True, axis=axis), distinct.values, values)
+        first = pieces.unmasked(first)
     return Piece(distinct.values, pieces.take(in_chunk, first))
 
 
@@ -200,7 +212,7 @@ def _spread(
 ) -> Array:
     parts = []
     for sender, part in inbox:
-        plain = np.ma.getdata(part) if np.ma.isMA(part) else part
+        plain = pieces.unmasked(part)
         parts.append(plain if offsets is None else plain + offsets[sender])
     flat = pieces.take(pieces.concat(parts, empty), pieces.flatten(trace.inverse, axis=None))
     result = array_namespace(flat).reshape(flat, trace.inverse.shape)

@@ -9,13 +9,15 @@ from collections.abc import Sequence
 
 import numpy as np
 from array_api_compat import array_namespace
+from numpy.lib.recfunctions import require_fields
 
 from .._core.rows import fold
 from .._dtypes import OBJECT, Array
 from .._engines import engine_for
 from .._inputs import Call, marked, traits_in
-from .._keys import both, convert
-from .._keys.meaning import as_read, none_mask
+from .._inputs.masked_parts import zeroed
+from .._keys import both, convert, missing_elements
+from .._keys.meaning import as_read
 
 
 def with_traits_of(values: Array, *sources: Array) -> Array:
@@ -65,6 +67,11 @@ def no_indices(like: Array) -> Array:
     return call.indices(call.b.arange(0))
 
 
+def unmasked(answers: Array) -> Array:
+    """Return all answers, also those that lie under a mask."""
+    return np.ma.getdata(answers) if np.ma.isMA(answers) else answers
+
+
 def masked_elements(chunk: np.ma.MaskedArray, axis: int | None) -> Array:
     """Return a flag for each value or row: whether any of it is masked."""
     (operand,) = Call({"chunk": chunk}, axis).operands
@@ -78,27 +85,56 @@ def finds_nulls(objects: Array, column: Array) -> bool:
     return bool(objects.dtype == OBJECT and column.dtype != OBJECT)
 
 
-def narrow(piece: Array, like: Array, axis: int | None) -> tuple[Array, Array]:
-    """Return the unmasked elements that the dtype of `like` holds, in it, and their positions."""
+def narrow(
+    piece: Array, like: Array, axis: int | None, *, equal_nan: bool = True
+) -> tuple[Array, Array]:
+    """Return the elements that can match in the dtype of `like`, in it, and their positions.
+
+    Where `finds_nulls`, None becomes that dtype's NaN or NaT. Without `equal_nan`, it alone does.
+    """
     call = Call({"piece": piece}, axis)
     b = call.b
     (operand,) = call.operands
-    dtype = Call({"like": like}).operands[0].dtype
+    (model,) = Call({"like": like}).operands
+    dtype = model.dtype
+    cell_mask = operand.cell_mask
+    keep = None
+    if cell_mask is not None:  # a row or record with a masked part can match
+        operand = zeroed(operand, [operand, model])
+    elif operand.mask is not None:
+        keep = ~operand.mask
     values = operand.array
     if operand.dtype.kind == "O" and dtype.kind != "O":
-        if finds_nulls(piece, like) and none_mask(values.reshape(-1)) is not None:
-            raise TypeError(
-                "None in a partitioned set of objects cannot find the nulls of a Dask column; "
-                "compute() the set first, or use isnan for the nulls"
-            )
-        values = as_read(values, operand.traits)
+        traits = operand.traits
+        if finds_nulls(piece, like):
+            traits |= {"nulls"}
+            nans = None if equal_nan else missing_elements(b, operand)
+            keep = both(keep, None if nans is None else ~nans)
+        values = as_read(values, traits)
     values, exact = convert(b, values, operand.dtype, dtype)
     if exact is not None and axis is not None:
         exact = b.xp.all(exact, axis=-1)
-    keep = both(exact, None if operand.mask is None else ~operand.mask)
+    keep = both(exact, keep)
     positions = b.arange(operand.size) if keep is None else b.nonzero(keep)
     values = b.reshape(b.take(values, positions), (positions.shape[0], *piece.shape[1:]))
+    if cell_mask is not None:
+        mask = _mask_for(values, cell_mask[positions].reshape(values.shape))
+        return np.ma.MaskedArray(values, mask), call.indices(positions)
     return with_traits_of(call.result(values), piece), call.indices(positions)
+
+
+def _mask_for(values: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    """Return a mask of records in the form that they need since they were converted."""
+    if mask.dtype.names is None:
+        return mask
+    if values.dtype.names is None:
+        return mask != np.zeros((), mask.dtype)
+    return require_fields(mask, np.ma.make_mask_descr(values.dtype).descr)
+
+
+def has_parts(array: Array, axis: int | None) -> bool:
+    """Whether the elements are rows or records, whose answers count though a part is masked."""
+    return bool(getattr(array.dtype, "names", None)) or (axis is not None and array.ndim > 1)
 
 
 def cut_points(ordered: Array, splitters: Array, axis: int | None) -> list[int]:
@@ -107,6 +143,7 @@ def cut_points(ordered: Array, splitters: Array, axis: int | None) -> list[int]:
     if not (count and splitters.shape[0]):
         return [0] * int(splitters.shape[0])
     call = Call({"both": concat([ordered, splitters])}, axis)
+    call.flag_masked_parts()
     b = call.b
     engine = engine_for(b)
     words = engine.ordering(call.operands[0], equal_nan=True).stream.read().words

@@ -123,7 +123,9 @@ def _absent_elements(request: SetRequest, first: Side, second: Side, empty: Arra
 
 
 def _compress(chunk: Array, keep: Array, empty: Array, axis: int | None) -> Array:
-    if hasattr(keep, "filled"):  # masked elements survive
+    if pieces.has_parts(chunk, axis):
+        keep = pieces.unmasked(keep)
+    elif hasattr(keep, "filled"):  # masked elements survive
         keep = keep.filled(fill_value=True)
     (positions,) = array_namespace(keep).nonzero(pieces.flatten(keep, axis=None))
     survivors = pieces.take(pieces.flatten(chunk, axis), positions)

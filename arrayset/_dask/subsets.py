@@ -11,6 +11,7 @@ from .._dtypes import Array
 from .._ops import IsinRequest, PairRequest
 from .membership import isin
 from .operands import as_dask
+from .pieces import has_parts, unmasked
 from .predicates import all_of, one_flag
 
 
@@ -29,7 +30,16 @@ def isdisjoint(request: PairRequest, a: Any, b: Any) -> da.Array:
 def _holds_for_none(request: IsinRequest, elements: Any, members: Any) -> da.Array:
     if isinstance(elements, (set, frozenset)):  # `isin` wants an order, and any serves
         elements = dict.fromkeys(elements).keys()
-    return one_flag(isin(request, elements, members), _none_true, combine=all_of)
+    flags = isin(request, elements, members)
+    array = as_dask(elements)
+    if array is None:
+        array = as_dask(members)
+    task = _none_true_of_all if has_parts(array, request.axis) else _none_true
+    return one_flag(flags, task, combine=all_of)
+
+
+def _none_true_of_all(flags: Array) -> Array:
+    return _none_true(unmasked(flags))
 
 
 def _none_true(flags: Array) -> Array:

@@ -10,7 +10,7 @@ from .call import Call, require_order
 from .composite import Columns, arrays_in, columns, split_columns
 from .containers import has_dtype, traits_in
 from .copies import own_copy, to_numpy
-from .frames import is_frame
+from .frames import is_frame, refuse_cells
 from .marked import Marked, marked
 from .operand import NO_TRAITS, Operand, Traits, check_batch_dims, check_same_shapes, checked_axis
 from .packed import Coded, Nullable, Packed, Text
@@ -36,6 +36,7 @@ __all__ = [
     "is_frame",
     "marked",
     "own_copy",
+    "refuse_cells",
     "require_order",
     "split_columns",
     "to_numpy",

@@ -13,7 +13,8 @@ from .._dtypes import Array, Number
 from . import frames, reading
 from .cached import CachedArgument, call_once, data_of, read_once, split_once
 from .composite import Columns
-from .containers import traits_of
+from .containers import is_astropy_table, traits_of
+from .names import check_column_order
 from .operand import (
     NO_TRAITS,
     PARTS,
@@ -24,6 +25,7 @@ from .operand import (
     checked_axis,
 )
 from .reading import ReadArgument, ReadingHints, read_typed, read_untyped
+from .stored_text import STORAGE, TextRule
 from .units import Unit, check_units
 
 _INTEGERS = (int, np.integer)
@@ -67,13 +69,27 @@ class ArgumentReader:
                 operands.append(self._foreign_operand(name, data_of(data)))
             elif type(data) is np.ndarray and data.dtype.kind != "O":
                 operands.append(Operand.of(name, NUMPY, NUMPY.unwrap(data), traits_of(data.dtype)))
-            elif _has_key_of_columns(arguments, axis, batch_dims):
-                return self._read_by_column(arguments, axis, batch_dims)
             else:
-                return self._read_together(arguments, axis, batch_dims)
+                return self._read_containers(arguments, axis, batch_dims)
         if axis is None and batch_dims == 0:
             return operands
         return _arranged(operands, axis, batch_dims)
+
+    def _read_containers(
+        self, arguments: dict[str, Any], axis: int | None, batch_dims: int
+    ) -> list[Operand]:
+        """Read arguments of which some are no plain arrays."""
+        by_column = _has_key_of_columns(arguments, axis, batch_dims)
+        frames_are_rows = by_column or (axis in _ROW_AXES and batch_dims == 0)
+        if frames_are_rows:
+            _check_column_order(arguments, frames_are_rows=True)
+        if by_column:
+            return self._read_by_column(arguments, axis, batch_dims)
+        operands = self._read_together(arguments, axis, batch_dims)
+        # Only a MultiIndex is left to check, and asking this first spares small calls.
+        if not frames_are_rows and "records" in operands[0].context:
+            _check_column_order(arguments, frames_are_rows=False)
+        return operands
 
     def _foreign_operand(self, name: str, array: Array) -> Operand:
         backend = self._result_backend
@@ -97,9 +113,29 @@ class ArgumentReader:
         if units:
             self.units += units
             check_units(units)
+        if context and not context.isdisjoint(STORAGE):
+            operands = self._with_text_alike(arguments, operands)
+            context = NO_TRAITS.union(*(operand.traits for operand in operands))
         if context and _depends_on_context(operands, context):
             return _arranged_in_context(operands, context, axis, batch_dims)
         return _arranged(operands, axis, batch_dims)
+
+    def _with_text_alike(self, arguments: dict[str, Any], operands: list[Operand]) -> list[Operand]:
+        """Decode and strip the text of all operands, as the containers of some of them ask."""
+        rule = TextRule.of(operands)
+        if rule.changes_nothing:
+            return operands
+        alike = []
+        for (name, argument), operand in zip(arguments.items(), operands, strict=True):
+            if not isinstance(argument, CachedArgument):
+                alike.append(rule.applied(operand))
+                continue
+            self.readings[f"text of {name}"] = (name, rule)
+            key = (rule, id(operand))  # the argument keeps the operand alive
+            if key not in argument.results:
+                argument.results[key] = rule.applied(operand)
+            alike.append(argument.results[key])
+        return alike
 
     def _read_typed_first(
         self, arguments: dict[str, Any], depth: int, *, rows: bool
@@ -173,7 +209,7 @@ class ArgumentReader:
         if any(part.name in self.masked for part in parts):
             self.masked.add(name)
         b = next((part.backend for part in parts if part.backend is not NUMPY), NUMPY)
-        parts = tuple(replace(_moved_to(b, part), mask=None) for part in parts)
+        parts = tuple(_with_mask_in_cells(_moved_to(b, part)) for part in parts)
         if masks and b is not NUMPY:
             raise TypeError(f"{name} has masked entries beside {b.name} arrays; fill them first")
         return Operand(
@@ -186,6 +222,20 @@ class ArgumentReader:
             parts=parts,
             traits=parts[0].traits & {"ragged"},
         )
+
+
+def _with_mask_in_cells(column: Operand) -> Operand:
+    """Return a column of a key with no mask of its own, but with the cells that are masked."""
+    cell_mask = column.cell_mask
+    if cell_mask is None and column.mask is not None and "ragged" not in column.traits:
+        cell_mask = column.mask.reshape(column.array.shape)
+    return replace(column, mask=None, cell_mask=cell_mask)
+
+
+def _check_column_order(arguments: dict[str, Any], *, frames_are_rows: bool) -> None:
+    if len(arguments) > 1:
+        given = {name: data_of(argument) for name, argument in arguments.items()}
+        check_column_order(given, frames_are_rows=frames_are_rows)
 
 
 def part_name(name: str, number: int) -> str:
@@ -205,7 +255,15 @@ def _has_key_of_columns(arguments: dict[str, Any], axis: int | None, batch_dims:
             return True
         if axis in _ROW_AXES and batch_dims == 0 and call_once(_is_mixed_frame, name, argument):
             return True
-    return False
+    if axis not in _ROW_AXES or batch_dims != 0:
+        return False
+    given = list(map(data_of, arguments.values()))
+    return any(map(frames.is_any_frame, given)) and any(map(_is_table_of_records, given))
+
+
+def _is_table_of_records(data: Any) -> bool:
+    is_array = isinstance(data, np.ndarray) and data.ndim == 1 and data.dtype.names is not None
+    return is_array or is_astropy_table(data)
 
 
 def _is_mixed_frame(name: str, data: Any) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 
 from .._backends import NUMPY, Backend, backend_of, library_of
 from .._dtypes import Array, Number
-from . import containers, python_data, ragged
+from . import containers, masked_parts, python_data, ragged
 from .arguments import ArgumentReader, has_batches, part_name
 from .cached import data_of
 from .composite import Columns
@@ -58,6 +58,11 @@ class Call:
         self._reader = ArgumentReader(self.result_backend, foreign, precision)
         self.operands = self._reader.operands(arguments, axis, batch_dims)
         self.masked = self._reader.masked  # the names of the arguments that are masked arrays
+
+    def flag_masked_parts(self) -> None:
+        """Let rows and records with a masked part be compared, which else match nothing."""
+        if self.masked and self.gives_numpy and any(map(masked_parts.has_any, self.operands)):
+            self.operands = masked_parts.with_flags(self.operands)
 
     def read_alone(
         self, name: str, data: Any, precision: Number | None, axis: int | None = None
@@ -123,10 +128,11 @@ class Call:
         if not self.gives_numpy:
             self.refuse_mask(operand)
             return result
-        if operand.mask is None:
+        mask = operand.result_mask
+        if mask is None:
             return np.ma.MaskedArray(result)
         extra_axes = result.ndim - len(operand.shape)
-        mask = operand.mask.reshape(operand.shape + (1,) * extra_axes)
+        mask = mask.reshape(operand.shape + (1,) * extra_axes)
         return np.ma.MaskedArray(result, mask=np.broadcast_to(mask, result.shape).copy())
 
     def refuse_mask(self, operand: Operand) -> None:

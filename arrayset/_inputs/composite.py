@@ -34,7 +34,8 @@ def columns(*arrays: Any) -> object:  # to a type checker, `Columns` would be a 
     return the values of such keys as a tuple of arrays.
 
     Args:
-        arrays: Arrays, columns or lists. They are of one library, or plain data.
+        arrays: Arrays, columns or lists. They are of one library, or plain data. A data frame
+            stands for its columns, without their names.
 
     Examples:
         >>> visits = aset.columns([7, 7, 8, 7], ["b", "a", "a", "b"])
@@ -46,15 +47,20 @@ def columns(*arrays: Any) -> object:  # to a type checker, `Columns` would be a 
     See also:
         `axis=`, for rows of one dtype and for data frames.
     """
-    if not arrays:
-        raise ValueError("columns needs at least one array")
+    parts: list[Any] = []
     for number, array in enumerate(arrays):
         if isinstance(array, (Columns, set, frozenset)):
             raise TypeError(
                 f"column {number} must be an array or a list, got {type(array).__name__}; "
                 "pass each column by itself, with its values in order"
             )
-    return Columns(arrays)
+        if frames.is_any_frame(array):
+            parts.extend(frames.columns_of(array))
+        else:
+            parts.append(array)
+    if not parts:
+        raise ValueError("columns needs at least one array")
+    return Columns(tuple(parts))
 
 
 columns.__module__ = "arrayset"  # pickles name it, and must not depend on a private module
@@ -79,12 +85,12 @@ def split_columns(name: str, data: Any, count: int, fields: tuple[str, ...] | No
         parts = list(data.arrays)
     elif (own_fields := frames.struct_fields(data)) is not None:
         parts = [data.struct.field(field) for field in _field_order(name, own_fields, fields)]
-    elif frames.is_frame(data):
+    elif frames.is_any_frame(data):
         parts = frames.columns_of(data)
     elif is_pandas(data, "MultiIndex"):
         from_codes = sys.modules["pandas"].Categorical.from_codes
         parts = list(map(from_codes, data.codes, data.levels))
-    elif library_of(data) is not None and getattr(data.dtype, "names", None):  # records
+    elif _has_fields(data):
         parts = [data[field] for field in _field_order(name, data.dtype.names, fields)]
     elif library_of(data) is not None and data.ndim > 1:
         _check_count(name, data.shape[-1], count)
@@ -92,12 +98,21 @@ def split_columns(name: str, data: Any, count: int, fields: tuple[str, ...] | No
     elif has_dtype(data):
         operand, _ = read_container(name, containers.unlabelled(data))
         values = np.asarray(operand.array)
-        rows = values if values.ndim > 1 else list(values.flat)
+        if operand.mask is not None:
+            mask = operand.mask if operand.cell_mask is None else operand.cell_mask
+            values = np.ma.MaskedArray(values, mask)
+        rows = values if values.ndim > 1 or values.dtype.names else list(values.flat)
         parts = split_columns(name, rows, count, fields)
     else:
         parts = _columns_of_rows(name, data, count, fields)
     _check_count(name, len(parts), count)
     return parts
+
+
+def _has_fields(data: Any) -> bool:
+    """Whether the data is an array of records, or a whole table of astropy."""
+    is_table = containers.is_astropy_table(data) and hasattr(type(data), "as_array")
+    return is_table or (library_of(data) is not None and bool(getattr(data.dtype, "names", None)))
 
 
 def _columns_of_rows(name: str, data: Any, count: int, fields: tuple[str, ...] | None) -> list[Any]:

@@ -72,6 +72,25 @@ def is_masked_array(data: Any) -> bool:
     return isinstance(data, np.ndarray) and isinstance(data, np.ma.MaskedArray)
 
 
+def is_astropy_table(data: Any) -> bool:
+    """Whether the data is a table of astropy, or one row of a table."""
+    return hasattr(type(data), "colnames")
+
+
+def is_astropy_column(data: Any) -> bool:
+    return hasattr(type(data), "parent_table")
+
+
+def is_fits_table(data: Any) -> bool:
+    """Whether the data is a table as `astropy.io.fits` gives it, whose fields are converted."""
+    return isinstance(data, np.ndarray) and hasattr(type(data), "from_columns")
+
+
+def is_chararray(data: Any) -> bool:
+    # NumPy warns of the class's name from version 2.5 on.
+    return isinstance(data, np.ndarray) and hasattr(type(data), "rstrip")
+
+
 def unlabelled(data: Any) -> Any:
     """Return the array inside a container that only labels it, as xarray's does, or the data."""
     return data.data if hasattr(type(data), "dims") and hasattr(type(data), "data") else data

@@ -16,6 +16,7 @@ from .composite import Columns
 from .containers import has_dtype
 from .marked import marked
 from .operand import Operand
+from .stored_text import STORAGE
 
 
 def own_copy(data: Any, axis: int | None) -> Any:
@@ -39,7 +40,8 @@ def own_copy(data: Any, axis: int | None) -> Any:
     # A column that is read as plain integers or bools has no nulls.
     may_have_nulls = "nulls" in operand.traits and operand.dtype.kind not in "biu"
     is_unpicklable = containers.is_polars(data) and str(data.dtype) == "Object"
-    if call.has_unit or (may_have_nulls and not is_unpicklable):
+    stores_text = not operand.traits.isdisjoint(STORAGE)
+    if call.has_unit or stores_text or (may_have_nulls and not is_unpicklable):
         return _copy_container(data)
     return np.array(_array_with_mask(operand), subok=True)
 
@@ -77,7 +79,8 @@ def _copy_nested_lists(data: Any, depth: int) -> Any:
 
 def _array_with_mask(operand: Operand) -> np.ndarray:
     array = NUMPY.wrap(np.asarray(operand.array))
-    return array if operand.mask is None else np.ma.MaskedArray(array, operand.mask)
+    mask = operand.mask if operand.cell_mask is None else operand.cell_mask
+    return array if mask is None else np.ma.MaskedArray(array, mask)
 
 
 def to_numpy(name: str, data: Any, other_dtype: DType, *, rows: bool) -> np.ndarray:

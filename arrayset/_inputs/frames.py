@@ -24,7 +24,33 @@ def is_frame(data: Any) -> bool:
     return exports_arrow(data) and has_dtype(data) and len(getattr(data, "shape", ())) == 2
 
 
+def is_any_frame(data: Any) -> bool:
+    """Whether the data is a frame in memory or a lazy one. Arrays are ruled out at little cost."""
+    return hasattr(type(data), "columns") and is_frame(stand_in(data))
+
+
+def stand_in(data: Any) -> Any:
+    """Return an empty pandas object like a Dask frame or column. Other data stands for itself."""
+    return data._meta if hasattr(type(data), "to_dask_array") else data
+
+
+def refuse_cells(function: str, **arguments: Any) -> None:
+    """Raise for a frame of several columns, in a call without `axis` that seldom means cells."""
+    for name, data in arguments.items():
+        if is_any_frame(data) and (count := stand_in(data).shape[1]) > 1:
+            raise ValueError(
+                f"{name} is a frame of {count} columns, and {function} may mean its rows or its "
+                f"cells; pass axis=0 for the rows, or {name}.to_numpy() for the cells"
+            )
+
+
+def labels_of(frame: Any) -> list[Any]:
+    return list(frame.column_names if hasattr(type(frame), "column_names") else frame.columns)
+
+
 def columns_of(frame: Any) -> list[Any]:
+    if stand_in(frame) is not frame:
+        return [frame.iloc[:, number] for number in range(len(frame.columns))]
     if is_pandas(frame, "DataFrame"):
         return [column for _, column in frame.items()]
     # Polars lists the names of its columns, and Arrow the columns themselves.
@@ -67,10 +93,7 @@ def read_as_matrix(name: str, frame: Any) -> Operand:
     """Read a frame as an operand whose elements are its cells."""
     dtype = _single_pandas_dtype(frame)
     if dtype is not None:
-        traits = containers.traits_of(dtype)
-        if dtype != OBJECT:
-            traits |= {"nulls"}
-        return Operand.of(name, NUMPY, frame.to_numpy(), traits)
+        return Operand.of(name, NUMPY, frame.to_numpy(), containers.traits_of(dtype) | {"nulls"})
     parts = [read_container(name, column)[0] for column in columns_of(frame)]
     if not parts:
         return Operand.of(name, NUMPY, np.asarray(frame))
@@ -93,6 +116,9 @@ class FrameLayout(NamedTuple):
 
     def matrix(self, columns: list[np.ndarray]) -> np.ndarray:
         """Put columns side by side in their common dtype, or as objects where that would round."""
+        if any(map(containers.is_masked_array, columns)):
+            values = self.matrix([np.ma.getdata(column) for column in columns])
+            return np.ma.MaskedArray(values, np.transpose(list(map(np.ma.getmaskarray, columns))))
         columns = [column if column.ndim == 1 else objects(column) for column in columns]
         dtype = None if self.as_objects else _exact_common_dtype(columns)
         if dtype is not None:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from types import SimpleNamespace
 from typing import Literal
 
+import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
 from .._backends import Backend
@@ -22,6 +23,10 @@ Trait = Literal[
     "S",  # NumPy's fixed-width bytes, which cannot end in NUL
     "U",  # and its fixed-width strings
     "ragged",  # batches of several lengths, whose padding is masked
+    "encoded",  # its bytes are UTF-8, and equal that text too
+    "padded",  # whitespace at the end of its text counts for nothing
+    "flagged",  # the first half of its parts say what is masked in the second half
+    "one array",  # flagged, and it had no parts before
 ]
 Traits = frozenset[Trait]
 NO_TRAITS: Traits = frozenset()
@@ -46,6 +51,8 @@ class Operand:
     context: Traits = NO_TRAITS  # those of all operands of the call
     # Finds the dtype of results, where that differs from `dtype` and takes a pass over the values.
     find_result_dtype: Callable[[], DType] | None = None
+    # What is masked within rows, records or a column of a key. It has the shape of `array`.
+    cell_mask: Array = None
 
     @classmethod
     def of(cls, name: str, b: Backend, array: Array, traits: Traits = NO_TRAITS) -> Operand:
@@ -70,6 +77,16 @@ class Operand:
     @property
     def result_dtype(self) -> DType:
         return self.dtype if self.find_result_dtype is None else self.find_result_dtype()
+
+    @property
+    def result_mask(self) -> Array:
+        """True where an answer for each element is masked: for the masked, and the partly so."""
+        if "flagged" not in self.traits:
+            return self.mask
+        is_masked = np.zeros(self.shape, bool) if self.mask is None else self.mask.copy()
+        for flags in self.parts[: len(self.parts) // 2]:
+            is_masked |= flags.array != 0 if flags.row_shape is None else flags.array.any(axis=-1)
+        return is_masked if is_masked.any() else None
 
     def flat(self) -> Array:
         """Return the array, with its elements along one axis."""
@@ -106,7 +123,10 @@ class Operand:
         mask = None if self.mask is None else self.backend.reshape(self.mask, (-1,))
         if self.parts:
             return self._with_parts([part.flattened() for part in self.parts], mask)
-        return self.with_elements(self.flat(), (self.size,), mask)
+        flat = self.with_elements(self.flat(), (self.size,), mask)
+        if self.cell_mask is not None:
+            flat.cell_mask = self.cell_mask.reshape(flat.array.shape)
+        return flat
 
     def taken(self, positions: Array) -> Operand:
         """Return an operand of the elements at flat positions."""
@@ -115,7 +135,10 @@ class Operand:
         mask = None if flat.mask is None else b.take(flat.mask, positions)
         if self.parts:
             return flat._with_parts([part.taken(positions) for part in flat.parts], mask)
-        return self.with_elements(b.take(flat.array, positions), positions.shape, mask)
+        taken = self.with_elements(b.take(flat.array, positions), positions.shape, mask)
+        if flat.cell_mask is not None:
+            taken.cell_mask = b.take(flat.cell_mask, positions)
+        return taken
 
     def as_rows(self, axis: int, batch_dims: int = 0) -> Operand:
         """Make each slice along `axis` one element. A row is masked if any of its values is."""
@@ -132,8 +155,16 @@ class Operand:
             moved = b.xp.permute_dims(array, tuple(axis_order))
             return b.reshape(moved, (*shape, math.prod(row_shape)))
 
-        mask = None if self.mask is None else b.any(arrange(self.mask), -1)
-        return replace(self, array=arrange(self.array), shape=shape, mask=mask, row_shape=row_shape)
+        rows = replace(self, array=arrange(self.array), shape=shape, row_shape=row_shape)
+        if self.mask is None:
+            return rows
+        masked_values = arrange(self.mask)
+        rows.mask = b.any(masked_values, -1)
+        if self.cell_mask is not None:
+            rows.cell_mask = arrange(self.cell_mask)
+        elif row_shape and "ragged" not in self.traits:
+            rows.cell_mask = masked_values
+        return rows
 
     def _with_parts(self, parts: list[Operand], mask: Array) -> Operand:
         return replace(self, parts=tuple(parts), shape=parts[0].shape, mask=mask)

@@ -124,4 +124,4 @@ def rows_as_items(operand: Operand, axis: int | None, other_name: str) -> Operan
     rows = operand.as_rows(axis)
     row_shape = rows.row_shape or ()
     items = objects(rows.array.reshape(*rows.shape, *row_shape))
-    return replace(rows, array=items, dtype=OBJECT, row_shape=None)
+    return replace(rows, array=items, dtype=OBJECT, row_shape=None, cell_mask=None)

@@ -6,7 +6,7 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from . import frames
-from .containers import has_dtype, is_series
+from .containers import has_dtype, is_astropy_table, is_series
 
 
 class Unit(NamedTuple):
@@ -19,7 +19,7 @@ class Unit(NamedTuple):
 
 def units_of(name: str, data: Any, field: str | None = None) -> tuple[Unit, ...]:
     """Return the units of a quantity, or of the columns of a table. Most data has none."""
-    if hasattr(type(data), "colnames"):  # astropy's tables
+    if is_astropy_table(data):
         by_column = (units_of(name, data[column], field=column) for column in data.colnames)
         return tuple(chain.from_iterable(by_column))
     if frames.is_frame(data):

@@ -9,6 +9,7 @@ import numpy as np
 
 from .._dtypes import OBJECT, Array, Number
 from .._inputs import Call, Operand
+from .._inputs.masked_parts import without_flags
 from .._keys import convert
 
 _MOST_NAMED = 5  # absent values in one message
@@ -38,13 +39,16 @@ def refuse_absent(call: Call, positions: Array, *, fault: str, remedy: str) -> N
     b = call.b
     elements = call.operands[0]
     is_absent = positions < 0
-    if elements.mask is not None:
-        is_absent = is_absent & ~elements.mask
+    mask = elements.result_mask
+    if mask is not None:
+        is_absent = is_absent & ~mask
     absent = b.nonzero(b.reshape(is_absent, (-1,)))
     count = absent.shape[0]
     if not count:
         return
-    named = [_as_text(elements, int(absent[i])) for i in range(min(count, _MOST_NAMED))]
+    named = [
+        _as_text(without_flags(elements), int(absent[i])) for i in range(min(count, _MOST_NAMED))
+    ]
     if count > _MOST_NAMED:
         named.append("...")
     raise KeyError(

@@ -26,6 +26,7 @@ def unique_consecutive(request: ConsecutiveRequest, x: Any) -> tuple[Array, ...]
     """Return the values, then whichever of the inverse and the counts were asked for."""
     require_order(x=x)
     call = Call({"x": x}, request.axis)
+    call.flag_masked_parts()
     b = call.b
     (operand,) = call.operands
     check_size(b, request.size, "unique_consecutive")

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from .._core.duplicated import repeats
 from .._dtypes import Array
 from .._engines import engine_for
-from .._inputs import Call, require_order
+from .._inputs import Call, refuse_cells, require_order
 from .._keys import ordering
 from .requests import Request, request_class
 
@@ -27,7 +27,10 @@ class DuplicatedRequest(CountRequest):
 def duplicated(request: DuplicatedRequest, x: Any) -> Array:
     _check_keep(request.keep)
     require_order(x=x)
+    if request.axis is None and request.batch_dims == 0:
+        refuse_cells("duplicated", x=x)
     call = Call({"x": x}, request.axis, request.batch_dims)
+    call.flag_masked_parts()
     b = call.b
     (operand,) = call.operands
     batches = math.prod(operand.shape[: request.batch_dims])
@@ -45,6 +48,7 @@ def _check_keep(keep: Any) -> None:
 
 def nunique(request: CountRequest, x: Any) -> Array:
     call = Call({"x": x}, request.axis, request.batch_dims)
+    call.flag_masked_parts()
     b = call.b
     (operand,) = call.operands
     engine = engine_for(b)

@@ -9,8 +9,8 @@ from .._core.join import pairs, stretches
 from .._core.membership import encode_both
 from .._dtypes import Array
 from .._engines import engine_for
-from .._inputs import require_order
-from .lookup import read_pair
+from .._inputs import refuse_cells, require_order
+from .lookup import KeyStore, read_pair
 from .requests import PairRequest, request_class
 from .results import check_size
 
@@ -24,6 +24,10 @@ class JoinRequest(PairRequest):
 def join(request: JoinRequest, left: Any, right: Any) -> tuple[Array, Array]:
     _check_how(request.how)
     require_order(left=left, right=right)
+    if request.axis is None:
+        refuse_cells(
+            "join", left=left, right=right.example if isinstance(right, KeyStore) else right
+        )
     call, _ = read_pair({"left": left, "right": right}, request, needs_members=True)
     b = call.b
     elements, members = call.operands

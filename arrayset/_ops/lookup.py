@@ -41,7 +41,9 @@ def read_pair(
     _, members = arguments.values()
     if isinstance(members, KeyStore):
         return members.read_pair(arguments, request, needs_members=needs_members, others=others)
-    return Call(arguments, request.axis, request.batch_dims, others=others), None
+    call = Call(arguments, request.axis, request.batch_dims, others=others)
+    call.flag_masked_parts()
+    return call, None
 
 
 class KeyStore:
@@ -132,6 +134,7 @@ class FixedStore(KeyStore):
         _, members_name = arguments
         arguments = {**arguments, members_name: self._argument}
         call = Call(arguments, self.axis, request.batch_dims, others=others)
+        call.flag_masked_parts()
         if not self._is_ready:
             return call, None
         key = (request.equal_nan, *call.readings)

@@ -54,6 +54,7 @@ def _read_sets(
     """Read flat operands. Python's floats are rounded as they would be in a fold from the left."""
     call = Call(arguments, request.axis)
     check_size(call.b, request.size, function)
+    call.flag_masked_parts()
     operands = [operand.flattened() for operand in call.operands]
     if len(operands) <= 2:
         return call, operands

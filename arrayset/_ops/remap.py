@@ -13,6 +13,7 @@ from .._core import LOCATE, AbsentError, Gather, Match
 from .._dtypes import Array, DType
 from .._engines import engine_for
 from .._inputs import Call, Nullable, Operand, arrays_in, require_order
+from .._inputs.masked_parts import without_flags
 from .._inputs.units import check_units, units_of
 from .._threads import finishing_first
 from .absences import refuse_absent
@@ -62,10 +63,10 @@ def remap(
         raise TypeError("default has masked entries; pass default.filled(...)")
 
     # An absence can raise on the way, unless `out` is being written or the element is masked.
-    raises_on_the_way = not has_default and out is None and elements.mask is None
+    raises_on_the_way = not has_default and out is None and elements.result_mask is None
     if not has_default and not raises_on_the_way:
         absences = plan_match(b, elements, members, IS_ABSENT, request, prepared)
-        if not holds_for_none(b, absences, elements):
+        if not holds_for_none(b, absences, without_flags(elements)):
             _raise_for_absent(call, request, prepared)
 
     gather = Gather(

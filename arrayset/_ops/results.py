@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from .._core import DistinctRequest, Fields, Selection
 from .._dtypes import Array
 from .._engines import engine_for
 from .._inputs import Call, Operand
+from .._inputs.masked_parts import without_flags
 from .._keys import convert
 from .promotion import unpacked
 
@@ -81,13 +81,13 @@ class Sizer:
 
     def values(self, call: Call, fill_value: Any, axis: int | None) -> Any:
         """Return the chosen elements as a result: padded, masked, and with their rows' shape."""
-        chosen = self._selection.chosen
+        chosen = without_flags(self._selection.chosen)
         if not chosen.parts:
             call.check_unit("fill_value", fill_value)
             return self._column(call, chosen, fill_value, axis)
         fill_values = _fill_value_per_column(fill_value, len(chosen.parts))
         columns = [
-            self._column(call, replace(part, mask=chosen.mask), part_fill_value, axis)
+            self._column(call, part, part_fill_value, axis)
             for part, part_fill_value in zip(chosen.parts, fill_values, strict=True)
         ]
         return call.joined(columns)
@@ -101,13 +101,12 @@ class Sizer:
         result = call.result(_restore_rows(b, values, chosen, axis))
         if not call.masked or not call.gives_numpy:
             return result
-        if chosen.mask is None:
+        mask = chosen.mask if chosen.cell_mask is None else chosen.cell_mask
+        if mask is None:
             return np.ma.MaskedArray(result)
-        if uses_fill_value:
-            mask = self.padded_with(chosen.mask, value=False)
-        else:
-            mask = self.fitted(chosen.mask)
-        if chosen.row_shape is not None:  # a row's flag covers all its values
+        unmasked = np.zeros((1, *mask.shape[1:]), mask.dtype) if uses_fill_value else None
+        mask = self.fitted(mask, unmasked)
+        if mask.ndim < values.ndim:  # a row's flag covers all its values
             mask = np.broadcast_to(mask[:, np.newaxis], values.shape)
         return np.ma.MaskedArray(result, mask=_restore_rows(b, mask.copy(), chosen, axis))
 

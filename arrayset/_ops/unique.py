@@ -12,6 +12,7 @@ from .._core.unique import first_occurrences
 from .._dtypes import Array
 from .._engines import engine_for, host_engine
 from .._inputs import Call, Operand, require_order
+from .._inputs.containers import is_fits_table
 from .._keys import missing_has_no_order, nan_mask
 from .requests import Request, request_class
 from .results import Sizer, check_size
@@ -57,6 +58,7 @@ def find_distinct(request: UniqueRequest, ar: Any) -> Distinct:
     if request.return_index or request.return_inverse or not request.sorted:
         require_order(ar=ar)
     call = Call({"ar": ar}, request.axis)
+    call.flag_masked_parts()
     b = call.b
     (operand,) = call.operands
     check_size(b, request.size, "unique")
@@ -127,5 +129,7 @@ def _as_subclass(values: Array, ar: Any) -> Array:
         return values
     if isinstance(ar, np.matrix):  # it cannot have one axis
         return values
+    if is_fits_table(ar):  # it would convert the fields a second time
+        return values.view(np.recarray)
     context, return_scalar = None, False  # NumPy takes these by position only
     return ar.__array_wrap__(values, context, return_scalar)

@@ -111,7 +111,7 @@ def test_nulls_and_masks_in_one_column():
     masked = aset.columns(np.ma.array([8, 6], mask=[T, F]), ["a", "b"])
     assert aset.isin(masked, [(8, "a"), (6, "b")]).tolist() == [None, T]
     assert aset.isin([(8, "a"), (6, "b")], masked).tolist() == [F, T]
-    assert [part.tolist() for part in aset.unique(masked)] == [[6, None], ["b", None]]
+    assert [part.tolist() for part in aset.unique(masked)] == [[6, None], ["b", "a"]]
 
 
 def test_refusals():

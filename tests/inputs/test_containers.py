@@ -181,7 +181,7 @@ def test_masked_arrays():
     assert aset.union1d(x, [1]).tolist() == [1, 3, 6, None]
     rows = np.ma.array([[1, 2], [1, 2]], mask=[[F, T], [F, F]])
     assert aset.isin(rows, [[1, 2]], axis=0).tolist() == [None, T]
-    assert aset.unique(rows, axis=0).tolist() == [[1, 2], [None, None]]
+    assert aset.unique(rows, axis=0).tolist() == [[1, 2], [1, None]]
     assert aset.isin(rows, rows[::-1], batch_dims=1).tolist() == [[T, None], [T, F]]
 
 

@@ -82,8 +82,36 @@ def test_none_in_a_partitioned_set_is_never_lost():
     with pytest.importorskip("dask").config.set({"array.chunk-size": "1B"}):
         members = lazy(objects(7, 8, None))
         assert computed(aset.isin(lazy(pd.Series([7, None], dtype="Int64")), members)) == [T, T]
-        with pytest.raises(TypeError, match=r"compute\(\) the set first"):
-            aset.isin(lazy(pd.Series([7.0, NAN])), members).compute()
+        floats = lazy(pd.Series([7.0, NAN]))
+        assert computed(aset.index_of(floats, members)) == [0, 2]
+        assert computed(aset.isin(floats, lazy(objects(7, 8, NAN)))) == [T, F]
+        assert computed(aset.isin(floats, lazy(objects(7, 8, NAN)), equal_nan=True)) == [T, T]
+        times = lazy(pd.Series(np.array(["2031", "NaT"], "M8[s]")))
+        assert computed(aset.isin(times, members)) == [F, T]
+
+
+@AS_OBJECTS
+@pytest.mark.parametrize(("value", "dtype"), [("a", "string"), ("a", object), (1.5, float)])
+def test_none_finds_the_nulls_of_dask_columns(value, dtype):
+    nulls = pd.Series([value, None, None, None], dtype=dtype)
+    numbers = pd.Series([1, 1, NAN, 2])
+    keys = aset.columns(lazy(nulls), lazy(numbers))
+    members = [(None, 1), (None, NAN), (NAN, 2)]
+    assert computed(aset.isin(keys, members)) == [F, T, F, F]
+    assert computed(aset.index_of(members, keys)) == [1, -1, -1]
+    assert computed(aset.isin(keys, members, equal_nan=True)) == [F, T, T, T]
+    assert computed(aset.isin(keys, keys)) == [T, F, F, F]
+    _, shared = aset.intersect1d(keys, members)
+    assert computed(shared) == [1]
+
+
+@AS_OBJECTS
+def test_nulls_of_a_dask_column_of_objects():
+    with pytest.importorskip("dask").config.set({"dataframe.convert-string": False}):
+        c = lazy(pd.Series([dt.date(2032, 1, 1), None, pd.NA, pd.NaT], dtype=object))
+        assert computed(aset.isnan(c)) == [F, T, T, T]
+        assert computed(aset.join(c, c)[0]) == [0]
+        assert aset.nunique(c).compute() == 2
 
 
 def test_astropy_masks_in_the_set_of_a_dask_array():
