@@ -86,6 +86,11 @@ def is_fits_table(data: Any) -> bool:
     return isinstance(data, np.ndarray) and hasattr(type(data), "from_columns")
 
 
+def is_fits_row(item: Any) -> bool:
+    """Whether the item is one row of such a table, which is neither a tuple nor a NumPy record."""
+    return hasattr(type(item), "setfield") and not has_dtype(item)
+
+
 def is_chararray(data: Any) -> bool:
     # NumPy warns of the class's name from version 2.5 on.
     return isinstance(data, np.ndarray) and hasattr(type(data), "rstrip")

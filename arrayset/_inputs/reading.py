@@ -86,6 +86,8 @@ def read_untyped(
     if batches is not None:
         members = _read_members(name, batches.sets, hints, rows=rows)
         return members._replace(operand=ragged.padded(members.operand, batches.sets, batches.shape))
+    if hints.records and isinstance(data, list) and data and containers.is_fits_row(data[0]):
+        data = list(map(tuple, data))
     units: list[Unit] = []
     if hints.nested and not batch_dims:
         array = python_data.as_items(name, data, units)

@@ -14,6 +14,7 @@ from .._engines import engine_for, host_engine
 from .._inputs import Call, Operand, require_order
 from .._inputs.containers import is_fits_table
 from .._keys import missing_has_no_order, nan_mask
+from .membership import IndexOfRequest, index_of
 from .requests import Request, request_class
 from .results import Sizer, check_size
 
@@ -66,7 +67,8 @@ def find_distinct(request: UniqueRequest, ar: Any) -> Distinct:
     selection = _select(b, operand, request)
 
     sizer = Sizer(b, selection, request.size)
-    values = _as_subclass(sizer.values(call, request.fill_value, request.axis), ar)
+    values = sizer.values(call, request.fill_value, request.axis)
+    values = _as_fits_table(values, ar) if is_fits_table(ar) else _as_subclass(values, ar)
     first = inverse = counts = None
     if request.return_index:
         first = call.indices(sizer.fitted(selection.first))
@@ -117,6 +119,18 @@ def numpy_merges_missing(ar: Any, *, sorted: bool) -> bool:
     return np.lib.NumpyVersion(np.__version__) >= "2.5.0"
 
 
+def _as_fits_table(values: np.ndarray, table: Any) -> Array:
+    """Return records as rows of their FITS table, whose class converts fields from stored ones."""
+    stored = np.asarray(table)
+    native = stored.dtype.newbyteorder("=")
+    if values.dtype.descr == native.descr:
+        return _as_subclass(values, table)
+    positions = index_of(IndexOfRequest(equal_nan=True), values, table)
+    if (positions < 0).any():  # padding, which has no stored form
+        return values.view(np.recarray)
+    return table[positions]
+
+
 def _as_subclass(values: Array, ar: Any) -> Array:
     """Give the values the class of `ar`, if that is a subclass of NumPy's array."""
     if hasattr(type(ar), "from_unmasked") and np.ma.isMA(values):  # astropy's masked arrays
@@ -129,7 +143,5 @@ def _as_subclass(values: Array, ar: Any) -> Array:
         return values
     if isinstance(ar, np.matrix):  # it cannot have one axis
         return values
-    if is_fits_table(ar):  # it would convert the fields a second time
-        return values.view(np.recarray)
     context, return_scalar = None, False  # NumPy takes these by position only
     return ar.__array_wrap__(values, context, return_scalar)

@@ -47,7 +47,11 @@ def test_a_fits_table_keeps_its_rows():
 def test_the_records_of_a_fits_file_are_their_values():
     data = fits.getdata(as_file())
     assert aset.isin(data, [(2, 0.3, "a ", T)]).tolist() == [F, F, T]
-    assert aset.unique(data)["n"].tolist() == [1, 2, 65535]
+    assert aset.isin(data, list(data), equal_nan=True).all()
+    distinct = aset.unique(data)
+    assert type(distinct) is type(data)
+    assert distinct["n"].tolist() == [1, 2, 65535]
+    assert distinct["ok"].tolist() == [T, T, F]
     assert aset.Lookup(data).contains([(2, 0.3, "a", T)]).tolist() == [T]
 
 
