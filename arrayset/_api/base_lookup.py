@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar, overload
 from .. import _ops
 from .._backends import tracing
 from .._backends.views import PLAIN_TYPES
-from .._ops import IndexOfRequest, IsinRequest, KeyStore, PairRequest
-from .._ops.lookup import storable
+from .._ops import GrowingStore, IndexOfRequest, IsinRequest, KeyStore, PairRequest
+from .._ops.lookup import example_of, refuse_tracers, storable
 from .._threads import call_limited
 from .routes import call_scope, count_if_otherwise_plain, is_chunked, run
 
@@ -28,11 +28,13 @@ _FORMAT_VERSION = 1  # of the pickles of both classes
 Missing = int | Literal["raise"]
 
 
-class _Computed(functools.cached_property[Any]):
+class _Computed(functools.cached_property[R]):
     """A property that keeps nothing, and that a subclass may still assign to."""
 
-    def __get__(self, instance: Any, owner: Any = None) -> Any:
-        return self if instance is None else self.func(instance)
+    if not TYPE_CHECKING:  # which reads the type of the property from the base class
+
+        def __get__(self, instance: Any, owner: Any = None) -> Any:
+            return self if instance is None else self.func(instance)
 
 
 class BaseLookup(Generic[KeyArray]):
@@ -48,6 +50,9 @@ class BaseLookup(Generic[KeyArray]):
     def _as_argument(self) -> Any:
         """Return the keys as a user might pass them, for a call that cannot use the store."""
         raise NotImplementedError
+
+    def _keys_to_pickle(self) -> Any:
+        return self._as_argument()
 
     @overload
     def contains(self, element: Foreign[A], *, invert: bool = ...) -> A: ...
@@ -99,6 +104,16 @@ class BaseLookup(Generic[KeyArray]):
         return _query(_ops.index_of, request, element, self)
 
     @_Computed
+    def axis(self) -> int | None:
+        """The axis along which each slice is one key, or None if each value is one."""
+        return self._axis
+
+    @_Computed
+    def equal_nan(self) -> bool:
+        """Whether NaN matches NaN, and a null a null."""
+        return self._equal_nan
+
+    @_Computed
     def keys(self) -> Any:
         """A copy of the keys, in the order in which `index_of` counts them.
 
@@ -140,7 +155,7 @@ class BaseLookup(Generic[KeyArray]):
         return f"{type(self).__name__}({', '.join(details)})"
 
     def __getstate__(self) -> dict[str, Any]:
-        keys = self._as_argument()
+        keys = self._keys_to_pickle()
         return {
             "version": _FORMAT_VERSION,
             "keys": keys if self._store is None else storable(keys),
@@ -181,20 +196,34 @@ def run_with_lookups(
 ) -> R:
     """Call an operation of `_ops` on operands of which some are lookups.
 
-    Each lookup brings its options. Its indexes serve only where it is the second operand of a call
-    in memory; anywhere else it stands for its keys.
+    Each lookup brings its options. Its store serves where it is one of the first two operands of a
+    call in memory; anywhere else it stands for its keys.
     """
-    for data in operands:
-        if isinstance(data, BaseLookup):
-            request = request.beside_lookup(equal_nan=data._equal_nan, axis=data._axis)
-    first, second, *rest = operands
-    store = second._store if isinstance(second, BaseLookup) else None
-    if store is None or tracing.is_compiling() or any(map(_is_lazy, operands)):
+    lookups = [data for data in operands if isinstance(data, BaseLookup)]
+    for lookup in lookups:
+        if request.heeds_equal_nan and lookup._equal_nan != lookups[0]._equal_nan:
+            raise ValueError(
+                "one lookup was made with equal_nan=False and another with equal_nan=True; "
+                "pass the .keys of one"
+            )
+        request = request.beside_lookup(equal_nan=lookup._equal_nan, axis=lookup._axis)
+    if tracing.is_compiling() or any(map(_is_lazy, operands)):
         return run(operation, request, [_keys_if_lookup(data) for data in operands])
-    first = _keys_if_lookup(first)
-    rest = [_keys_if_lookup(data) for data in rest]
-    with call_scope((first, *rest, store.example)):
-        return operation(request, first, store, *rest)
+
+    first, second, *rest = operands
+    examples = [example_of(_store_if_lookup(data)) for data in operands]
+    with call_scope(examples):
+        if any(isinstance(lookup._store, GrowingStore) for lookup in lookups):
+            refuse_tracers(examples)
+        if request.kind is not None and not isinstance(second, BaseLookup):
+            # A forced algorithm may need its operands unsplit, which `run` sees to.
+            return run(operation, request, [_keys_if_lookup(data) for data in operands])
+        stores = (_store_if_lookup(first), _store_if_lookup(second))
+        return operation(request, *stores, *map(_keys_if_lookup, rest))
+
+
+def _store_if_lookup(data: Any) -> Any:
+    return data._store if isinstance(data, BaseLookup) else data
 
 
 def _keys_if_lookup(data: Any) -> Any:

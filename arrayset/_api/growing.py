@@ -18,13 +18,15 @@ if TYPE_CHECKING:
 class GrowingLookup(BaseLookup[KeyArray]):
     """A set of distinct keys that grows by batches. A call costs its own size, amortised.
 
-    Keys are numbered in order of arrival, so a position never changes. The first batch that is not
-    empty fixes the library and the dtype; text may widen. Threads may share one, and a pickle holds
-    the keys and options. It cannot be traced, and takes no Dask arrays.
+    Keys are numbered in order of arrival, so a position never changes. The first batch that has a
+    value fixes the library and the dtype, but integers, text and time units widen as later values
+    need. It answers as the data itself would, with the same unit, nulls, zone and rounding. Threads
+    may share one, and a pickle holds the keys and options. It cannot be traced, and `add` takes no
+    Dask arrays.
 
     Args:
         keys: A first batch. A set is sorted as `unique` sorts it.
-        equal_nan: Store one NaN or NaT; otherwise they are never stored.
+        equal_nan: Store one NaN, NaT or null; otherwise they are never stored.
         axis: Treat each slice along this axis as one element, in batches and queries.
 
     Examples:
@@ -68,7 +70,7 @@ class GrowingLookup(BaseLookup[KeyArray]):
             A bool for each element: whether this is the first time that its value was seen.
 
         Raises:
-            ValueError: If the keys' dtype cannot hold a value exactly.
+            ValueError: If neither the keys' dtype nor a wider one of its kind holds all values.
         """
         if tracing.is_compiling() or is_chunked(x):
             raise TypeError(
@@ -88,6 +90,10 @@ class GrowingLookup(BaseLookup[KeyArray]):
             raise TypeError("a GrowingLookup changes, so it cannot be traced; pass a Lookup")
         with self._scope():
             return self._store.members
+
+    def _keys_to_pickle(self) -> Any:
+        with self._scope():
+            return self._store.plain_members()
 
     def __getstate__(self) -> dict[str, Any]:
         return super().__getstate__() | {"example": storable(self._store.example)}

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 class _JoinOptions(TypedDict, total=False):
-    equal_nan: bool
+    equal_nan: bool | None
     axis: int | None
     how: Literal["inner", "left", "outer"]
     size: int | None
@@ -32,7 +32,7 @@ def join(
     right: Any,
     *,
     how: Literal["inner", "left", "outer"] = "inner",
-    equal_nan: bool = False,
+    equal_nan: bool | None = None,
     axis: int | None = None,
     size: int | None = None,
 ) -> tuple[Array, Array]:
@@ -43,7 +43,7 @@ def join(
         right: Likewise, or a `Lookup`.
         how: `"left"` adds each unmatched left position, in its place, beside -1. `"outer"` then
             appends the unmatched right ones.
-        equal_nan: Let NaN match NaN, and NaT match NaT.
+        equal_nan: Let NaN match NaN, and NaT match NaT. By default False, or a lookup's own.
         axis: Treat each slice along this axis as one element.
         size: Cut the result to this length, or pad it with -1 on both sides; needed under a tracer.
 
@@ -51,6 +51,9 @@ def join(
         The left positions and the right positions.
 
     Raises:
+        TypeError: If the keys can never be equal: the operands, or a pair of their columns, hold
+            two of numbers, text, bytes, naive times, zoned times and durations. An operand that is
+            empty, all null or of dtype `object` is of no kind.
         MemoryError: With the number of pairs, before any is made, if they cannot be allocated.
 
     Examples:
@@ -65,5 +68,11 @@ def join(
     See also:
         `columns` to join on several columns, `index_of` for the first match only.
     """
-    request = _ops.JoinRequest(how=how, equal_nan=equal_nan, axis=axis, size=size)
+    request = _ops.JoinRequest(
+        how=how,
+        equal_nan=bool(equal_nan),
+        equal_nan_is_given=equal_nan is not None,
+        axis=axis,
+        size=size,
+    )
     return dispatch(_ops.join, request, left, right)

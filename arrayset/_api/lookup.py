@@ -38,7 +38,7 @@ class Lookup(BaseLookup[KeyArray]):
         Lookup(4 keys, dtype=int64, library=numpy)
 
     Memory:
-        A copy of the keys, and their tables, for as long as it lives.
+        A copy of the keys, and what any function builds of them, for as long as it lives.
 
     See also:
         `isin` and `index_of`, for keys that are used once.

@@ -31,7 +31,7 @@ def intersect_many(
     arrays: Iterable[Any],
     *,
     assume_unique: bool = False,
-    equal_nan: bool = False,
+    equal_nan: bool | None = None,
     axis: int | None = None,
     size: int | None = None,
     fill_value: Any = None,
@@ -46,7 +46,7 @@ def intersect_many(
     Args:
         arrays: At least one operand, each an array of any shape or plain data.
         assume_unique: A hint that never changes the answer.
-        equal_nan: Keep NaN if all have one.
+        equal_nan: Keep NaN if all have one. By default False, or a lookup's own.
         axis: Treat each slice along this axis as one element.
         size: Cut or pad the result to this length; needed under a tracer.
         fill_value: What to pad with; by default the smallest value of the result.

@@ -18,7 +18,7 @@ _INVERTED = IsinRequest(invert=True)
 
 
 class _Options(TypedDict, total=False):
-    equal_nan: bool
+    equal_nan: bool | None
     axis: int | None
     batch_dims: int
     assume_sorted: bool
@@ -62,7 +62,7 @@ def isin(
     invert: bool = False,
     *,
     kind: Kind | None = None,
-    equal_nan: bool = False,
+    equal_nan: bool | None = None,
     axis: int | None = None,
     batch_dims: int = 0,
     assume_sorted: bool = False,
@@ -76,7 +76,7 @@ def isin(
         assume_unique: A hint that never changes the answer.
         invert: Test for absence instead.
         kind: Force `"compare"`, `"table"`, `"hash"`, `"search"` or `"sort"`.
-        equal_nan: Let NaN match NaN, and NaT match NaT.
+        equal_nan: Let NaN match NaN, and NaT match NaT. By default False, or a lookup's own.
         axis: Treat each slice along this axis as one element.
         batch_dims: Pair up this many leading axes; each position has its own set.
         assume_sorted: Promise that the set ascends, with NaN last, so that it can be searched where
@@ -105,13 +105,14 @@ def isin(
     See also:
         `index_of` for positions, `Lookup` to reuse a set, `explain` for the algorithm.
     """
-    has_flag = equal_nan or assume_sorted
+    has_flag = equal_nan is not None or assume_sorted
     if kind is None and axis is None and out is None and batch_dims == 0 and not has_flag:
         return dispatch(_ops.isin, _INVERTED if invert else _DEFAULT, element, test_elements)
     request = IsinRequest(
         invert=invert,
         kind=kind,
-        equal_nan=equal_nan,
+        equal_nan=bool(equal_nan),
+        equal_nan_is_given=equal_nan is not None,
         axis=axis,
         batch_dims=batch_dims,
         assume_sorted=assume_sorted,
@@ -133,7 +134,7 @@ def index_of(
     keys: Any,
     *,
     missing: int | Literal["raise"] = -1,
-    equal_nan: bool = False,
+    equal_nan: bool | None = None,
     axis: int | None = None,
     batch_dims: int = 0,
     assume_sorted: bool = False,
@@ -144,7 +145,7 @@ def index_of(
         element: An array of any shape, or plain data other than a set.
         keys: The values to search, counted in flattened order.
         missing: The result for an absent element, or `"raise"`.
-        equal_nan: Let NaN match NaN, and NaT match NaT.
+        equal_nan: Let NaN match NaN, and NaT match NaT. By default False, or a lookup's own.
         axis: Treat each slice along this axis as one element.
         batch_dims: Pair up this many leading axes; positions count within each batch.
         assume_sorted: Promise that the set ascends, with NaN last, so that it can be searched where
@@ -168,7 +169,8 @@ def index_of(
     """
     request = IndexOfRequest(
         missing=missing,
-        equal_nan=equal_nan,
+        equal_nan=bool(equal_nan),
+        equal_nan_is_given=equal_nan is not None,
         axis=axis,
         batch_dims=batch_dims,
         assume_sorted=assume_sorted,
@@ -183,7 +185,7 @@ def explain(
     invert: bool = False,
     *,
     kind: Kind | None = None,
-    equal_nan: bool = False,
+    equal_nan: bool | None = None,
     axis: int | None = None,
     batch_dims: int = 0,
     assume_sorted: bool = False,
@@ -197,7 +199,7 @@ def explain(
         assume_unique: Accepted as in `isin`; it never changes the plan.
         invert: Likewise.
         kind: An algorithm to force; one that cannot run raises, as in `isin`.
-        equal_nan: Let NaN match NaN, and NaT match NaT.
+        equal_nan: Let NaN match NaN, and NaT match NaT. By default False, or a lookup's own.
         axis: Treat each slice along this axis as one element.
         batch_dims: Pair up this many leading axes.
         assume_sorted: Promise that the set ascends, with NaN last, so that it can be searched where
@@ -219,7 +221,8 @@ def explain(
     """
     request = IsinRequest(
         kind=kind,
-        equal_nan=equal_nan,
+        equal_nan=bool(equal_nan),
+        equal_nan_is_given=equal_nan is not None,
         axis=axis,
         batch_dims=batch_dims,
         assume_sorted=assume_sorted,

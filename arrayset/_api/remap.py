@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class _RemapOptions(TypedDict, total=False):
-    equal_nan: bool
+    equal_nan: bool | None
     axis: int | None
     default: Any
     out: Array | None
@@ -50,7 +50,7 @@ def remap(
     values: Any = None,
     *,
     default: Any = _ops.NO_DEFAULT,
-    equal_nan: bool = False,
+    equal_nan: bool | None = None,
     axis: int | None = None,
     out: Array | None = None,
 ) -> Array:
@@ -63,7 +63,7 @@ def remap(
         values: One for each key, unless `keys` is a dict. Trailing axes are kept.
         default: The result for an absent element: a scalar, or an array of the result's shape, so
             `default=x` keeps it. Needed under a tracer and on Dask.
-        equal_nan: Let NaN match NaN, and NaT match NaT.
+        equal_nan: Let NaN match NaN, and NaT match NaT. By default False, or a lookup's own.
         axis: Treat each slice along this axis as one element.
         out: An array of the result's shape to fill, which may be `x`. Its dtype must hold the
             values and the default. After an error it is unchanged.
@@ -93,7 +93,9 @@ def remap(
         raise TypeError("remap needs either keys and values, or a dict as keys and no values")
     if values is None:
         x, keys, values = _from_mapping(x, keys, axis)
-    request = _ops.RemapRequest(equal_nan=equal_nan, axis=axis, out=out)
+    request = _ops.RemapRequest(
+        equal_nan=bool(equal_nan), equal_nan_is_given=equal_nan is not None, axis=axis, out=out
+    )
     if default is _ops.NO_DEFAULT:  # this marker cannot cross into a traced graph
         return dispatch(_ops.remap, request, x, keys, values)
     return dispatch(_ops.remap, request, x, keys, values, default)

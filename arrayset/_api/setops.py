@@ -39,7 +39,7 @@ _DEFAULT_UNION = UnionRequest()
 
 def set_request(
     *,
-    equal_nan: bool,
+    equal_nan: bool | None,
     axis: int | None,
     size: int | None,
     fill_value: Any,
@@ -48,11 +48,12 @@ def set_request(
     return_indices: bool = False,
     assume_unique: bool = False,
 ) -> SetRequest:
-    has_flag = equal_nan or assume_sorted or return_indices or assume_unique
+    has_flag = equal_nan is not None or assume_sorted or return_indices or assume_unique
     if axis is None and size is None and fill_value is None and sorted and not has_flag:
         return _DEFAULT
     return SetRequest(
-        equal_nan=equal_nan,
+        equal_nan=bool(equal_nan),
+        equal_nan_is_given=equal_nan is not None,
         axis=axis,
         size=size,
         fill_value=fill_value,
@@ -132,7 +133,7 @@ def intersect1d(
     assume_unique: bool = False,
     return_indices: bool = False,
     *,
-    equal_nan: bool = False,
+    equal_nan: bool | None = None,
     axis: int | None = None,
     size: int | None = None,
     fill_value: Any = None,
@@ -147,7 +148,7 @@ def intersect1d(
         assume_unique: A hint that never changes the answer.
         return_indices: Also return each value's first flat position in `ar1` and in `ar2`.
             With `size`, these are padded with the operand's length.
-        equal_nan: Keep NaN if both have one.
+        equal_nan: Keep NaN if both have one. By default False, or a lookup's own.
         axis: Treat each slice along this axis as one element.
         size: Cut or pad the result to this length; needed under a tracer.
         fill_value: What to pad with; by default the smallest value of the result.
@@ -202,7 +203,7 @@ def setdiff1d(
     ar2: Any,
     assume_unique: bool = False,
     *,
-    equal_nan: bool = False,
+    equal_nan: bool | None = None,
     axis: int | None = None,
     size: int | None = None,
     fill_value: Any = None,
@@ -216,6 +217,7 @@ def setdiff1d(
         ar2: The values to remove, likewise.
         assume_unique: Leave the surviving elements in their order, with their repeats.
         equal_nan: Let a NaN in `ar2` remove those of `ar1`; otherwise one survives.
+            By default False, or a lookup's own.
         axis: Treat each slice along this axis as one element.
         size: Cut or pad the result to this length; needed under a tracer.
         fill_value: What to pad with; by default the smallest value of the result.
@@ -272,7 +274,7 @@ def setxor1d(
     ar2: Any,
     assume_unique: bool = False,
     *,
-    equal_nan: bool = False,
+    equal_nan: bool | None = None,
     axis: int | None = None,
     size: int | None = None,
     fill_value: Any = None,
@@ -286,6 +288,7 @@ def setxor1d(
         ar2: Likewise.
         assume_unique: A hint that never changes the answer.
         equal_nan: Let NaN match NaN; otherwise each side that has NaN gives one.
+            By default False, or a lookup's own.
         axis: Treat each slice along this axis as one element.
         size: Cut or pad the result to this length; needed under a tracer.
         fill_value: What to pad with; by default the smallest value of the result.

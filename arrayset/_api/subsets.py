@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 class _Options(TypedDict, total=False):
-    equal_nan: bool
+    equal_nan: bool | None
     axis: int | None
     assume_sorted: bool
 
@@ -27,7 +27,12 @@ def issubset(a: Host, b: Host2, **options: Unpack[_Options]) -> Bools: ...
 @overload
 def issubset(a: Other, b: Other2, **options: Unpack[_Options]) -> Any: ...
 def issubset(
-    a: Any, b: Any, *, equal_nan: bool = False, axis: int | None = None, assume_sorted: bool = False
+    a: Any,
+    b: Any,
+    *,
+    equal_nan: bool | None = None,
+    axis: int | None = None,
+    assume_sorted: bool = False,
 ) -> Array:
     """Return a 0-d bool: whether every element of `a` is in `b`.
 
@@ -36,7 +41,7 @@ def issubset(
     Args:
         a: An array of any shape, or plain data. Masked elements do not count.
         b: Likewise, or a `Lookup`.
-        equal_nan: Let NaN match NaN, and NaT match NaT.
+        equal_nan: Let NaN match NaN, and NaT match NaT. By default False, or a lookup's own.
         axis: Treat each slice along this axis as one element.
         assume_sorted: Promise that `b` ascends, with NaN last, so that it is searched as it lies.
 
@@ -50,7 +55,12 @@ def issubset(
     See also:
         `isin` for a flag per element, `setdiff1d` for what is absent.
     """
-    request = _ops.PairRequest(equal_nan=equal_nan, axis=axis, assume_sorted=assume_sorted)
+    request = _ops.PairRequest(
+        equal_nan=bool(equal_nan),
+        equal_nan_is_given=equal_nan is not None,
+        axis=axis,
+        assume_sorted=assume_sorted,
+    )
     return dispatch(_ops.issubset, request, a, b)
 
 
@@ -63,7 +73,12 @@ def isdisjoint(a: Host, b: Host2, **options: Unpack[_Options]) -> Bools: ...
 @overload
 def isdisjoint(a: Other, b: Other2, **options: Unpack[_Options]) -> Any: ...
 def isdisjoint(
-    a: Any, b: Any, *, equal_nan: bool = False, axis: int | None = None, assume_sorted: bool = False
+    a: Any,
+    b: Any,
+    *,
+    equal_nan: bool | None = None,
+    axis: int | None = None,
+    assume_sorted: bool = False,
 ) -> Array:
     """Return a 0-d bool: whether no element of `a` is in `b`.
 
@@ -72,7 +87,7 @@ def isdisjoint(
     Args:
         a: An array of any shape, or plain data. Masked elements do not count.
         b: Likewise, or a `Lookup`.
-        equal_nan: Let NaN match NaN, and NaT match NaT.
+        equal_nan: Let NaN match NaN, and NaT match NaT. By default False, or a lookup's own.
         axis: Treat each slice along this axis as one element.
         assume_sorted: Promise that `b` ascends, with NaN last, so that it is searched as it lies.
 
@@ -86,5 +101,10 @@ def isdisjoint(
     See also:
         `intersect1d` for what is shared.
     """
-    request = _ops.PairRequest(equal_nan=equal_nan, axis=axis, assume_sorted=assume_sorted)
+    request = _ops.PairRequest(
+        equal_nan=bool(equal_nan),
+        equal_nan_is_given=equal_nan is not None,
+        axis=axis,
+        assume_sorted=assume_sorted,
+    )
     return dispatch(_ops.isdisjoint, request, a, b)

@@ -24,7 +24,7 @@ class UnionOptions(TypedDict, total=False):
 
 
 class SetOptions(UnionOptions, total=False):
-    equal_nan: bool
+    equal_nan: bool | None
 
 
 if TYPE_CHECKING:

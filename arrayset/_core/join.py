@@ -26,30 +26,60 @@ class Stretches(NamedTuple):
     left_rows: int  # later rows are the right positions, which have no left partner
 
 
-def stretches(engine: Engine, left: Stream, right: Stream, how: How) -> Stretches:
-    b, count = engine.b, right.size
+class Groups(NamedTuple):
+    """The right side's equal keys. A group is named by the position of its first.
+
+    All fields but `first_equals` have one more entry, which the position -1 reads.
+    """
+
+    first_equals: Array  # each key's group, or -1 if it matches nothing
+    partners: Array  # the positions, group by group
+    begins: Array  # where in `partners` each group begins
+    counts: Array
+
+
+def located_in_groups(engine: Engine, left: Stream, right: Stream) -> tuple[Array, Groups]:
+    """Return each left key's first position on the right, and the groups of the right."""
     right_keys = right.read()
-    right = Stream.of(b, right_keys)
+    right = Stream.of(engine.b, right_keys)
     located = engine.match_keys(left.flattened(), right, LOCATE)
     found = located.run()
-    # A group of equal right keys is named by the position of its first.
     if isinstance(located, IndexedMatch) and right_keys.words.ndim == 1:
-        groups = engine.ask(located.index, right, LOCATE).run()
+        first_equals = engine.ask(located.index, right, LOCATE).run()
     else:
-        groups = engine.match_keys(right, right, LOCATE).run()
-    order, edges = engine.order_by_group(b.replace(groups, groups < 0, count), count)
-    # An unmatched left row has the position -1, and so reads the entries that are appended here.
-    pairs_if_unmatched = 0 if how == "inner" else 1
-    begins = b.take(_with_last(b, edges[:count], count), found)
-    counts = b.take(_with_last(b, edges[1:] - edges[:count], pairs_if_unmatched), found)
-    partners = _with_last(b, order, -1)
+        first_equals = engine.match_keys(right, right, LOCATE).run()
+    return found, grouped(engine, first_equals)
+
+
+def grouped(engine: Engine, first_equals: Array) -> Groups:
+    b = engine.b
+    count = first_equals.shape[0]
+    order, edges = engine.order_by_group(b.replace(first_equals, first_equals < 0, count), count)
+    return Groups(
+        first_equals,
+        partners=_with_last(b, order, -1),
+        begins=_with_last(b, edges[:count], count),
+        counts=_with_last(b, edges[1:] - edges[:count], 0),
+    )
+
+
+def stretches(engine: Engine, found: Array, groups: Groups, how: How) -> Stretches:
+    """Pair each left row with the group that was found for it."""
+    b = engine.b
+    count = groups.first_equals.shape[0]
+    partners = groups.partners
+    begins = b.take(groups.begins, found)
+    counts = b.take(groups.counts, found)
+    if how != "inner":  # an unmatched row is paired with the -1 at the end of `partners`
+        counts = b.replace(counts, found < 0, 1)
     if how == "outer":
         matched = Stream.of(b, Keys(found, found >= 0))
-        unmatched = engine.match_keys(Stream.of(b, Keys(groups)), matched, Question(invert=True))
+        right_groups = Stream.of(b, Keys(groups.first_equals))
+        unmatched = engine.match_keys(right_groups, matched, Question(invert=True))
         partners = b.xp.concat([partners, b.arange(count)])
         begins = b.xp.concat([begins, b.arange(count) + (count + 1)])
         counts = b.xp.concat([counts, b.cast(unmatched.run(), b.index)])
-    return Stretches(partners, begins, counts, left.size)
+    return Stretches(partners, begins, counts, found.shape[0])
 
 
 def order_by_group(b: Backend, groups: Array, count: int) -> tuple[Array, Array]:

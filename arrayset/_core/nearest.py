@@ -35,26 +35,16 @@ class Tolerance(NamedTuple):
     relative: float
 
 
-class NearestMatch(Match):
-    def __init__(
-        self,
-        engine: Engine,
-        elements: Side,
-        members: Side,
-        question: Question,
-        *,
-        real: Number,
-        tolerance: Tolerance | None,
-        assume_sorted: bool,
-    ) -> None:
+class Neighbours:
+    """The members in order, with all that a search needs to know of each."""
+
+    def __init__(self, engine: Engine, members: Side, *, real: Number, assume_sorted: bool) -> None:
         """There is at least one member. Distances are computed in `real`."""
-        super().__init__(elements.keys, question, _PLAN)
-        self.element_side = elements
+        b = engine.b
+        self.dtype = members.dtype
         self.real = real
-        self.tolerance = tolerance
-        self.are_integers = "f" not in (elements.dtype.kind, members.dtype.kind)
         self.words, positions = _ascending(engine, members.keys.read(), assume_sorted=assume_sorted)
-        b, count = self.b, self.words.shape[0]
+        count = self.words.shape[0]
         if not count:
             return
         # Slots i and i + 1 hold the neighbours of an element that sorts before member i. The
@@ -66,15 +56,27 @@ class NearestMatch(Match):
         self.points = distances.as_points(b, values, members.dtype, real)
         self.upper_wins_ties = self.positions[1:] < self.positions[:-1]
 
+
+class NearestMatch(Match):
+    def __init__(
+        self, elements: Side, members: Neighbours, question: Question, tolerance: Tolerance | None
+    ) -> None:
+        super().__init__(elements.keys, question, _PLAN)
+        self.element_side = elements
+        self.members = members
+        self.real = members.real
+        self.tolerance = tolerance
+        self.are_integers = "f" not in (elements.dtype.kind, members.dtype.kind)
+
     def start(self) -> Sequence[Block]:
         return self.elements.blocks()
 
     def find(self, block: Block) -> Array:
         b, side = self.b, self.element_side
         words, valid = self.elements.read(block)
-        if not self.words.shape[0]:
+        if not self.members.words.shape[0]:
             return b.full(words.shape, -1, b.index)
-        slots = b.searchsorted(self.words, words)
+        slots = b.searchsorted(self.members.words, words)
         with np.errstate(all="ignore"):
             point = distances.as_points(b, side.values[block.where], side.dtype, self.real)
             below = distances.distance(b, point, self._point(slots))
@@ -87,20 +89,20 @@ class NearestMatch(Match):
                     b.xp.where(goes_up, above.rest, below.rest),
                 )
                 valid = both(valid, self._is_close(gap, slots, self.tolerance))
-        found = b.take(self.positions, slots)
+        found = b.take(self.members.positions, slots)
         return found if valid is None else or_missing(b, valid, found)
 
     def _point(self, slots: Array) -> Point:
-        rounded, rest = self.points
+        rounded, rest = self.members.points
         return Point(
             self.b.take(rounded, slots), None if rest is None else self.b.take(rest, slots)
         )
 
     def _ties_go_up(self, slots: Array, words: Array) -> Array:
         b = self.b
-        ties_go_up = b.take(self.upper_wins_ties, slots)
+        ties_go_up = b.take(self.members.upper_wins_ties, slots)
         if b.flushes_subnormals:  # then a distance of 0 may be no match, and a true match must win
-            return ties_go_up | (b.take_or_last(self.words, slots) == words)
+            return ties_go_up | (b.take_or_last(self.members.words, slots) == words)
         return ties_go_up
 
     def _is_close(self, gap: Point, slots: Array, tolerance: Tolerance) -> Array:
@@ -109,7 +111,7 @@ class NearestMatch(Match):
         size = b.xp.abs(gap.rounded)
         bound, bound_rest = distances.as_bound(tolerance.absolute, self.real)
         if tolerance.relative:
-            scale = b.xp.abs(b.take(self.points.rounded, slots))
+            scale = b.xp.abs(b.take(self.members.points.rounded, slots))
             bound = bound + tolerance.relative * b.where(b.xp.isfinite(scale), scale, 0.0)
         if tolerance.relative or not self.are_integers:
             return size <= bound

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 from typing import Any, TypeVar
 
 from .composite import split_columns
@@ -62,4 +63,7 @@ def _cached_columns(
 
 def _renamed(found: ReadArgument, name: str) -> ReadArgument:
     units = tuple(unit._replace(name=name) for unit in found.units)
-    return found._replace(operand=replace(found.operand, name=name), units=units)
+    operand = replace(found.operand, name=name)
+    if operand.find_result_dtype is not None:  # it takes a pass over the values
+        operand.find_result_dtype = cache(operand.find_result_dtype)
+    return found._replace(operand=operand, units=units)

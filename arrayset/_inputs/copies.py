@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Set
 from typing import Any
 
@@ -13,10 +12,10 @@ from .._dtypes import DType
 from . import containers, frames, reading
 from .call import Call
 from .composite import Columns
+from .container_copies import copy_container
 from .containers import has_dtype
 from .marked import marked
 from .operand import Operand
-from .stored_text import STORAGE
 
 
 def own_copy(data: Any, axis: int | None) -> Any:
@@ -28,29 +27,28 @@ def own_copy(data: Any, axis: int | None) -> Any:
         return Columns(tuple(own_copy(array, axis=None) for array in data.arrays))
     data = containers.unlabelled(data)
     if frames.is_frame(data):
-        return _copy_container(data)
+        return copy_container(data)
     call = Call({"keys": data})
     (operand,) = call.operands
     if not call.gives_numpy:
         return call.result(call.b.copy(operand.array))
     if not reading.is_typed(data):
         return _copy_python_data(call, data, axis)
-    if containers.is_masked_array(data):
-        return data.copy()
-    # A column that is read as plain integers or bools has no nulls.
-    may_have_nulls = "nulls" in operand.traits and operand.dtype.kind not in "biu"
-    is_unpicklable = containers.is_polars(data) and str(data.dtype) == "Object"
-    stores_text = not operand.traits.isdisjoint(STORAGE)
-    if call.has_unit or stores_text or (may_have_nulls and not is_unpicklable):
-        return _copy_container(data)
+    if containers.is_masked_array(data) or call.has_unit or needs_container(data, operand):
+        return copy_container(data)
     return np.array(_array_with_mask(operand), subok=True)
 
 
-def _copy_container(data: Any) -> Any:
-    if containers.is_polars(data):
-        # A copy by Polars may share a NumPy array's memory, which a gather does not.
-        return data[np.arange(len(data))]
-    return copy.deepcopy(data)
+def needs_container(data: Any, operand: Operand) -> bool:
+    """Whether a NumPy array of an operand's values would be read otherwise than its container."""
+    if containers.is_polars(data) and str(getattr(data, "dtype", None)) == "Object":
+        return False  # it cannot be pickled
+    traits = operand.traits
+    if operand.dtype.kind in "biu":  # a column that is read as plain integers has no nulls
+        traits -= {"nulls"}
+    # astropy compares its columns by rules of its own, and masks each field of a record by itself.
+    is_astropy = type(data).__module__.startswith("astropy.")
+    return is_astropy or traits != containers.traits_of(operand.dtype)
 
 
 def _copy_python_data(call: Call, data: Any, axis: int | None) -> Any:

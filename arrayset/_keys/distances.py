@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable, Hashable
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -89,13 +91,24 @@ def _two_sum(x: Array, y: Array) -> tuple[Array, Array]:
     return total, (x - x_in_total) + (y - y_in_total)
 
 
-def as_comparable_reals(first: Operand, second: Operand) -> tuple[Operand, Operand, DType]:
+# Returns what a function builds of an operand, or what it built before under the same key.
+Keep = Callable[[Hashable, Callable[[], Any]], Any]
+
+
+def keep_nothing(key: Hashable, build: Callable[[], Any]) -> Any:
+    return build()
+
+
+def as_comparable_reals(
+    first: Operand, second: Operand, keep: Keep = keep_nothing
+) -> tuple[Operand, Operand, DType]:
     """Return both operands as flat real numbers with their nulls masked, and the unit of times.
 
     Times become counts of ticks of that unit, which is a NumPy dtype. For numbers it is None.
+    What is made of `second` goes through `keep`.
     """
     first, first_zoned = _as_plain_array(first)
-    second, second_zoned = _as_plain_array(second)
+    second, second_zoned = keep("plain", partial(_as_plain_array, second))
     quantities = set()
     time_dtypes = []
     for operand, zoned in ((first, first_zoned), (second, second_zoned)):
@@ -114,7 +127,7 @@ def as_comparable_reals(first: Operand, second: Operand) -> tuple[Operand, Opera
     if not time_dtypes:
         return first, second, None
     unit = _common_unit(time_dtypes)
-    return _as_ticks(first, unit), _as_ticks(second, unit), unit
+    return _as_ticks(first, unit), keep(("ticks", unit), partial(_as_ticks, second, unit)), unit
 
 
 def _common_unit(dtypes: list[DType]) -> DType:

@@ -1,8 +1,7 @@
-"""The store of a GrowingLookup. Its first batch fixes how all later ones are read."""
+"""The store of a GrowingLookup. Its first batch with a value says how all later ones are read."""
 
 from __future__ import annotations
 
-import copy
 from dataclasses import replace
 from typing import Any
 
@@ -10,13 +9,13 @@ import numpy as np
 
 from .._backends import Backend
 from .._dtypes import Array, Number
-from .._inputs import Call, Columns, Operand, require_order
+from .._inputs import Call, Columns, Operand, is_frame, require_order
 from .._keys import either, missing_elements
 from .._threads import ForkSafeLock
-from .growing_dtypes import as_stored, fitted
-from .growing_storage import IndexedRuns, OneTable
-from .lookup import KeyStore, describe_keys
-from .matching import PreparedIndex
+from .growing_contents import Contents, new_storage
+from .growing_dtypes import as_stored, fitted, has_only_nulls, retyped, widened, with_none_as_nan
+from .growing_meaning import example_for, has_masked_parts, python_floats_in, unmasked, with_meaning
+from .lookup import FixedStore, KeyStore, Snapshot, describe_keys, refuse_tracer
 from .requests import PairRequest
 from .results import as_result
 from .rows_and_columns import as_parts
@@ -25,70 +24,63 @@ from .rows_and_columns import as_parts
 class GrowingStore(KeyStore):
     """Distinct members that grow by batches.
 
-    A call reads its argument beside `example`, which means what the first batch meant. The members
-    themselves lie in a storage, which is also their index.
+    A batch that changes their dtype or their example makes new `Contents`, which take the place of
+    the old only once the batch is in. So a query needs no lock, and a failure changes nothing.
     """
 
     def __init__(self, *, equal_nan: bool, axis: int | None) -> None:
         self.equal_nan = equal_nan
         self.axis = axis
-        self.example: Any = []
-        self._storage: OneTable | IndexedRuns | None = None  # None until a batch has elements
-        self._library: str | None = None
+        self._contents: Contents | None = None  # None until something is stored
         self._lock = ForkSafeLock()
 
     def __len__(self) -> int:
         with self._lock:
-            return 0 if self._storage is None else len(self._storage)
+            return 0 if self._contents is None else len(self._contents.storage)
+
+    @property
+    def example(self) -> Any:
+        contents = self._contents
+        return [] if contents is None else contents.example
 
     @property
     def members(self) -> Any:
-        """A copy, in a form that loses no value and that `add` takes back."""
+        """A copy, which remembers its nulls and its unit."""
         with self._lock:
-            if self._storage is None:
+            if self._contents is None:
                 return []
-            call = Call({"keys": self.example}, self.axis)
-            return self._as_argument(call, self._storage.members(call, call.operands[0]))
+            (model,) = self._contents.read_example().operands
+            return with_meaning(self._contents.plain_members(), model, self.example)
+
+    def plain_members(self) -> Any:
+        """Return a copy in a form that loses no value, and that `add` takes back."""
+        with self._lock:
+            return [] if self._contents is None else self._contents.plain_members()
 
     def as_array(self) -> Any:
         with self._lock:
-            if self._storage is None:
-                call = Call({"keys": self.example})
+            if self._contents is None:
+                call = Call({"keys": []})
                 members = call.operands[0]
             else:
-                call = Call({"keys": self.example}, self.axis)
-                members = self._storage.members(call, call.operands[0])
-            return _unmasked(as_result(call, members, self.axis))
+                call = self._contents.read_example()
+                members = self._contents.storage.members(call, call.operands[0])
+            return unmasked(as_result(call, members, self.axis))
 
     def describe(self) -> str:
-        count = len(self)
-        call = Call({"keys": self.example}, self.axis if count else None)
-        # The example does not show how wide the text has become.
-        return describe_keys(call, count, hide_text_width=count > 0)
-
-    def read_pair(
-        self,
-        arguments: dict[str, Any],
-        request: PairRequest,
-        *,
-        needs_members: bool,
-        others: dict[str, Any] | None,
-    ) -> tuple[Call, PreparedIndex | None]:
-        _, members_name = arguments
-        storage = None if request.batch_dims else self._storage
-        members = self.members if storage is None else self.example
-        arguments = {**arguments, members_name: members}
-        call = Call(arguments, self.axis, request.batch_dims, others=others)
-        _refuse_tracer(call)
-        if storage is None:
-            return call, None
-        if storage.like.parts:
-            call.operands = [as_parts(operand) for operand in call.operands]
-        if not (needs_members or request.kind):
-            return call, storage
         with self._lock:
-            call.operands[1] = storage.members(call, call.operands[1])
-        return call, None
+            if self._contents is None:
+                return describe_keys(Call({"keys": []}), 0, hide_text_width=False)
+            call = self._contents.read_example()
+            call.operands = [self._contents.storage.like]
+            # One member does not show how wide the text has become.
+            return describe_keys(call, len(self), hide_text_width=True)
+
+    def snapshot(self, request: PairRequest) -> Snapshot:
+        contents = self._contents
+        if contents is None or request.batch_dims:
+            return FixedStore(self.members, self.axis)
+        return contents
 
     def add(self, x: Any, example: Any = None) -> Array:
         """Insert a batch, and flag its new elements.
@@ -98,111 +90,174 @@ class GrowingStore(KeyStore):
         """
         require_order(x=x)
         with self._lock:
-            if self._storage is not None:
-                example = self.example
-            if example is None:
-                call = Call({"x": x}, self.axis if _has_rows(x) else None)
-            else:
+            contents = self._contents
+            if contents is not None:
+                call = self._read_beside(contents, x)
+            elif example is not None:
                 call = Call({"x": x, "keys": example}, self.axis)
+            else:
+                call = Call({"x": x}, self.axis if _has_rows(x) else None)
+            call.flag_masked_parts()
             b = call.b
             batch = call.operands[0]
-            _refuse_tracer(call)
+            refuse_tracer(call)
             call.refuse_mask(batch)
-            if not batch.size:
+            if not batch.size or (contents is None and self._skips_all(batch)):
                 return call.deliver(b.full(batch.shape, False, Number.bool), batch, out=None)
-            if self._storage is None:
-                return self._add_first_batch(call, x, example)
-            if call.result_backend.name != self._library:
+
+            if contents is None:
+                contents = self._empty_contents(call, x, example)
+                call = self._read_beside(contents, x)
+            elif contents.holds_only_a_null and not has_only_nulls(batch):
+                contents = self._started_anew(x, earlier=[None])
+                call = self._read_beside(contents, x)
+            elif has_masked_parts(batch) and not has_masked_parts(contents.storage.like):
+                contents = self._started_anew(x, earlier=contents.plain_members())
+                call = self._read_beside(contents, x)
+            if call.result_backend.name != contents.library:
                 raise TypeError(
                     f"x is a {call.result_backend.name} array, but this GrowingLookup holds "
-                    f"{self._library} keys; convert x"
+                    f"{contents.library} keys; convert x"
                 )
-            is_new = self._insert(call, self._storage)
-            return call.deliver(b.reshape(is_new, batch.shape), batch, out=None)
+            self._contents, is_new = self._insert(contents, call, x)
+            batch = call.operands[0]
+            return call.deliver(call.b.reshape(is_new, batch.shape), batch, out=None)
 
-    def _add_first_batch(self, call: Call, x: Any, example: Any) -> Array:
-        """Take the dtype and the example from a batch, and then add it as any other."""
-        first_element = call.operands[0].taken(call.b.arange(1))
+    def _read_beside(self, contents: Contents, x: Any) -> Call:
+        call = Call({"x": x, "keys": contents.argument}, self.axis)
+        call.flag_masked_parts()
+        return call
+
+    def _started_anew(self, x: Any, *, earlier: Any) -> Contents:
+        """Return contents for which `x` is the first batch, but that hold the earlier members."""
+        call = Call({"x": x}, self.axis)
+        call.flag_masked_parts()
+        contents = self._empty_contents(call, x, example=None)
+        contents, _ = self._insert(contents, self._read_beside(contents, earlier), earlier)
+        return contents
+
+    def _skips_all(self, batch: Operand) -> bool:
+        """Whether a column is all null, so that none of the batch's keys would be stored."""
+        return not self.equal_nan and bool(_null_columns(batch))
+
+    def _empty_contents(self, call: Call, x: Any, example: Any) -> Contents:
+        """Take the dtype and the example from a first batch."""
+        batch = call.operands[0]
+        first_element = batch.taken(call.b.arange(1))
         like = replace(as_stored(first_element, equal_nan=self.equal_nan), mask=None)
         if example is None:
-            if call.has_unit or call.gives_matrix or self._needs_container(like):
-                example = copy.deepcopy(_head(x, self.axis))
-            else:
-                example = self._as_argument(call, like)
-        try:
-            # A query takes no lock, so the example must be there before it sees a storage.
-            self.example = example
-            self._library = call.result_backend.name
-            if OneTable.suits(like):
-                self._storage = OneTable(like, self._lock, equal_nan=self.equal_nan)
-            else:
-                self._storage = IndexedRuns(like)
-            return self.add(x)
-        except BaseException:
-            self._storage = None
-            self.example = []
-            raise
+            example = example_for(call, x, like, self.axis, equal_nan=self.equal_nan)
+        return Contents.of(
+            example,
+            new_storage(like, self._lock, equal_nan=self.equal_nan),
+            self._lock,
+            axis=self.axis,
+            library=call.result_backend.name,
+            null_columns=_null_columns(batch),
+        )
 
-    def _insert(self, call: Call, storage: OneTable | IndexedRuns) -> Array:
-        """Store the first operand's elements, and return flat flags for those that were new."""
+    def _insert(self, contents: Contents, call: Call, x: Any) -> tuple[Contents, Array]:
+        """Store the batch `x`. Return the contents that hold it, and flat flags for what is new."""
         b = call.b
         given, model = call.operands
-        batch = given.flattened()
-        holder = batch.backend
-        is_skipped = batch.mask
-        if not self.equal_nan:
-            is_skipped = either(is_skipped, missing_elements(holder, batch))
-        positions = None  # in the given batch, if some elements are skipped
-        if is_skipped is not None and holder.any(is_skipped):
-            positions = holder.nonzero(~is_skipped)
-            batch = batch.taken(positions)
-            if holder is not b:
-                positions = b.from_host(positions.astype(b.index.name))
-
-        like = storage.like
-        batch = fitted(call, replace(batch, mask=None), like)
+        like = contents.storage.like
+        batch, positions = self._storable(b, given.flattened(), like)
+        if not batch.size:
+            return contents, b.full((given.size,), False, Number.bool)
         # Rows and columns are two forms of one key, and the model must have the stored form.
         if like.parts and not model.parts:
             model = as_parts(model)
         elif model.parts and not like.parts:
             model = replace(like, backend=b)
-        is_new = storage.add(call, batch, model, equal_nan=self.equal_nan)
-        if positions is None:
-            return is_new
-        return _flags_at(b, b.compress(positions, is_new), given.size)
 
-    def _as_argument(self, call: Call, members: Operand) -> Any:
-        """Return data that is read as these members."""
-        if members.parts:
-            return Columns(tuple(self._as_argument(call, part) for part in members.parts))
-        data = _unmasked(as_result(call, members, self.axis))
-        # As NumPy's fixed-width text, other strings would make NULs at the end count for nothing.
-        kind = members.dtype.kind
-        became_fixed_width = kind in "SU" and kind not in members.traits
-        return data.tolist() if became_fixed_width and data.size else data
+        if like.parts and contents.null_columns:
+            contents = self._with_columns_typed(contents, call, x, batch, model)
+        try:
+            stored = fitted(call, batch, contents.storage.like)
+        except ValueError:
+            members = widened(call, contents.storage.members(call, model), batch)
+            contents = self._holding(contents, call, members, model)
+            stored = fitted(call, batch, contents.storage.like)
+        if self._brings_first_null(contents, batch, model):
+            example = example_for(call, x, given, self.axis, equal_nan=True)
+            contents = contents.with_example(example)
 
-    def _needs_container(self, like: Operand) -> bool:
-        """Whether a plain array of the values would be read otherwise than their container."""
-        has_zones = "times" in like.traits and like.dtype.kind == "O"
-        is_nested = bool(like.traits & {"lists", "records"})
-        stores_nulls = self.equal_nan and "nulls" in like.traits
-        return has_zones or is_nested or stores_nulls or any(map(self._needs_container, like.parts))
+        count = len(contents.storage)
+        is_new = contents.storage.add(call, stored, model, equal_nan=self.equal_nan)
+        if positions is not None:
+            is_new = _flags_at(b, b.compress(positions, is_new), given.size)
+        if contents.python_floats is not None:
+            flags = python_floats_in(x, given, self.axis)[np.asarray(is_new)]
+            contents.note_python_floats(count, flags)
+        return contents, is_new
+
+    def _storable(self, b: Backend, batch: Operand, like: Operand) -> tuple[Operand, Array]:
+        """Return the elements that may be stored, and their positions unless those are all."""
+        holder = batch.backend
+        is_skipped = batch.mask
+        if not self.equal_nan:
+            if batch.dtype.kind == "O" and like.dtype.kind in "biufcMm":
+                batch = with_none_as_nan(batch)
+            is_skipped = either(is_skipped, missing_elements(holder, batch))
+        batch = replace(batch, mask=None)
+        if is_skipped is None or not holder.any(is_skipped):
+            return batch, None
+        positions = holder.nonzero(~is_skipped)
+        batch = batch.taken(positions)
+        if holder is not b:
+            positions = b.from_host(positions.astype(b.index.name))
+        return batch, positions
+
+    def _with_columns_typed(
+        self, contents: Contents, call: Call, x: Any, batch: Operand, model: Operand
+    ) -> Contents:
+        """Give the columns that have had only nulls the dtype of their first values, if any."""
+        batch = as_parts(batch)
+        typed = contents.null_columns - _null_columns(batch)
+        if not typed:
+            return contents
+        members = contents.storage.members(call, model)
+        parts = list(members.parts)
+        for number in typed:
+            parts[number] = retyped(call, parts[number], batch.parts[number])
+        members = replace(members, parts=tuple(parts))
+        contents = self._holding(contents, call, members, model)
+        if is_frame(x) or isinstance(x, Columns):
+            example = example_for(call, x, contents.storage.like, self.axis, equal_nan=True)
+            contents = contents.with_example(example)
+        return replace(contents, null_columns=contents.null_columns - typed)
+
+    def _holding(
+        self, contents: Contents, call: Call, members: Operand, model: Operand
+    ) -> Contents:
+        """Return contents with a new storage, for the same members in another dtype."""
+        like = members.taken(call.b.arange(1)) if members.size else members
+        storage = new_storage(like, self._lock, equal_nan=self.equal_nan)
+        if members.size:
+            storage.add(call, members, model, equal_nan=self.equal_nan)
+        return replace(contents, storage=storage, rounded={})
+
+    def _brings_first_null(self, contents: Contents, batch: Operand, model: Operand) -> bool:
+        """Whether a column's null joins keys whose example does not say that None is a null."""
+        if not self.equal_nan or "nulls" not in batch.traits or "nulls" in model.traits:
+            return False
+        would_lose_meaning = contents.python_floats is not None or contents.read_example().has_unit
+        like = contents.storage.like
+        # Later lists are rounded to the example's floats, which must not be narrower than these.
+        has_other_floats = batch.dtype.kind == "f" and batch.dtype not in (
+            like.dtype,
+            Number.float64,
+        )
+        if would_lose_meaning or has_other_floats or like.parts:
+            return False
+        is_null = missing_elements(batch.backend, batch)
+        return is_null is not None and bool(is_null.any())
 
 
-def _head(x: Any, axis: int | None) -> Any:
-    """Return as little of a batch as is still read in the same way."""
-    if isinstance(x, Columns):
-        return Columns(tuple(_head(array, axis) for array in x.arrays))
-    is_scalar = getattr(x, "shape", None) == ()
-    if axis not in (None, 0) or is_scalar or not hasattr(x, "__getitem__"):
-        return x
-    by_position = getattr(x, "iloc", x)  # pandas would slice by label
-    return by_position[:1]
-
-
-def _unmasked(data: Any) -> Any:
-    """Drop the mask that a masked first batch gives to results, since nothing masked is stored."""
-    return data.data if np.ma.isMA(data) else data
+def _null_columns(batch: Operand) -> frozenset[int]:
+    """Return the numbers of the columns that are all null. Plain values are one column."""
+    columns = batch.parts or (batch,)
+    return frozenset(number for number, column in enumerate(columns) if has_only_nulls(column))
 
 
 def _has_rows(x: Any) -> bool:
@@ -218,11 +273,3 @@ def _flags_at(b: Backend, positions: Array, count: int) -> Array:
         return flags
     everywhere = b.arange(count)
     return b.searchsorted(positions, everywhere + 1) > b.searchsorted(positions, everywhere)
-
-
-def _refuse_tracer(call: Call) -> None:
-    if not call.b.concrete or call.b.capturing:
-        raise TypeError(
-            "a GrowingLookup changes, so it cannot be traced or recorded, nor hold lazy arrays or "
-            "those of fixed shapes; pass Lookup(growing.keys)"
-        )

@@ -1,16 +1,19 @@
-"""The dtype in which a growing set stores its members, and how later batches are fitted to it."""
+"""The dtype in which a growing set stores its members, and how it and later batches are fitted."""
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import replace
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 
 from .._backends import NUMPY
-from .._dtypes import OBJECT
+from .._dtypes import OBJECT, DType, Number, promote
 from .._inputs import Call, Nullable, Operand
-from .._keys import convert
+from .._keys import convert, missing_elements
+from .._keys.kinds import kind_of
 from .._keys.meaning import as_read
 from .promotion import as_dtype, unpacked
 from .rows_and_columns import as_parts, from_parts
@@ -38,8 +41,12 @@ def fitted(call: Call, batch: Operand, like: Operand) -> Operand:
         batch = replace(batch, backend=call.b, parts=parts)
         return batch if like.parts else from_parts(batch, like)
 
-    x = batch.array
     stores_objects = like.dtype.kind == "O"
+    if has_only_nulls(batch) and not (stores_objects and batch.dtype.kind == "O"):
+        batch = nulls_like(batch, np.nan if kind_of(like) == "numbers" else None)
+    if batch.dtype.kind == "O" and like.dtype.kind in "biufcMm":
+        batch = with_none_as_nan(batch)
+    x = batch.array
     if stores_objects and isinstance(x, Nullable) and not x.box:
         objects = replace(x, dtype=OBJECT).unpack()  # exact, where a result would have floats
         return replace(batch, array=objects, dtype=OBJECT, find_result_dtype=None)
@@ -52,6 +59,113 @@ def fitted(call: Call, batch: Operand, like: Operand) -> Operand:
         return unpacked(as_dtype(call, batch, like.dtype))
     except ValueError:
         raise _misfit_error(batch, like) from None
+
+
+def has_only_nulls(column: Operand) -> bool:
+    """Whether values were read beside a typed column and are all null, so their dtype is chance."""
+    if "nulls" not in column.context or column.row_shape is not None or column.parts:
+        return False
+    if not column.size or column.backend is not NUMPY:
+        return False
+    # The first value nearly always settles it.
+    for part in (column.taken(np.arange(1)), column):
+        is_null = missing_elements(NUMPY, part)
+        if is_null is None or not is_null.all():
+            return False
+    return True
+
+
+def nulls_like(column: Operand, null: Any) -> Operand:
+    nulls = np.full(column.shape, null, object)
+    return replace(column, array=nulls, dtype=OBJECT, find_result_dtype=None)
+
+
+def with_none_as_nan(batch: Operand) -> Operand:
+    """Spell the nulls among plain objects as NaN, which numbers and times have a form of."""
+    if not isinstance(batch.array, np.ndarray):
+        return batch
+    return replace(batch, array=as_read(batch.array, frozenset({"nulls"})))
+
+
+def retyped(call: Call, nulls: Operand, batch: Operand) -> Operand:
+    """Return members that are all null in the dtype of a batch, or as objects if it has no null."""
+    like = as_stored(batch.taken(batch.backend.arange(1)), equal_nan=True)
+    if like.dtype.kind not in "fcMm":
+        null = np.nan if kind_of(batch) == "numbers" else None
+        return nulls_like(nulls, null)
+    return fitted(call, nulls_like(nulls, np.nan), like)
+
+
+def widened(call: Call, members: Operand, batch: Operand) -> Operand:
+    """Return the members in a dtype that also holds a batch. Raise if a value would change."""
+    if members.parts:
+        columns = zip(members.parts, as_parts(batch).parts, strict=True)
+        return replace(members, parts=tuple(widened(call, *pair) for pair in columns))
+    with suppress(ValueError):
+        fitted(call, batch, members)
+        return members
+    for dtype in _wider_dtypes(call, members.dtype, batch):
+        with suppress(ValueError):
+            wider = unpacked(as_dtype(call, members, dtype))
+            fitted(call, batch, wider)
+            return wider
+    raise _misfit_error((batch.parts or (batch,))[0], members)
+
+
+def _wider_dtypes(call: Call, dtype: DType, batch: Operand) -> list[DType]:
+    """Return the dtypes to try for members of `dtype`, the narrowest first."""
+    columns = batch.parts or (batch,)
+    if dtype.kind in "biu":
+        return _wider_integers(call, dtype, columns)
+    if dtype.kind in "Mm":
+        same_kind = [column.dtype for column in columns if column.dtype.kind == dtype.kind]
+        # Python's times count microseconds, and those of pandas nanoseconds.
+        candidates = same_kind or [np.dtype(f"{dtype.kind}8[{unit}]") for unit in ("us", "ns")]
+    elif dtype.kind == "V" and _have_same_kinds(dtype, batch.dtype):
+        candidates = [batch.dtype]
+    else:
+        return []
+    wider = []
+    for candidate in candidates:
+        with suppress(TypeError, OverflowError):  # months have no length in days
+            wider.append(np.result_type(dtype, candidate))
+    return wider
+
+
+def _wider_integers(call: Call, dtype: Number, columns: tuple[Operand, ...]) -> list[DType]:
+    of_batch = [column.dtype for column in columns if column.dtype.kind in "iu"]
+    promoted = [promote(dtype, other) for other in of_batch]
+    candidates = [*promoted, Number.int64, Number.uint64, Number.int32, Number.uint32]
+    integers = [candidate for candidate in candidates if candidate.kind in "iu"]
+    wider: list[DType] = list(filter(call.result_backend.has, integers))
+    if call.gives_numpy and all(map(_holds_integers_and_nulls, columns)):
+        wider.append(OBJECT)  # for nulls, and for integers beyond 64 bits
+    return wider
+
+
+def _holds_integers_and_nulls(column: Operand) -> bool:
+    if column.dtype.kind in "biu" or has_only_nulls(column):
+        return True
+    if column.dtype.kind not in "fO":
+        return False
+    values = as_read(np.asarray(column.array, object), frozenset({"nulls"}))
+    return all(map(_is_integer_or_nan, values.flat))
+
+
+def _is_integer_or_nan(value: Any) -> bool:
+    if isinstance(value, float):
+        return value != value or value.is_integer()
+    return isinstance(value, Integral)
+
+
+def _have_same_kinds(records: DType, other: DType) -> bool:
+    """Whether two record dtypes differ only in how wide their integers, text and times are."""
+    if other.kind != "V" or not records.names or records.names != other.names:
+        return False
+    return all(
+        records[name] == other[name] or records[name].kind == other[name].kind != "f"
+        for name in records.names
+    )
 
 
 def _fitted_text(batch: Operand, like: Operand) -> Operand:

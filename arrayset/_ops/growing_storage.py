@@ -69,12 +69,20 @@ class OneTable:
     def match(
         self, b: Backend, elements: Operand, model: Operand, question: Question, *, equal_nan: bool
     ) -> Match:
-        if b.name != self.like.backend.name or elements.parts:  # the table cannot be asked there
+        is_elsewhere = b.name != self.like.backend.name or bool(elements.parts)
+        if is_elsewhere or (equal_nan and _shares_only_nulls(elements, self.like)):
             request = MatchRequest(equal_nan=equal_nan)
             return plan_match(b, elements, self._values(model), question, request)
         like = _meaning_as(self.like, model)
         stream = key_encoder(engine_for(b), like.dtype, like, equal_nan=equal_nan).stream(elements)
         return _TableMatch(stream, self, question)
+
+
+def _shares_only_nulls(elements: Operand, like: Operand) -> bool:
+    """Whether a column's nulls may match, though no conversion turns them into the members'."""
+    kinds = {elements.dtype.kind, like.dtype.kind}
+    are_convertible = len(kinds) == 1 or kinds <= set("biufc") or "O" in kinds
+    return "nulls" in elements.context and not are_convertible
 
 
 class _TableMatch(Match):
@@ -124,14 +132,19 @@ class IndexedRuns:
         b = call.b
         is_absent = self.match(b, batch, model, Question(invert=True), equal_nan=equal_nan).run()
         is_new = is_absent & ~repeats(engine_for(b), batch, "first", equal_nan=True)
-        newest = _meaning_as(batch.taken(b.nonzero(is_new)), model)
-        if newest.size:
-            older = list(self.runs)
-            while older and merges_runs(older[-1].members.size, newest.size):
-                newest = joined(call, [_meaning_as(older.pop().members, model), newest])
-            b.synchronize()  # the next call may come on another stream
-            self.runs = (*older, _Run(newest, IndexCache()))
+        self.append(call, batch.taken(b.nonzero(is_new)), model)
         return is_new
+
+    def append(self, call: Call, members: Operand, model: Operand) -> None:
+        """Store more members, whether or not they are distinct."""
+        if not members.size:
+            return
+        newest = _meaning_as(members, model)
+        older = list(self.runs)
+        while older and merges_runs(older[-1].members.size, newest.size):
+            newest = joined(call, [_meaning_as(older.pop().members, model), newest])
+        call.b.synchronize()  # the next call may come on another stream
+        self.runs = (*older, _Run(newest, IndexCache()))
 
     def match(
         self, b: Backend, elements: Operand, model: Operand, question: Question, *, equal_nan: bool
@@ -162,7 +175,7 @@ class _RunsMatch(Match):
         start = 0
         for match, size in zip(self.matches, self.sizes, strict=True):
             in_run = b.reshape(match.run(), positions.shape)
-            positions = b.xp.where(in_run >= 0, in_run + start, positions)
+            positions = b.xp.where((positions < 0) & (in_run >= 0), in_run + start, positions)
             start += size
         return positions if self.question.positions else positions >= 0
 

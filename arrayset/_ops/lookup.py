@@ -1,13 +1,14 @@
 """The store behind a lookup: its keys, and the indexes that have been built of them.
 
-An operation takes a `KeyStore` in place of its second operand, and reads both with `read_pair`.
+An operation takes a `KeyStore` in place of either operand, and reads both with `read_pair`.
 A `Lookup` has a `FixedStore`, and a `GrowingLookup` has a `GrowingStore`.
 """
 
 from __future__ import annotations
 
 import sys
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -38,30 +39,77 @@ def read_pair(
             be a mere example of the members, which only `plan_match` can use.
         others: Data that has a say in the library and device, as for `Call`.
     """
-    _, members = arguments.values()
-    if isinstance(members, KeyStore):
-        return members.read_pair(arguments, request, needs_members=needs_members, others=others)
+    (elements_name, elements), (members_name, members) = arguments.items()
+    if not (isinstance(elements, KeyStore) or isinstance(members, KeyStore)):
+        call = Call(arguments, request.axis, request.batch_dims, others=others)
+        call.flag_masked_parts()
+        return call, None
+    first = elements.snapshot(request) if isinstance(elements, KeyStore) else None
+    second = members.snapshot(request) if isinstance(members, KeyStore) else None
+    arguments = {
+        elements_name: elements if first is None else first.argument,
+        members_name: members if second is None else second.argument,
+    }
     call = Call(arguments, request.axis, request.batch_dims, others=others)
     call.flag_masked_parts()
-    return call, None
+    if first is not None:
+        first.complete(call, arguments, 0, request, needs_members=True)
+    if second is None:
+        return call, None
+    return call, second.complete(call, arguments, 1, request, needs_members=needs_members)
 
 
-class KeyStore:
-    """Members that stand for the second operand of many calls."""
+def kept_indexes(data: Any, call: Call, request: PairRequest) -> IndexCache | None:
+    """Return what is kept of an argument that a call has read, if that is a `Lookup`'s store."""
+    return data.cache_for(call, request) if isinstance(data, FixedStore) else None
 
-    axis: int | None
-    members: Any  # as a user might pass them
-    example: Any  # data that is read as the members are, and costs nothing to get
 
-    def read_pair(
+def example_of(data: Any) -> Any:
+    """Return an argument, or for a store some data of the type that it was made from."""
+    return data.example if isinstance(data, KeyStore) else data
+
+
+def refuse_tracers(operands: Sequence[Any]) -> None:
+    """Raise if a call on these operands would be traced, as none with a `GrowingLookup` may be."""
+    named = {f"operand {number}": data for number, data in enumerate(operands, start=1)}
+    refuse_tracer(Call({}, others=named))
+
+
+def refuse_tracer(call: Call) -> None:
+    if not call.b.concrete or call.b.capturing:
+        raise TypeError(
+            "a GrowingLookup changes, so it cannot be traced or recorded, nor hold lazy arrays or "
+            "those of fixed shapes; pass Lookup(growing.keys)"
+        )
+
+
+class Snapshot(Protocol):
+    """A store as one call sees it."""
+
+    @property
+    def argument(self) -> Any:
+        """What the call reads in the store's place."""
+
+    def complete(
         self,
+        call: Call,
         arguments: dict[str, Any],
+        place: int,
         request: PairRequest,
         *,
         needs_members: bool,
-        others: dict[str, Any] | None,
-    ) -> tuple[Call, PreparedIndex | None]:
-        """Do the work of the function `read_pair`, where this store is the second argument."""
+    ) -> PreparedIndex | None:
+        """Make the operand at `place` the members, if they are needed, and return their index."""
+
+
+class KeyStore:
+    """Members that stand for an operand of many calls."""
+
+    axis: int | None
+    members: Any  # data that is read as the members
+    example: Any  # data that means what the members mean, and costs nothing to get
+
+    def snapshot(self, request: PairRequest) -> Snapshot:
         raise NotImplementedError
 
     def as_array(self) -> Any:
@@ -80,14 +128,16 @@ class KeyStore:
         if self.axis is None:
             is_plain = isinstance(value, (int, float, complex, list)) or hasattr(value, "shape")
             return value if is_plain else np.fromiter([value], dtype=object)
-        call = Call({"value": value, "keys": self._example_argument()})
+        call = Call({"value": value, "keys": self.snapshot(PairRequest()).argument})
         row = call.operands[0]
         rows = row.backend.xp.expand_dims(row.array, axis=self.axis)
         return call.result(rows) if row.backend is call.b else rows
 
-    def _example_argument(self) -> Any:
-        """Return `example` in the form that a `Call` reads fastest."""
-        return self.example
+
+def fast_to_read(data: Any) -> Any:
+    """Return an argument of many calls in the form that a `Call` reads fastest."""
+    is_array = type(data) is np.ndarray or library_of(data) not in (None, "numpy")
+    return data if is_array else CachedArgument(data)
 
 
 def describe_keys(call: Call, count: int, *, hide_text_width: bool) -> str:
@@ -111,8 +161,7 @@ class FixedStore(KeyStore):
     def __init__(self, members: Any, axis: int | None) -> None:
         self.members = self.example = members
         self.axis = axis
-        is_array = type(members) is np.ndarray or library_of(members) not in (None, "numpy")
-        self._argument = members if is_array else CachedArgument(members)
+        self.argument = fast_to_read(members)
         self._is_ready = True  # False if a graph only recorded the copy of the members
         self._caches: dict[tuple[Any, ...], IndexCache] = {}  # by how the members were read
 
@@ -123,23 +172,27 @@ class FixedStore(KeyStore):
         """Tell schedulers that weigh data that a hash table takes a few times its members."""
         return 4 * int(getattr(self.members, "nbytes", sys.getsizeof(self.members)))
 
-    def read_pair(
+    def snapshot(self, request: PairRequest) -> Snapshot:
+        return self
+
+    def complete(
         self,
+        call: Call,
         arguments: dict[str, Any],
+        place: int,
         request: PairRequest,
         *,
         needs_members: bool,
-        others: dict[str, Any] | None,
-    ) -> tuple[Call, PreparedIndex | None]:
-        _, members_name = arguments
-        arguments = {**arguments, members_name: self._argument}
-        call = Call(arguments, self.axis, request.batch_dims, others=others)
-        call.flag_masked_parts()
+    ) -> PreparedIndex | None:
+        return self.cache_for(call, request)
+
+    def cache_for(self, call: Call, request: PairRequest) -> IndexCache | None:
+        """Return what has been built of the members as this call reads them."""
         if not self._is_ready:
-            return call, None
-        key = (request.equal_nan, *call.readings)
+            return None
+        key = (request.equal_nan, request.axis, *call.readings)
         # Of two threads that come at once, both get the cache of the first.
-        return call, self._caches.get(key) or self._caches.setdefault(key, IndexCache())
+        return self._caches.get(key) or self._caches.setdefault(key, IndexCache())
 
     def as_array(self) -> Any:
         call = Call({"keys": self.members}, self.axis)
@@ -154,8 +207,8 @@ class FixedStore(KeyStore):
 
         Where a query is one launch, `index_of` gets its table too, so that the first is no slower.
         """
-        request = PairRequest(equal_nan=equal_nan)
-        call, prepared = read_pair({"element": self._argument, "keys": self}, request)
+        request = PairRequest(equal_nan=equal_nan, axis=self.axis)
+        call, prepared = read_pair({"element": self.argument, "keys": self}, request)
         b = call.b
         elements, members = call.operands
         self._is_ready = not b.capturing
@@ -163,9 +216,6 @@ class FixedStore(KeyStore):
             plan_match(b, elements, members, Question(), request, prepared)
             if lookup_prepares_positions(engine_for(b).profile):
                 plan_match(b, elements, members, LOCATE, request, prepared)
-
-    def _example_argument(self) -> Any:
-        return self._argument
 
 
 def sorted_if_set(keys: Any, axis: int | None) -> Any:

@@ -3,33 +3,37 @@
 from __future__ import annotations
 
 import numbers
+from collections.abc import Callable, Hashable
 from dataclasses import replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 
 from .._backends import Backend
 from .._core import Question
-from .._core.nearest import NearestMatch, Side, Tolerance
+from .._core.nearest import NearestMatch, Neighbours, Side, Tolerance
 from .._core.rows import fold
 from .._dtypes import Array, DType, Number
 from .._engines import engine_for
 from .._inputs import NO_TRAITS, Call, Operand, require_order
 from .._keys import Keys, Stream, convert, distances, either, join_words, nan_mask, ordering
+from .._keys.distances import Keep, keep_nothing
 from .absences import checked_missing, refuse_absent
-from .lookup import read_pair
+from .lookup import kept_indexes, read_pair
 from .promotion import HALVED, as_dtype, holds
 from .requests import PairRequest, request_class
 
 
 @request_class
 class NearestRequest(PairRequest):
+    heeds_equal_nan = False  # NaN is near nothing
     atol: Any = None
     rtol: Any = None
     missing: int | str = -1
 
     def beside_lookup(self, *, equal_nan: bool, axis: int | None) -> Self:
-        """Refuse a lookup of rows. Its `equal_nan` does not matter: NaN is near nothing."""
+        """Refuse a lookup of rows."""
         if axis is not None:
             raise ValueError(f"the lookup was made with axis={axis}, but nearest takes no rows")
         return self
@@ -41,23 +45,18 @@ def nearest(request: NearestRequest, x: Any, keys: Any) -> Array:
     b = call.b
     given = call.operands[0]
     question = Question(positions=True, missing=checked_missing(call, request.missing))
-    elements, members, time_unit = distances.as_comparable_reals(*call.operands)
+    cache = kept_indexes(keys, call, request)
+    keep: Keep = keep_nothing if cache is None else partial(cache.keep, b)
+    elements, members, time_unit = distances.as_comparable_reals(given, call.operands[1], keep)
     tolerance = _tolerance(request.atol, request.rtol, time_unit)
     b.check_index(members.size - 1)
     if elements.size and members.size:
-        elements = _on_working_backend(call, elements)
-        members = _on_working_backend(call, members)
-        real = _real_dtype(b, elements, members)
-        element_keys, member_keys = _ordered_keys(b, elements, members, real)
-        positions = NearestMatch(
-            engine_for(b),
-            _side(b, elements, element_keys),
-            _side(b, members, member_keys),
-            question,
-            real=real,
-            tolerance=tolerance,
-            assume_sorted=request.assume_sorted,
-        ).run()
+
+        def keep_for_unit(key: Hashable, build: Callable[[], Any]) -> Any:
+            return keep((time_unit, key), build)
+
+        side, neighbours = _searchable(call, elements, members, request, keep_for_unit)
+        positions = NearestMatch(side, neighbours, question, tolerance).run()
     else:
         positions = b.full((elements.size,), question.missing, b.index)
     positions = b.reshape(positions, given.shape)
@@ -115,21 +114,39 @@ def _real_dtype(b: Backend, elements: Operand, members: Operand) -> Number:
     return Number.float64 if b.has(Number.float64) else Number.float32
 
 
-def _ordered_keys(
-    b: Backend, elements: Operand, members: Operand, real: Number
-) -> tuple[Stream, Stream]:
-    """Return keys of both operands that compare with one another as the values do."""
-    common = _common_dtype(b, elements, members, real)
+def _searchable(
+    call: Call, elements: Operand, members: Operand, request: NearestRequest, keep: Keep
+) -> tuple[Side, Neighbours]:
+    """Give both operands keys that compare with one another as the values do."""
+    b = call.b
+    elements = _on_working_backend(call, elements)
+    members = keep("on the backend", partial(_on_working_backend, call, members))
+    real = _real_dtype(b, elements, members)
+    common = _common_dtype(b, elements, members, real, keep)
+    put_in_order = partial(
+        Neighbours, engine_for(b), real=real, assume_sorted=request.assume_sorted
+    )
     if common is None or common is Number.longdouble:
         ranks = _joint_ranks(b, elements, members, real)
-        count = elements.size
-        return Stream.of(b, Keys(ranks[:count])), Stream.of(b, Keys(ranks[count:]))
-    element_values, _ = convert(b, elements.array, elements.dtype, common)
-    member_values, _ = convert(b, members.array, members.dtype, common)
-    return _keys_of(b, element_values, common), _keys_of(b, member_values, common)
+        element_keys = Stream.of(b, Keys(ranks[: elements.size]))
+        member_keys = Stream.of(b, Keys(ranks[elements.size :]))
+        return _side(b, elements, element_keys), put_in_order(_side(b, members, member_keys))
+    neighbours = keep(
+        ("neighbours", common, real, request.assume_sorted),
+        lambda: put_in_order(_side_in(b, members, common)),
+    )
+    return _side_in(b, elements, common), neighbours
 
 
-def _common_dtype(b: Backend, elements: Operand, members: Operand, real: Number) -> Number | None:
+def _side_in(b: Backend, operand: Operand, dtype: Number) -> Side:
+    """Pair an operand's values with their keys in a dtype that holds them."""
+    values, _ = convert(b, operand.array, operand.dtype, dtype)
+    return _side(b, operand, _keys_of(b, values, dtype))
+
+
+def _common_dtype(
+    b: Backend, elements: Operand, members: Operand, real: Number, keep: Keep
+) -> Number | None:
     """Return a dtype that holds all values of both operands exactly, if there is one."""
     candidates = (elements.dtype, members.dtype, b.index, real)
     for dtype in candidates:
@@ -137,7 +154,9 @@ def _common_dtype(b: Backend, elements: Operand, members: Operand, real: Number)
             return dtype
     if b.reads_are_free:  # wide integers mostly hold small values
         for dtype in candidates:
-            if _values_fit(b, elements, dtype) and _values_fit(b, members, dtype):
+            if not _values_fit(b, elements, dtype):
+                continue
+            if keep(("fits", dtype), partial(_values_fit, b, members, dtype)):
                 return dtype
     return None
 

@@ -6,7 +6,7 @@ Each operation's own request stands in that operation's file.
 from __future__ import annotations
 
 from dataclasses import FrozenInstanceError, dataclass, replace
-from typing import Any, Self, TypeVar, dataclass_transform
+from typing import Any, ClassVar, Self, TypeVar, dataclass_transform
 
 from .._core import MatchRequest
 
@@ -43,19 +43,21 @@ NO_OPTIONS = Request()
 class PairRequest(Request, MatchRequest):
     """The options of an operation that matches one operand with another, which may be a lookup."""
 
-    def beside_lookup(self, *, equal_nan: bool, axis: int | None) -> Self:
-        """Return the request with a lookup's `equal_nan` and `axis`. Raise if they conflict.
+    heeds_equal_nan: ClassVar[bool] = True  # if not, its lookups may differ in that option
+    equal_nan_is_given: bool = False  # if not, a lookup's own applies
 
-        An option that has its default never conflicts, since the caller may have left it out.
-        """
+    def beside_lookup(self, *, equal_nan: bool, axis: int | None) -> Self:
+        """Return the request with a lookup's `equal_nan` and `axis`. Raise if they conflict."""
         if self.axis is not None and self.axis != axis:
             raise ValueError(
                 f"the lookup was made with axis={axis}, but axis={self.axis} was given"
             )
-        if self.equal_nan and not equal_nan:
+        if not self.heeds_equal_nan:
+            equal_nan = self.equal_nan
+        if self.equal_nan_is_given and self.equal_nan != equal_nan:
             raise ValueError(
-                "the lookup was made with equal_nan=False, but equal_nan=True was given; "
-                "leave it out, or pass the lookup's .keys"
+                f"the lookup was made with equal_nan={equal_nan}, but equal_nan={self.equal_nan} "
+                "was given; leave it out, or pass the lookup's .keys"
             )
         if axis == self.axis and equal_nan == self.equal_nan:
             return self

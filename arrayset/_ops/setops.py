@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any
 
 from .._backends import Backend
 from .._core import LOCATE, DistinctRequest, Fields, Selection
@@ -15,8 +15,8 @@ from .._dtypes import Array, DType
 from .._engines import engine_for, host_engine
 from .._inputs import Call, Operand, require_order
 from .._keys import missing_elements
-from .lookup import read_pair
-from .matching import plan_match
+from .lookup import kept_indexes, read_pair
+from .matching import PreparedIndex, plan_match
 from .promotion import as_dtype, concat, joined, result_dtype
 from .requests import PairRequest, request_class
 from .results import Sizer, check_size, place_of_smallest
@@ -42,9 +42,7 @@ class SetRequest(PairRequest):
 
 @request_class
 class UnionRequest(SetRequest):
-    def beside_lookup(self, *, equal_nan: bool, axis: int | None) -> Self:
-        """Take only the lookup's `axis`: a union keeps one NaN, whatever `equal_nan` says."""
-        return super().beside_lookup(equal_nan=False, axis=axis)
+    heeds_equal_nan = False  # a union keeps one NaN in any case
 
 
 def intersect1d(request: SetRequest, ar1: Any, ar2: Any) -> tuple[Array, ...]:
@@ -59,12 +57,20 @@ def intersect1d(request: SetRequest, ar1: Any, ar2: Any) -> tuple[Array, ...]:
         require_order(ar1=ar1)
     call, first, second = _read_sets("intersect1d", request, ar1, ar2)
     b = call.b
-    shared = shared_elements(call, first, second, result_dtype(call, first, second), request)
+    dtype = result_dtype(call, first, second)
+    first_index = kept_indexes(ar1, call, request)
+    second_index = kept_indexes(ar2, call, request)
+    can_pick_from_first = b.concrete and first.backend is b
+    if first_index is not None and can_pick_from_first and second.size < first.size:
+        shared = _shared_with_lookup(call, first, second, dtype, request, first_index)
+    else:
+        shared = shared_elements(call, first, second, dtype, request, second_index)
     sizer = Sizer(b, shared, request.size)
     values = sizer.values(call, request.fill_value, request.axis)
     if not request.return_indices:
         return (values,)
-    in_second = plan_match(b, replace(shared.chosen, mask=None), second, LOCATE, request).run()
+    chosen = replace(shared.chosen, mask=None)
+    in_second = plan_match(b, chosen, second, LOCATE, request, second_index).run()
     return (
         values,
         call.indices(sizer.padded_with(shared.first, first.size)),
@@ -72,15 +78,40 @@ def intersect1d(request: SetRequest, ar1: Any, ar2: Any) -> tuple[Array, ...]:
     )
 
 
+def _shared_with_lookup(
+    call: Call,
+    first: Operand,
+    second: Operand,
+    dtype: DType,
+    request: SetRequest,
+    first_index: PreparedIndex,
+) -> Selection:
+    """Do what `shared_elements` does, but only with the elements of `first` that `second` finds."""
+    b = call.b
+    found = plan_match(b, second, first, LOCATE, request, first_index).run()
+    found = b.compress(found, found >= 0)
+    positions = b.take(found, b.argsort(found))
+    shared = shared_elements(call, first.taken(positions), second, dtype, request)
+    if request.return_indices:
+        shared.first = b.take(positions, shared.first)
+    return shared
+
+
 def shared_elements(
-    call: Call, first: Operand, second: Operand, dtype: DType, request: SetRequest
+    call: Call,
+    first: Operand,
+    second: Operand,
+    dtype: DType,
+    request: SetRequest,
+    second_index: PreparedIndex | None = None,
 ) -> Selection:
     """Select the distinct shared elements. With `return_indices`, also their places in `first`."""
     b = call.b
     may_swap = request.assume_sorted and b.concrete and not request.return_indices
     if may_swap and second.size < first.size:  # the few are searched among the many
         first, second = second, first
-    is_shared = plan_match(b, first, second, IS_PRESENT, request).run()
+        second_index = None
+    is_shared = plan_match(b, first, second, IS_PRESENT, request, second_index).run()
     # A shared value is of both dtypes, so the result's holds it.
     converted = replace(as_dtype(call, first, dtype, is_shared, check=b.concrete), mask=None)
     if not (request.return_indices and b.concrete):
@@ -102,7 +133,8 @@ def setdiff1d(request: SetRequest, ar1: Any, ar2: Any) -> Array:
     call, first, second = _read_sets("setdiff1d", request, ar1, ar2)
     b = call.b
     call.refuse_mask(first)
-    is_absent = plan_match(b, first, second, IS_ABSENT, request).run()
+    second_index = kept_indexes(ar2, call, request)
+    is_absent = plan_match(b, first, second, IS_ABSENT, request, second_index).run()
     dtype = result_dtype(call, first, second, of_first=True)
     survivors = filtered(b, as_dtype(call, first, dtype, is_absent), is_absent)
     if request.assume_unique:

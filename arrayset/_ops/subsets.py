@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 from .._backends import Backend, upper_bound
@@ -9,7 +10,7 @@ from .._core import Match, Question
 from .._dtypes import Array
 from .._engines import engine_for
 from .._inputs import Operand
-from .lookup import read_pair
+from .lookup import kept_indexes, read_pair
 from .matching import plan_match
 from .requests import PairRequest
 
@@ -30,6 +31,11 @@ def isdisjoint(request: PairRequest, a: Any, b: Any) -> Array:
     has_fewer_elements = upper_bound(elements.size) < upper_bound(members.size)
     if has_fewer_elements and prepared is None and not request.assume_sorted:
         elements, members = members, elements  # only the side that streams can stop early
+    elif prepared is None and not has_fewer_elements:
+        prepared = kept_indexes(a, call, request)
+        if prepared is not None:
+            elements, members = members, elements
+            request = replace(request, assume_sorted=False)  # which was said of `b`
     match = plan_match(call.b, elements, members, IS_PRESENT, request, prepared)
     return call.result(holds_for_none(call.b, match, elements))
 

@@ -68,7 +68,7 @@ def test_the_first_batch_fixes_library_and_dtype(lib):
     assert (growing.add([]).tolist(), growing.contains([1]).tolist(), len(growing)) == ([], [F], 0)
     lib.check_flags(growing.add(lib.array([[1, 2], [2, 3]], "int8")), [[T, T], [F, T]])
     lib.check_flags(growing.add([4.0, NAN, 1]), [T, F, F])
-    for bad in ([5, 300], [5, 0.5], ["a"], lib.array([5, 300], "int32")):
+    for bad in ([5, 0.5], ["a"], lib.array([5, 0.5], "float32")):
         with pytest.raises(ValueError, match="nothing was added"):
             growing.add(bad)
     lib.check(growing.keys, [1, 2, 3, 4], "int8")
@@ -78,6 +78,8 @@ def test_the_first_batch_fixes_library_and_dtype(lib):
         with pytest.raises(TypeError, match="holds numpy keys"):
             aset.GrowingLookup([1]).add(lib.array([1]))
         lib.check_indices(aset.GrowingLookup([7, 1]).index_of(lib.array([1, 2])), [1, -1])
+    lib.check_flags(growing.add(lib.array([4, 300], "int32")), [F, T])
+    lib.check(growing.keys, [1, 2, 3, 4, 300], "int32")
 
 
 @pytest.mark.parametrize(

@@ -32,6 +32,12 @@ def parse(parameters):
     return inspect.signature(eval(f"lambda {parameters}: None"))
 
 
+def keeps_default(old, new):
+    if old.name == "equal_nan" and old.default is False and new.default is None:
+        return True  # None is False, unless a lookup says otherwise
+    return repr(new.default) == repr(old.default)  # by repr, since 0 == False
+
+
 def breaks(released, current):
     """How calls that `released` accepts would fail, or change meaning, with `current`."""
     positional = [p for p in current.parameters.values() if p.kind in BY_POSITION]
@@ -48,9 +54,8 @@ def breaks(released, current):
         kept |= set(heirs)
         if len(heirs) > 1:
             found.append(f"{old.name}: moved")
-        # By repr, since 0 == False.
         elif old.default is not old.empty and any(
-            repr(new.default) != repr(old.default) for new in heirs.values()
+            not keeps_default(old, new) for new in heirs.values()
         ):
             found.append(f"{old.name}: default changed")
     added = [p for p in (*positional, *named.values()) if p.name not in kept]
