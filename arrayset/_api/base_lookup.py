@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar, overload
 from .. import _ops
 from .._backends import tracing
 from .._backends.views import PLAIN_TYPES
+from .._inputs import containers
 from .._ops import GrowingStore, IndexOfRequest, IsinRequest, KeyStore, PairRequest
-from .._ops.lookup import example_of, refuse_tracers, storable
+from .._ops.lookup import check_names_of_examples, example_of, refuse_tracers, storable
 from .._threads import call_limited
 from .routes import call_scope, count_if_otherwise_plain, is_chunked, run
 
@@ -130,6 +131,8 @@ class BaseLookup(Generic[KeyArray]):
             raise ValueError(
                 f"`in` tests one value, got shape {tuple(found.shape)}; use contains() for many"
             )
+        if containers.is_masked_array(found):  # a row with a masked part may be a key
+            found = found.data
         return bool(found[(0,) * found.ndim])
 
     def _store_for(self, operation: str) -> KeyStore:
@@ -207,13 +210,20 @@ def run_with_lookups(
                 "pass the .keys of one"
             )
         request = request.beside_lookup(equal_nan=lookup._equal_nan, axis=lookup._axis)
-    if tracing.is_compiling() or any(map(_is_lazy, operands)):
+    is_compiling = tracing.is_compiling()
+    stands_for_keys = is_compiling or any(map(_is_lazy, operands))
+    is_growing = any(isinstance(lookup._store, GrowingStore) for lookup in lookups)
+    if is_growing and not is_compiling and (stands_for_keys or len(operands) > 2):
+        compared = operands[:2] if isinstance(request, _ops.RemapRequest) else operands
+        named = {f"operand_{n}": _store_if_lookup(data) for n, data in enumerate(compared, 1)}
+        check_names_of_examples(named, request.axis)
+    if stands_for_keys:
         return run(operation, request, [_keys_if_lookup(data) for data in operands])
 
     first, second, *rest = operands
     examples = [example_of(_store_if_lookup(data)) for data in operands]
     with call_scope(examples):
-        if any(isinstance(lookup._store, GrowingStore) for lookup in lookups):
+        if is_growing:
             refuse_tracers(examples)
         if request.kind is not None and not isinstance(second, BaseLookup):
             # A forced algorithm may need its operands unsplit, which `run` sees to.

@@ -39,7 +39,8 @@ def issubset(
     On the host it stops at the first block that holds an absent element.
 
     Args:
-        a: An array of any shape, or plain data. Masked elements do not count.
+        a: An array of any shape, or plain data. Masked values do not count, but a row or
+            record with a masked part does.
         b: Likewise, or a `Lookup`.
         equal_nan: Let NaN match NaN, and NaT match NaT. By default False, or a lookup's own.
         axis: Treat each slice along this axis as one element.
@@ -85,7 +86,8 @@ def isdisjoint(
     On the host it stops at the first block that holds a shared element.
 
     Args:
-        a: An array of any shape, or plain data. Masked elements do not count.
+        a: An array of any shape, or plain data. Masked values do not count, but a row or
+            record with a masked part does.
         b: Likewise, or a `Lookup`.
         equal_nan: Let NaN match NaN, and NaT match NaT. By default False, or a lookup's own.
         axis: Treat each slice along this axis as one element.

@@ -16,7 +16,7 @@ from .._backends import NUMPY, library_of
 from .._dtypes import OBJECT, Number
 from .._inputs import Call, Columns, Marked, Operand, has_dtype, is_frame, marked, split_columns
 from .._inputs.container_copies import copy_container
-from .._inputs.containers import unlabelled
+from .._inputs.containers import is_pandas, unlabelled
 from .._inputs.copies import needs_container
 from .._inputs.packed import objects
 from .._inputs.python_data import is_scalar
@@ -69,7 +69,7 @@ def _head(x: Any, axis: int | None, start: int = 0) -> Any:
     """Return as little of a batch as is still read in the same way."""
     if getattr(x, "shape", None) == () or not hasattr(x, "__getitem__"):
         return x
-    by_position = getattr(x, "iloc", x)  # pandas would slice by label
+    by_position = x.iloc if is_pandas(x, "Series", "DataFrame") else x  # it may slice by label
     if axis in (None, 0):
         return by_position[start : start + 1]
     if not isinstance(x, np.ndarray):

@@ -17,6 +17,9 @@ from .._core import LOCATE, DistinctRequest, Fields, Question
 from .._dtypes import OBJECT
 from .._engines import engine_for
 from .._inputs import CachedArgument, Call, Columns, is_frame, require_order
+from .._inputs.containers import is_astropy_table
+from .._inputs.frames import stand_in
+from .._inputs.names import check_column_order
 from .._plan.membership import lookup_prepares_positions
 from .matching import IndexCache, PreparedIndex, plan_match
 from .requests import PairRequest
@@ -67,6 +70,12 @@ def kept_indexes(data: Any, call: Call, request: PairRequest) -> IndexCache | No
 def example_of(data: Any) -> Any:
     """Return an argument, or for a store some data of the type that it was made from."""
     return data.example if isinstance(data, KeyStore) else data
+
+
+def check_names_of_examples(arguments: dict[str, Any], axis: int | None) -> None:
+    """Check the order of columns where stores will stand for their members, which lack names."""
+    examples = {name: stand_in(example_of(data)) for name, data in arguments.items()}
+    check_column_order(examples, frames_are_rows=axis in (0, -2))
 
 
 def refuse_tracers(operands: Sequence[Any]) -> None:
@@ -127,10 +136,13 @@ class KeyStore:
             return value if isinstance(value, Columns) else [value]
         if self.axis is None:
             is_plain = isinstance(value, (int, float, complex, list)) or hasattr(value, "shape")
+            is_plain = is_plain or is_astropy_table(value)  # one of its rows
             return value if is_plain else np.fromiter([value], dtype=object)
         call = Call({"value": value, "keys": self.snapshot(PairRequest()).argument})
         row = call.operands[0]
         rows = row.backend.xp.expand_dims(row.array, axis=self.axis)
+        if row.mask is not None:
+            return np.ma.MaskedArray(rows, np.expand_dims(row.mask, self.axis))
         return call.result(rows) if row.backend is call.b else rows
 
 

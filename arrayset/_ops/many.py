@@ -7,7 +7,7 @@ from typing import Any
 from .._backends import library_of
 from .._dtypes import Array, Number
 from .._inputs import Call, Operand, has_dtype, require_order
-from .lookup import KeyStore
+from .lookup import KeyStore, check_names_of_examples
 from .matching import plan_match
 from .promotion import as_dtype, folded_dtype
 from .results import check_size
@@ -42,9 +42,13 @@ def union_many(request: UnionRequest, *arrays: Any) -> Array:
 
 def _named(arrays: tuple[Any, ...]) -> dict[str, Any]:
     """Return the operands by the names that messages use. A store stands for its members."""
+    named = {f"arrays[{number}]": data for number, data in enumerate(arrays)}
+    store = next((data for data in arrays if isinstance(data, KeyStore)), None)
+    if store is None:
+        return named
+    check_names_of_examples(named, store.axis)
     return {
-        f"arrays[{number}]": data.members if isinstance(data, KeyStore) else data
-        for number, data in enumerate(arrays)
+        name: data.members if isinstance(data, KeyStore) else data for name, data in named.items()
     }
 
 

@@ -48,8 +48,9 @@ def test_names_in_different_places_are_refused(data, first, second):
                 function(*operands, axis=0)
     with pytest.raises(ValueError, match=remedies):
         aset.remap(x, y, [1, 2, 3], default=0, axis=0)
-    with pytest.raises(ValueError, match=remedies):
-        aset.Lookup(y, axis=0).contains(x)
+    for kind in (aset.Lookup, aset.GrowingLookup):
+        with pytest.raises(ValueError, match=remedies):
+            kind(y, axis=0).contains(x)
 
 
 def test_the_remedies():
@@ -64,6 +65,14 @@ def test_the_remedies():
     assert aset.isin(multi_index(EDGES), aset.columns(multi_index(back).to_frame())).sum() == 2
     with pytest.raises(ValueError, match="different places"):
         aset.intersect_many([edges, edges.to_numpy(), back], axis=0)
+
+
+def test_a_growing_lookup_keeps_its_names_among_many_sets():
+    edges = pd.DataFrame(EDGES)
+    back = aset.GrowingLookup(edges[["dst", "src"]], axis=0)
+    for arrays in ([edges, back], [edges, edges, back]):
+        with pytest.raises(ValueError, match="different places"):
+            aset.union_many(arrays, axis=0)
 
 
 def test_other_names_pair_by_position():

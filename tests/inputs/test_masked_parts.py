@@ -122,7 +122,7 @@ def test_subsets_count_a_row_with_a_masked_part(make):
 
 
 @pytest.mark.parametrize("make", IN_MEMORY)
-@pytest.mark.parametrize("kind", [aset.Lookup])
+@pytest.mark.parametrize("kind", [aset.Lookup, aset.GrowingLookup])
 def test_lookups(make, kind):
     x, axis, left = drawn(make, seed=2, count=14)
     y, _, right = drawn(make, seed=3, count=10)
@@ -130,6 +130,27 @@ def test_lookups(make, kind):
     for held in (lookup, pickle.loads(pickle.dumps(lookup))):
         check_answers(held.contains(x), left, [key in right for key in left])
         assert set(keys_in(held.keys)) == set(right)
+
+
+@pytest.mark.parametrize("make", IN_MEMORY)
+def test_a_growing_lookup_takes_masked_parts_in_any_batch(make):
+    plain, axis = make(np.array([[0, 0], [1, 0]]), np.zeros((2, 2), bool))
+    growing = aset.GrowingLookup(plain, axis=axis)
+    seen = [(0, 0), (1, 0)]
+    for seed in range(4):
+        batch, _, keys = drawn(make, seed, count=6)
+        is_new = []
+        for key in keys:
+            is_new.append(key not in seen)
+            seen = list(dict.fromkeys([*seen, key]))
+        check_answers(growing.add(batch), keys, is_new)
+        check_answers(growing.index_of(batch), keys, list(map(seen.index, keys)))
+        check_set(aset.intersect1d(batch, growing), set(keys))
+        check_set(aset.union1d(growing, batch), set(seen))
+        assert keys_in(growing.keys) == seen
+        assert aset.issubset(batch, growing)
+    absent, _ = make(np.array([[0, 7], [1, 0]]), np.zeros((2, 2), bool))
+    assert growing.index_of(absent).tolist() == [-1, 1]
 
 
 def test_a_masked_part_equals_no_value():
@@ -156,6 +177,14 @@ def test_records_pair_their_masks_by_name():
     x = np.ma.array([(1, 0), (0, 1)], [("a", int), ("b", int)], mask=[(F, T), (F, F)])
     y = np.ma.array([(7, 1)], [("b", float), ("a", float)], mask=[(T, F)])
     assert aset.isin(x, y).data.tolist() == [T, F]
+
+
+@pytest.mark.parametrize("kind", [aset.Lookup, aset.GrowingLookup])
+def test_in_finds_a_row_with_a_masked_part(kind):
+    rows = np.ma.array([[1, 0], [2, 0]], mask=[[F, T], [F, T]])
+    assert [row in kind(rows[:1], axis=0) for row in rows] == [T, F]
+    table, _ = as_table(rows.data, rows.mask)
+    assert [row in kind(table[:1]) for row in table] == [T, F]
 
 
 def test_a_frame_beside_masked_rows():

@@ -13,7 +13,6 @@ from tests.support.columns import pd, pl
 tables = pytest.importorskip("astropy.table")
 fits = pytest.importorskip("astropy.io.fits")
 pytestmark = pytest.mark.filterwarnings("ignore:.*chararray:DeprecationWarning")
-LOOKUPS = [aset.Lookup]
 
 
 def as_file():
@@ -81,7 +80,7 @@ def test_bytes_and_text_in_one_list():
     assert not aset.isin(np.array([b"a"]), ["a"]).any()
 
 
-@pytest.mark.parametrize("kind", LOOKUPS)
+@pytest.mark.parametrize("kind", [aset.Lookup, aset.GrowingLookup])
 def test_lookups_of_stored_text(kind):
     lookup = kind(tables.Column([b"a", b"b"]))
     for held in (lookup, pickle.loads(pickle.dumps(lookup))):
