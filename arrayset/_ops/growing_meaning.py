@@ -153,6 +153,9 @@ def python_floats_in(x: Any, batch: Operand, axis: int | None) -> np.ndarray:
         columns = zip(x.arrays, batch.parts, strict=True)
         return np.hstack([python_floats_in(data, part, axis) for data, part in columns])
     shape = (batch.size, values_per_key(batch))
+    types = set(map(type, x)) if isinstance(x, list) else {type(x)}
+    if types == {float} or types == {str}:  # the commonest lists are spared a slower pass
+        return np.full(shape, float in types)
     flags = np.fromiter(_float_flags(x), bool)
     if flags.size != shape[0] * shape[1]:  # it holds arrays, or keys that are collections
         return np.zeros(shape, bool)
