@@ -10,7 +10,7 @@ import numpy as np
 
 from .._backends import NUMPY, Backend, library_of
 from .._dtypes import Array, Number
-from . import frames, reading
+from . import frames, python_data, reading
 from .cached import CachedArgument, call_once, data_of, read_once, split_once
 from .composite import Columns
 from .containers import is_astropy_table, traits_of
@@ -153,7 +153,13 @@ class ArgumentReader:
         if len(typed) == len(arguments):
             return typed
 
-        hints = ReadingHints.of([found.operand for found in typed.values()], self._precision)
+        sequences = any(
+            call_once(reading.holds_sequences, name, arguments[name])
+            for name, found in typed.items()
+            if found.operand.dtype.kind == "O" and _may_list_sequences(arguments)
+        )
+        operands = [found.operand for found in typed.values()]
+        hints = ReadingHints.of(operands, self._precision, sequences=sequences)
         every: dict[str, ReadArgument] = {}
         for name, argument in arguments.items():
             if name in typed:
@@ -236,6 +242,15 @@ def _check_column_order(arguments: dict[str, Any], *, frames_are_rows: bool) -> 
     if len(arguments) > 1:
         given = {name: data_of(argument) for name, argument in arguments.items()}
         check_column_order(given, frames_are_rows=frames_are_rows)
+
+
+def _may_list_sequences(arguments: dict[str, Any]) -> bool:
+    """Whether some argument is a list that holds tuples, lists or arrays."""
+    return any(call_once(_lists_sequences, name, data) for name, data in arguments.items())
+
+
+def _lists_sequences(name: str, data: Any) -> bool:
+    return isinstance(data, list) and python_data.has_sequences(data)
 
 
 def part_name(name: str, number: int) -> str:

@@ -1,30 +1,26 @@
-"""Columns of any library that exports Arrow memory, read in place through nanoarrow.
+"""Columns of any library that exports Arrow memory, read in place.
 
-Only its imports and views are used: whatever copies an array there, as slicing it or making a
-stream of it does, corrupts memory on string views.
-
-Lists and structs are decoded here too, since no library's own conversion keeps their values.
-`to_numpy` rounds integers that have a null among them, and drops time zones. `to_pylist`,
-`to_list` and nanoarrow's iterator give lists where results hold arrays, and other classes of
-times; the last two also drop nanoseconds.
+Nested types are decoded here too, since no library's own conversion keeps their values.
+`to_numpy` rounds integers that have a null among them, and drops time zones. `to_pylist` and
+`to_list` drop nanoseconds, and refuse far years.
 """
 
 from __future__ import annotations
 
 import re
-from decimal import Decimal
+from dataclasses import dataclass, replace
 from functools import partial
-from itertools import accumulate, pairwise
-from types import SimpleNamespace
-from typing import Any, NamedTuple
+from typing import Any
 
 import nanoarrow
 import numpy as np
 
-from .._dtypes import OBJECT
-from .._threads import parallel_map
-from . import times
-from .packed import Coded, Nullable, Text, from_codes, objects, with_nulls
+from . import arrow_text, nested, times, wide
+from .arrow_chunks import VALUES, Chunk, identity_of, joined, joined_nulls, joined_values
+from .column import NUMBER, TIME, Column, LogicalType, as_given_to_numpy, from_codes, with_nulls
+from .limits import check_fits_memory
+from .packed import Coded, objects
+from .text import BYTES, STRING, Text
 
 # Types go by their format strings in Arrow's C data interface.
 _NUMBER_DTYPES: dict[str, np.dtype[Any]] = {
@@ -41,38 +37,46 @@ _NUMBER_DTYPES: dict[str, np.dtype[Any]] = {
     "g": np.dtype("f8"),
 }
 # Strings and bytes have offsets of 32 bits, offsets of 64 bits, or views.
-_STRING_FORMATS = ("u", "U", "vu")
-_BYTES_FORMATS = ("z", "Z", "vz")
+_TEXT_TYPES = dict.fromkeys(("u", "U", "vu"), STRING) | dict.fromkeys(("z", "Z", "vz"), BYTES)
 _TIME_UNITS = {"s": "s", "m": "ms", "u": "us", "n": "ns", "D": "D"}
 _TIMES_OF_32_BITS = ("tdD", "tts", "ttm")
 _FIXED_SIZE_LIST = "+w:"  # the size follows
 _DECODABLE = re.compile(
     r"""
-    [bcCsSiIlLefg]          # bools and numbers
-    | [uUzZ] | v[uz]        # strings and bytes
+    [nbcCsSiIlLefg]         # nulls, bools and numbers
+    | d:.* | _pl[iu]128     # decimals, and Polars' wide integers
+    | [uUzZ] | v[uz] | w:.* # strings and bytes
     | t[dtsD].*             # dates, times of day, timestamps and durations
-    | \+[lL] | \+w:.*       # lists
-    | \+s                   # structs
-    | d:\d+,-?\d+(,128)?    # decimals of 128 bits
+    | \+v?[lL] | \+w:.*     # lists
+    | \+[smr]               # structs, maps and runs
     """,
     re.VERBOSE,
 )
-_ANY_LIST = re.compile(r"\+(v?[lL]|w:.*|m)")  # also list views and maps
-_INLINE_BYTES = 12  # the most that a string view holds itself
-_THREADED_JOIN = 1 << 20  # values, from which chunks are joined on threads
+_UUID = b"arrow.uuid"
+_SIZES = 2  # the number of the buffer that holds the lengths of list views
+_CLOCK = LogicalType("clock", times.as_times_of_day)
 
-# The numbers of an array's buffers.
-_VALIDITY = 0
-_VALUES = 1  # or offsets, or string views
-_TEXT = 2  # the first of several, for string views
+
+@dataclass(frozen=True)
+class Spelling:
+    """The objects that a library makes of some values. Results keep to them."""
+
+    null: Any = None
+    maps: LogicalType = nested.MAP_AS_PAIRS
+    by_pandas: bool = False  # zoned times are its Timestamps, and dates are Python's
+
+    @property
+    def inside(self) -> Spelling:
+        """The spelling of what lists and records hold."""
+        return Spelling(maps=self.maps)
 
 
 class ArrowColumn:
-    """One export of a column. `null` is how its library spells a null among objects."""
+    """One export of a column."""
 
-    def __init__(self, data: Any, null: Any = None) -> None:
+    def __init__(self, data: Any, spelling: Spelling) -> None:
         self._data = data
-        self._null = null
+        self._spelling = spelling
         if hasattr(type(data), "__arrow_c_stream__"):
             self._arrays = nanoarrow.c_array_stream(data)
             self._schema = self._arrays.get_schema()
@@ -82,16 +86,8 @@ class ArrowColumn:
         self._format: str = self._schema.format
 
     @property
-    def holds_lists(self) -> bool:
-        return bool(_ANY_LIST.fullmatch(self._format))
-
-    @property
     def holds_fixed_size_lists(self) -> bool:
         return self._format.startswith(_FIXED_SIZE_LIST)
-
-    @property
-    def holds_structs(self) -> bool:
-        return self._format == "+s"
 
     @property
     def holds_only_nulls(self) -> bool:
@@ -102,332 +98,235 @@ class ArrowColumn:
         """Return a value per row, as a NumPy array or a packed one."""
         if not _is_decodable(self._schema):
             return self._library_objects()
-        return _decode(self._schema, self._chunks(), self._null)
+        return as_given_to_numpy(_decode(self._schema, self._chunks(), self._spelling))
 
     def as_matrix(self) -> np.ndarray:
         """Return the values, with lists of a fixed size as further axes."""
         if not _is_decodable(self._schema):
             return self._library_objects()
-        return _decode_matrix(self._schema, self._chunks(), self._null)
+        return _decode_matrix(self._schema, self._chunks(), self._spelling)
 
-    def _chunks(self) -> list[_Chunk]:
-        return [_Chunk.whole(array, array.view()) for array in self._arrays]
+    def _chunks(self) -> list[Chunk]:
+        chunks = [Chunk.whole(array, array) for array in self._arrays]
+        check_fits_memory("a column", sum(chunk.size for chunk in chunks))  # runs take no memory
+        return chunks
 
     def _library_objects(self) -> np.ndarray:
         """Return the Python objects that the column's own library makes of it."""
         to_list = getattr(self._data, "to_pylist", None) or self._data.to_list
-        return objects(self._null if value is None else value for value in to_list())
+        return objects(self._spelling.null if value is None else value for value in to_list())
 
 
-class _Chunk(NamedTuple):
-    """A range of rows of one Arrow array."""
-
-    owner: Any  # the exported array, which the views of its inner arrays do not keep alive
-    view: Any
-    start: int  # counted in the buffers, so it includes the view's offset
-    stop: int
-
-    @classmethod
-    def whole(cls, owner: Any, view: Any) -> _Chunk:
-        return cls(owner, view, view.offset, view.offset + len(view))
-
-    @property
-    def size(self) -> int:
-        return self.stop - self.start
-
-    def child(self, number: int, start: int, stop: int) -> _Chunk:
-        """Return a range of an inner array: the items of lists, or a field of structs."""
-        view = self.view.child(number)
-        return _Chunk(self.owner, view, view.offset + start, view.offset + stop)
-
-    def buffer(self, number: int, dtype: Any = np.uint8) -> np.ndarray:
-        """Return a whole buffer, as an array that keeps the exported memory alive."""
-        buffer = self.view.buffer(number)
-        if not buffer.size_bytes:
-            return np.empty(0, dtype)
-        interface = np.frombuffer(buffer, np.uint8).__array_interface__
-        return np.asarray(SimpleNamespace(__array_interface__=interface, owner=self)).view(dtype)
-
-    def values(self, dtype: Any) -> np.ndarray:
-        return self.buffer(_VALUES, dtype)[self.start : self.stop]
-
-    def offsets(self, dtype: Any) -> np.ndarray:
-        """Return where each row's text or items start, and then where the last row's end."""
-        return self.buffer(_VALUES, dtype)[self.start : self.stop + 1]
-
-    def bits(self, number: int) -> np.ndarray:
-        """Return a bool per row, from a buffer that has a bit for each."""
-        packed = self.buffer(number)[self.start // 8 : self.stop // 8 + 1]
-        flags = np.unpackbits(packed, bitorder="little").view(bool)
-        first = self.start % 8
-        return flags[first : first + self.size]
-
-    def nulls(self) -> np.ndarray:
-        return ~self.bits(_VALIDITY) if self.view.null_count else np.zeros(self.size, bool)
+def _extension_of(schema: Any) -> bytes | None:
+    return dict(schema.metadata.items()).get(b"ARROW:extension:name") if schema.metadata else None
 
 
 def _is_decodable(schema: Any) -> bool:
     """Whether `_decode` knows this type and every type inside it."""
-    metadata = dict(schema.metadata.items()) if schema.metadata else {}
-    if b"ARROW:extension:name" in metadata:
+    if _extension_of(schema) not in (None, _UUID):
         return False
     inner = list(schema.children) if schema.dictionary is None else [schema.dictionary]
     return bool(_DECODABLE.fullmatch(schema.format)) and all(map(_is_decodable, inner))
 
 
-def _decode(schema: Any, chunks: list[_Chunk], null: Any) -> Any:
-    """Return the values of the chunks, end to end, as a NumPy array or a packed one."""
+def _decode(schema: Any, chunks: list[Chunk], spelling: Spelling) -> Any:
+    """Return the rows of the chunks, end to end: a column, codes, or an array of objects."""
     chunks = [chunk for chunk in chunks if chunk.size > 0]
-    nulls = _joined_nulls(chunks)
+    if schema.format == "n":
+        return np.full(sum(chunk.size for chunk in chunks), spelling.null, object)
+    if schema.format == "+r":
+        return _decode_runs(schema, chunks, spelling)
+    nulls = joined_nulls(chunks)
     if schema.dictionary is not None:
-        return _decode_dictionary(schema, chunks, nulls, null)
+        return _decode_dictionary(schema, chunks, nulls, spelling)
+    if schema.format == "+s" and not schema.n_children:
+        empty_records = objects({} for chunk in chunks for _ in range(chunk.size))
+        return empty_records if nulls is None else with_nulls(empty_records, nulls, spelling.null)
+    values, logical_type = _values_and_type(schema, chunks, nulls, spelling)
+    return Column(values, logical_type, nulls, null=_null_of(logical_type, spelling))
 
+
+def _null_of(logical_type: LogicalType, spelling: Spelling) -> Any:
+    if spelling.by_pandas and logical_type.kind == "decimal":
+        return np.nan
+    if spelling.by_pandas and logical_type.kind == "instant":
+        import pandas as pd
+
+        return pd.NaT
+    return spelling.null
+
+
+def _values_and_type(
+    schema: Any, chunks: list[Chunk], nulls: np.ndarray | None, spelling: Spelling
+) -> tuple[Any, LogicalType]:
     code = schema.format
-    values: Any
     if code in _NUMBER_DTYPES:
-        values = _joined_values(chunks, _NUMBER_DTYPES[code])
-    elif code == "b":
-        values = _joined([chunk.bits(_VALUES) for chunk in chunks], bool)
-    elif code in _STRING_FORMATS or code in _BYTES_FORMATS:
-        values = _decode_text(code, chunks)
-    elif code.startswith("t"):
-        values = _decode_times(code, chunks, nulls, null)
-    elif code.startswith("d"):
-        values = _decode_decimals(code, chunks)
-    elif code == "+s":
-        values = _decode_structs(schema, chunks)
+        return joined_values(chunks, _NUMBER_DTYPES[code]), NUMBER
+    if code == "b":
+        return joined([chunk.bits(VALUES) for chunk in chunks], bool), NUMBER
+    if code in _TEXT_TYPES:
+        return _decode_text(code, chunks, nulls), _TEXT_TYPES[code]
+    if _extension_of(schema) == _UUID:
+        return _rows_of_words(chunks, 2), wide.UUIDS
+    if code.startswith("w:"):
+        return arrow_text.of_fixed_width(chunks, int(code.removeprefix("w:"))), BYTES
+    if code.startswith("t"):
+        return _decode_times(code, chunks, spelling)
+    if code.startswith("d:"):
+        return _decode_decimals(code, chunks)
+    if code.startswith("_pl"):
+        rows = _rows_of_words(chunks, 2)
+        if code == "_plu128":  # a third word keeps the top bit from being a sign
+            rows = np.hstack([rows, np.zeros((len(rows), 1), np.int64)])
+        return wide.narrowed(rows), wide.WIDE_INTEGER
+    if code == "+s":
+        names = tuple(field.name for field in schema.children)
+        return _decode_fields(schema, chunks, spelling), nested.record_type(names)
+    item_chunks, starts, lengths = _items_of_lists(schema, chunks)
+    items = _decode(schema.child(0), item_chunks, spelling.inside)
+    return nested.Lists(items, starts, lengths), spelling.maps if code == "+m" else nested.LIST
+
+
+def _decode_text(code: str, chunks: list[Chunk], nulls: np.ndarray | None) -> Text:
+    if code.startswith("v"):
+        return arrow_text.from_views(chunks, nulls)
+    return arrow_text.from_offsets(chunks, np.int64 if code.isupper() else np.int32)
+
+
+def _rows_of_words(chunks: list[Chunk], words: int) -> np.ndarray:
+    return joined_values(chunks, f"V{8 * words}").view(np.int64).reshape(-1, words)
+
+
+def _decode_decimals(code: str, chunks: list[Chunk]) -> tuple[np.ndarray, LogicalType]:
+    """Decode the type "d:precision,scale", which may end in a width other than 128 bits."""
+    _, scale, *width = code.split(",")
+    bits = int(width[0]) if width else 128
+    if bits <= 64:
+        integers = joined_values(chunks, f"int{bits}").astype(np.int64, copy=False)
     else:
-        values = _decode_lists(schema, chunks)
-    return values if nulls is None else with_nulls(values, nulls, null)
+        integers = wide.narrowed(_rows_of_words(chunks, bits // 64))
+    return integers, wide.decimal_type(int(scale))
 
 
-def _joined(parts: list[np.ndarray], dtype: Any) -> np.ndarray:
-    """Put arrays end to end. A single one is returned as it is, whatever its dtype."""
-    if len(parts) == 1:
-        return parts[0]
-    edges = list(accumulate(map(len, parts), initial=0))
-    if edges[-1] < _THREADED_JOIN:
-        return np.concatenate([np.empty(0, dtype), *parts])
-    result = np.empty(edges[-1], dtype)
-
-    def copy_part(number: int) -> None:
-        np.copyto(result[edges[number] : edges[number + 1]], parts[number])
-
-    # Fresh pages cost more than the copy, and threads can share that cost.
-    parallel_map(copy_part, range(len(parts)))
-    return result
-
-
-def _joined_values(chunks: list[_Chunk], dtype: Any) -> np.ndarray:
-    return _joined([chunk.values(dtype) for chunk in chunks], dtype)
-
-
-def _joined_nulls(chunks: list[_Chunk]) -> np.ndarray | None:
-    """Return which rows are null, or None if none is."""
-    if not any(chunk.view.null_count for chunk in chunks):
-        return None
-    nulls = _joined([chunk.nulls() for chunk in chunks], bool)
-    return nulls if nulls.any() else None
-
-
-def _decode_dictionary(
-    schema: Any, chunks: list[_Chunk], nulls: np.ndarray | None, null: Any
-) -> Any:
-    """Return codes and categories. Each chunk has its own categories, which are put end to end."""
-    dictionaries = [_Chunk.whole(chunk.owner, chunk.view.dictionary) for chunk in chunks]
-    codes = _joined_values(chunks, _NUMBER_DTYPES[schema.format])
-    if len(chunks) > 1 or nulls is not None or codes.dtype == np.uint64:
-        codes = codes.astype(np.intp)  # a copy that may be changed, and that can index
-    if len(chunks) > 1:
-        first_codes = np.cumsum([0, *(dictionary.size for dictionary in dictionaries[:-1])])
-        codes += np.repeat(first_codes, [chunk.size for chunk in chunks])
-    if nulls is not None:
-        codes[nulls] = -1
-    categories = _decode(schema.dictionary, dictionaries, null)
-    return from_codes(codes, categories, has_nulls=nulls is not None, null=null)
-
-
-def _decode_times(code: str, chunks: list[_Chunk], nulls: np.ndarray | None, null: Any) -> Any:
+def _decode_times(
+    code: str, chunks: list[Chunk], spelling: Spelling
+) -> tuple[np.ndarray, LogicalType]:
     """Decode a type such as "tsu:UTC": "t", a letter for its kind, one for its unit, any zone."""
     is_point_in_time = code.startswith(("td", "ts"))  # a date or a timestamp
-    is_time_of_day = code.startswith("tt")
     unit = _TIME_UNITS[code[2]]
     zone = code.partition(":")[2]
 
-    ticks = _joined_values(chunks, np.int32 if code in _TIMES_OF_32_BITS else np.int64)
+    ticks = joined_values(chunks, np.int32 if code in _TIMES_OF_32_BITS else np.int64)
     dtype = f"datetime64[{unit}]" if is_point_in_time else f"timedelta64[{unit}]"
     values = ticks.astype(np.int64, copy=False).view(dtype)
-    if is_time_of_day:
-        return Nullable(values, nulls, OBJECT, null, box=times.as_times_of_day).unpack()
+    if code.startswith("tt"):
+        return values, _CLOCK
     if zone:
-        box = partial(times.as_aware, zone=zone)
-        return Nullable(values, nulls=None, dtype=OBJECT, null=null, box=box, zoned=True)
-    return values
+        spell = times.as_timestamps if spelling.by_pandas else times.as_aware
+        return values, LogicalType("instant", partial(spell, zone=zone))
+    if spelling.by_pandas and code.startswith("td"):
+        return values, replace(TIME, spell=times.as_dates)
+    return values, TIME
 
 
-def _decode_decimals(code: str, chunks: list[_Chunk]) -> np.ndarray:
-    """Decode the type "d:precision,scale", whose values are integers of 16 bytes."""
-    scale = int(code.split(",")[1])
-    raw = _joined_values(chunks, "V16").tolist()
-    integers = (int.from_bytes(number, "little", signed=True) for number in raw)
-    return objects(Decimal(f"{integer}e{-scale}") for integer in integers)
-
-
-class _ChunkText(NamedTuple):
-    """The text of one chunk. Its starts count through its buffers, put end to end."""
-
-    buffers: list[np.ndarray]
-    starts: np.ndarray
-    lengths: np.ndarray
-
-
-def _decode_text(code: str, chunks: list[_Chunk]) -> Text:
-    buffers: list[np.ndarray] = []
-    starts: list[np.ndarray] = []
-    lengths: list[np.ndarray] = []
-    bytes_before = 0
+def _decode_dictionary(
+    schema: Any, chunks: list[Chunk], nulls: np.ndarray | None, spelling: Spelling
+) -> Any:
+    """Return codes and categories. Those of the chunks are put end to end, each set once."""
+    dictionaries: list[Chunk] = []
+    first_code_of: dict[Any, int] = {}
+    first_codes = []
+    category_count = 0
     for chunk in chunks:
-        if code.startswith("v"):
-            text = _text_from_views(chunk)
-        else:
-            text = _text_from_offsets(chunk, np.int64 if code.isupper() else np.int32)
-        buffers += text.buffers
-        if bytes_before:
-            starts.append(np.add(text.starts, bytes_before, dtype=np.int64))
-        else:
-            starts.append(text.starts)
-        lengths.append(text.lengths)
-        bytes_before += sum(map(len, text.buffers))
-    return Text(
-        data=_joined(buffers, np.uint8),
-        starts=_joined(starts, np.int64),
-        lengths=_joined(lengths, np.int64),
-        nulls=None,
-        binary=code in _BYTES_FORMATS,
-    )
+        identity = identity_of(chunk.array.dictionary)
+        if identity not in first_code_of:
+            first_code_of[identity] = category_count
+            dictionaries.append(Chunk.whole(chunk.owner, chunk.array.dictionary))
+            category_count += dictionaries[-1].size
+        first_codes.append(first_code_of[identity])
+
+    codes = joined_values(chunks, _NUMBER_DTYPES[schema.format])
+    if len(dictionaries) > 1 or nulls is not None or codes.dtype == np.uint64:
+        codes = codes.astype(np.intp)  # a copy that may be changed, and that can index
+    if len(dictionaries) > 1:
+        codes += np.repeat(first_codes, [chunk.size for chunk in chunks])
+    categories = _decode(schema.dictionary, dictionaries, spelling)
+    if nulls is None:
+        return Coded(codes, categories)
+    codes[nulls] = -1
+    null = categories.null if isinstance(categories, Column) else spelling.null
+    return from_codes(codes, categories, null)
 
 
-def _text_from_offsets(chunk: _Chunk, offset_dtype: Any) -> _ChunkText:
-    offsets = chunk.offsets(offset_dtype)
-    first, last = offsets[0], offsets[-1]
-    starts = offsets[:-1] - first if first else offsets[:-1]
-    return _ChunkText([chunk.buffer(_TEXT)[first:last]], starts, np.diff(offsets))
+def _decode_runs(schema: Any, chunks: list[Chunk], spelling: Spelling) -> Coded:
+    """Return the values of the runs as categories. An array of their ends gives their lengths."""
+    end_dtype = _NUMBER_DTYPES[schema.child(0).format]
+    run_values, run_lengths = [], []
+    for chunk in chunks:
+        ends = Chunk.whole(chunk.owner, chunk.array.child(0)).values(end_dtype)
+        first = int(ends.searchsorted(chunk.start, "right"))
+        stop = int(ends.searchsorted(chunk.stop)) + 1
+        run_values.append(chunk.child(1, first, stop))
+        run_lengths.append(np.diff(np.minimum(ends[first:stop], chunk.stop), prepend=chunk.start))
+    lengths = joined(run_lengths, np.int64).astype(np.intp)
+    numbers = np.arange(len(lengths), dtype=np.min_scalar_type(-len(lengths) - 1))
+    return Coded(numbers.repeat(lengths), _decode(schema.child(1), run_values, spelling))
 
 
-def _text_from_views(chunk: _Chunk) -> _ChunkText:
-    """Find the text of string views, which are four integers of 32 bits each.
-
-    The first is the length. Short text fills the other three. For longer text, they are a prefix,
-    the number of a buffer, and an offset in that buffer.
-    """
-    raw = chunk.values("V16")
-    views = raw.view(np.int32).reshape(-1, 4)
-    lengths = views[:, 0]
-    if chunk.view.null_count:
-        lengths = np.where(chunk.nulls(), 0, lengths)
-    lengths = np.ascontiguousarray(lengths)
-    inline_starts = np.arange(4, raw.nbytes, raw.itemsize, dtype=np.int64)
-    is_long = lengths > _INLINE_BYTES
-    if not is_long.any():
-        return _ChunkText([raw.view(np.uint8)], inline_starts, lengths)
-
-    buffers, long_starts = _long_text(chunk, views, is_long, longest=lengths.max())
-    long_starts += raw.nbytes  # the views themselves come first
-    starts = np.where(is_long, long_starts, inline_starts)
-    return _ChunkText([raw.view(np.uint8), *buffers], starts, lengths)
-
-
-def _long_text(
-    chunk: _Chunk, views: np.ndarray, is_long: np.ndarray, longest: int
-) -> tuple[list[np.ndarray], np.ndarray]:
-    """Return the memory that long string views point into, and where each starts in it."""
-    # The last buffer only holds the sizes of the others.
-    buffers = [chunk.buffer(number) for number in range(_TEXT, chunk.view.n_buffers - 1)]
-    buffer_starts = np.cumsum([0, *map(len, buffers)], dtype=np.int64)
-    starts = buffer_starts.take(views[:, 2], mode="clip")  # short views hold text there
-    starts += views[:, 3]
-    starts = np.where(is_long, starts, starts[is_long.argmax()])
-    # A slice shares the buffers of the whole column, and needs only a stretch of them.
-    low = starts.min()
-    high = starts.max() + longest
-    stretch = [
-        buffer[max(low - buffer_start, 0) : max(high - buffer_start, 0)]
-        for buffer, buffer_start in zip(buffers, buffer_starts[:-1], strict=True)
-    ]
-    starts -= low
-    return stretch, starts
-
-
-def _decode_lists(schema: Any, chunks: list[_Chunk]) -> np.ndarray:
-    """Return an array of items for each row."""
-    item_chunks, lengths = _items_of_lists(schema, chunks)
-    items = _decode_inner(schema.child(0), item_chunks).copy()
-    edges = [0, *lengths.cumsum().tolist()]
-    return objects(items[start:stop] for start, stop in pairwise(edges))
-
-
-def _decode_structs(schema: Any, chunks: list[_Chunk]) -> np.ndarray:
-    """Return a dict for each row."""
-    rows: list[dict[str, Any]] = [{} for _ in range(sum(chunk.size for chunk in chunks))]
+def _decode_fields(schema: Any, chunks: list[Chunk], spelling: Spelling) -> nested.Fields:
+    columns = []
     for number, field in enumerate(schema.children):
         field_chunks = [chunk.child(number, chunk.start, chunk.stop) for chunk in chunks]
-        values = _decode_inner(field, field_chunks)
-        # Python's times would drop nanoseconds.
-        items = values if values.dtype in ("M8[ns]", "m8[ns]") else values.tolist()
-        for row, item in zip(rows, items, strict=True):
-            row[field.name] = item
-    return objects(rows)
+        columns.append(_decode(field, field_chunks, spelling.inside))
+    return nested.Fields(tuple(columns))
 
 
-def _decode_matrix(
-    schema: Any, chunks: list[_Chunk], null: Any, in_null_list: np.ndarray | None = None
-) -> np.ndarray:
-    """Make an axis of each level of fixed-size lists. All values in a null list are nulls.
+def _items_of_lists(schema: Any, chunks: list[Chunk]) -> tuple[list[Chunk], np.ndarray, np.ndarray]:
+    """Return the chunks that hold the items of lists, and each list's start and length in them."""
+    item_chunks, all_starts, all_lengths = [], [], []
+    items_before = 0
+    for chunk in chunks:
+        starts, lengths = _starts_and_lengths(schema, chunk)
+        low, high = int(starts.min()), int((starts + lengths).max())
+        item_chunks.append(chunk.child(0, low, high))
+        all_starts.append(np.add(starts, items_before - low, dtype=np.int64))
+        all_lengths.append(lengths)
+        items_before += high - low
+    check_fits_memory("a column of lists", items_before)
+    return item_chunks, joined(all_starts, np.int64), joined(all_lengths, np.int64)
 
-    Polars' `reshape` would not do: it also flattens the lists of any length inside them.
-    """
-    if not schema.format.startswith(_FIXED_SIZE_LIST):
-        values = _decode(schema, chunks, null)
-        if in_null_list is not None:
-            values = with_nulls(values, in_null_list, null)
-        return np.asarray(values)
-    size = _list_size(schema)
-    item_chunks, lengths = _items_of_lists(schema, chunks)
-    null_flags = [flags for flags in (_joined_nulls(chunks), in_null_list) if flags is not None]
-    null_items = np.any(null_flags, axis=0).repeat(size) if null_flags else None
-    items = _decode_matrix(schema.child(0), item_chunks, null, null_items)
-    return items.reshape(len(lengths), size, *items.shape[1:])
+
+def _starts_and_lengths(schema: Any, chunk: Chunk) -> tuple[np.ndarray, np.ndarray]:
+    offset_dtype = np.int64 if schema.format.endswith("L") else np.int32
+    if schema.format.startswith("+v"):
+        return chunk.values(offset_dtype), chunk.values(offset_dtype, _SIZES)
+    if schema.format.startswith(_FIXED_SIZE_LIST):
+        offsets = np.arange(chunk.start, chunk.stop + 1, dtype=np.int64) * _list_size(schema)
+    else:
+        offsets = chunk.offsets(offset_dtype)
+    return offsets[:-1], np.diff(offsets)
 
 
 def _list_size(schema: Any) -> int:
     return int(schema.format.removeprefix(_FIXED_SIZE_LIST))
 
 
-def _items_of_lists(schema: Any, chunks: list[_Chunk]) -> tuple[list[_Chunk], np.ndarray]:
-    """Return the chunks that hold the items of lists, and the length of each list."""
-    item_chunks = []
-    lengths = []
-    for chunk in chunks:
-        if schema.format.startswith(_FIXED_SIZE_LIST):
-            offsets = np.arange(chunk.start, chunk.stop + 1, dtype=np.int64) * _list_size(schema)
-        else:
-            offsets = chunk.offsets(np.int64 if schema.format == "+L" else np.int32)
-        item_chunks.append(chunk.child(0, int(offsets[0]), int(offsets[-1])))
-        lengths.append(np.diff(offsets))
-    return item_chunks, _joined(lengths, np.int64)
+def _decode_matrix(
+    schema: Any, chunks: list[Chunk], spelling: Spelling, in_null_list: np.ndarray | None = None
+) -> np.ndarray:
+    """Make an axis of each level of fixed-size lists. All values in a null list are nulls.
 
-
-def _decode_inner(schema: Any, chunks: list[_Chunk]) -> np.ndarray:
-    """Return the items of lists or the values of a field. With nulls they are objects and None."""
-    values = _decode(schema, chunks, null=None)
-    nulls = _joined_nulls(chunks)
-    inner = values.categories if isinstance(values, Coded) else values
-    if isinstance(inner, Nullable):  # integers must not become floats
-        inner.dtype = OBJECT
-        inner.null = None
-    values = np.asarray(values)
-    if nulls is None or values.dtype == OBJECT:
-        return values
-    # Times stay NumPy's scalars, since `tolist` turns nanoseconds into ints.
-    items = values if values.dtype.kind in "Mm" else values.tolist()
-    return with_nulls(objects(items), nulls, null=None)
+    Polars' `reshape` would not do: it also flattens the lists of any length inside them.
+    """
+    if not schema.format.startswith(_FIXED_SIZE_LIST):
+        values = _decode(schema, chunks, spelling)
+        if in_null_list is not None:
+            values = with_nulls(values, in_null_list, spelling.null)
+        return np.asarray(as_given_to_numpy(values))
+    size = _list_size(schema)
+    chunks = [chunk for chunk in chunks if chunk.size > 0]
+    item_chunks, _, lengths = _items_of_lists(schema, chunks)
+    null_flags = [flags for flags in (joined_nulls(chunks), in_null_list) if flags is not None]
+    null_items = np.any(null_flags, axis=0).repeat(size) if null_flags else None
+    items = _decode_matrix(schema.child(0), item_chunks, spelling, null_items)
+    return items.reshape(len(lengths), size, *items.shape[1:])

@@ -19,6 +19,7 @@ Trait = Literal[
     "nulls",  # a typed column: None and pandas' NA stand for its nulls
     "times",  # typed times: a date stands for its midnight
     "lists",  # each value is a list
+    "maps",  # it holds maps, so a dict or a list of pairs is one
     "records",  # each value is a tuple or a dict
     "S",  # NumPy's fixed-width bytes, which cannot end in NUL
     "U",  # and its fixed-width strings

@@ -6,8 +6,10 @@ import datetime
 import enum
 import math
 import numbers
-from collections.abc import Collection, Mapping, Set
+from collections.abc import Collection, Mapping, Set, ValuesView
 from contextlib import suppress
+from decimal import Decimal
+from fractions import Fraction
 from itertools import chain
 from typing import Any
 
@@ -16,6 +18,7 @@ import numpy as np
 from .._dtypes import Number
 from . import containers
 from .containers import has_dtype
+from .limits import check_fits_memory
 from .packed import objects
 from .python_values import as_exact_array
 from .typed import read_container
@@ -25,7 +28,6 @@ _SCALARS = (numbers.Number, str, bytes, datetime.date, datetime.time, datetime.t
 _NESTING = (list, tuple, range)
 _COMMON_SCALAR_TYPES = frozenset({int, float, bool, str, bytes})  # which are spared slower tests
 MAX_DEPTH = 64  # as many axes as NumPy allows
-_SURELY_FITS = 1 << 24  # values, for which memory is not checked
 
 
 def is_unordered(data: Any) -> bool:
@@ -98,7 +100,33 @@ def as_items(name: str, data: Any, units: list[Unit]) -> np.ndarray:
     if is_flat_tuple or isinstance(data, Mapping) or is_scalar(data):
         return objects([_unwrap(name, data, units)]).reshape(())
     check_collection(name, data)
-    return objects(_unwrap(name, item, units) for item in data)
+    return objects(item if _is_plain_array(item) else _unwrap(name, item, units) for item in data)
+
+
+def _is_plain_array(item: Any) -> bool:
+    return type(item) is np.ndarray and item.ndim > 0
+
+
+def has_sequences(items: list[Any]) -> bool:
+    """Whether some of the items are, or may stand for, tuples, lists or arrays."""
+    return any(map(_may_nest, set(map(type, items))))
+
+
+def with_decimals(data: Any, scale: int, depth_left: int = MAX_DEPTH) -> Any:
+    """Replace each Python float that a decimal of this scale cannot be by the one it prints as."""
+    if type(data) is float:
+        is_held = not math.isfinite(data) or (Fraction(data) * Fraction(10) ** scale) % 1 == 0
+        return data if is_held else Decimal(repr(data))
+    if not depth_left or not isinstance(data, (list, tuple, Set, ValuesView)):
+        return data
+    if _COMMON_SCALAR_TYPES - {float} >= set(map(type, data)):
+        return data
+    if not isinstance(data, (Set, ValuesView)):
+        _check_nesting("a list", data)
+    items = [with_decimals(item, scale, depth_left - 1) for item in data]
+    if isinstance(data, Set):
+        return dict.fromkeys(items).keys()  # a set that keeps their order
+    return tuple(items) if isinstance(data, tuple) else items
 
 
 def _stacked(name: str, arrays: list[np.ndarray]) -> np.ndarray | None:
@@ -158,21 +186,6 @@ def length_of(items: Any) -> int:
     if isinstance(items, range):
         return max(0, -((items.start - items.stop) // items.step))
     return len(items)
-
-
-def check_fits_memory(name: str, count: int) -> None:
-    """Raise if so many values cannot be allocated.
-
-    Growing a list of them would go on until the process is killed.
-    """
-    if count > _SURELY_FITS:
-        try:
-            np.empty(count, np.int64)
-        except (MemoryError, ValueError, OverflowError):
-            raise MemoryError(
-                f"{name} has {count:,} values, and their {8 * count:,} bytes cannot be "
-                "allocated; compare with its bounds instead, or pass it in parts"
-            ) from None
 
 
 def _is_arrow_scalar(kind: type) -> bool:

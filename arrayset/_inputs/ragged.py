@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .containers import has_dtype
+from .limits import check_fits_memory
 from .operand import Operand
 from .packed import objects
-from .python_data import MAX_DEPTH, check_fits_memory, length_of
+from .python_data import MAX_DEPTH, length_of
 
 _COLLECTIONS = (Set, list, tuple, range)
 

@@ -9,10 +9,11 @@ import numpy as np
 
 from .._backends import NUMPY
 from .._dtypes import OBJECT, Number
-from . import containers, frames, python_data, ragged
+from . import containers, frames, python_data, ragged, wide
+from .column import type_of
 from .containers import has_dtype
 from .operand import Operand
-from .packed import objects
+from .packed import Coded, objects
 from .typed import read_container
 from .units import Unit, units_of
 
@@ -31,18 +32,34 @@ class ReadingHints(NamedTuple):
     precision: Number | None = None  # floats are rounded to it
     records: bool = False  # in a sequence of tuples, each is one value
     nested: bool = False  # each item is one value, whatever it holds
+    sequences: bool = False  # as `nested`, but only for a list, and only if no rows are compared
+    decimal_scale: int | None = None  # a float that this cannot hold is the decimal it prints as
 
     @classmethod
-    def of(cls, typed: list[Operand], precision: Number | None) -> ReadingHints:
+    def of(cls, typed: list[Operand], precision: Number | None, *, sequences: bool) -> ReadingHints:
         """Collect the hints of operands. The first that holds floats overrides `precision`."""
         records = nested = False
+        decimal_scale = None
         for operand in reversed(typed):
             kind = operand.dtype.kind
             if kind in "fc":
                 precision = operand.dtype.part
             records |= kind == "V"
             nested |= is_nested(operand)
-        return cls(precision, records, nested)
+            logical_type = type_of(operand.array) if kind == "O" else None
+            if logical_type is not None and logical_type.kind == "decimal":
+                is_integer = logical_type.spell is wide.as_ints
+                decimal_scale = None if is_integer else logical_type.scale
+        return cls(precision, records, nested, sequences, decimal_scale)
+
+
+def holds_sequences(name: str, data: Any) -> bool:
+    """Whether the data is a flat array or column of objects, some tuples, lists or arrays."""
+    x = read_typed(name, data, rows=False).operand.array
+    if x.ndim != 1:
+        return False
+    x = x.categories if isinstance(x, Coded) else x
+    return isinstance(x, np.ndarray) and python_data.has_sequences(x.tolist())
 
 
 def is_nested(operand: Operand) -> bool:
@@ -89,7 +106,10 @@ def read_untyped(
     if hints.records and isinstance(data, list) and data and containers.is_fits_row(data[0]):
         data = list(map(tuple, data))
     units: list[Unit] = []
-    if hints.nested and not batch_dims:
+    if hints.decimal_scale is not None:
+        data = python_data.with_decimals(data, hints.decimal_scale)
+    is_list_of_keys = hints.sequences and isinstance(data, list) and not rows
+    if (hints.nested or is_list_of_keys) and not batch_dims:
         array = python_data.as_items(name, data, units)
     elif hints.records and _is_sequence_of_tuples(data):
         array = objects(data)
@@ -126,4 +146,6 @@ def rows_as_items(operand: Operand, axis: int | None, other_name: str) -> Operan
     rows = operand.as_rows(axis)
     row_shape = rows.row_shape or ()
     items = objects(rows.array.reshape(*rows.shape, *row_shape))
+    if "lists" not in operand.context:  # the rows of a MultiIndex equal only tuples
+        items = objects(map(tuple, items))
     return replace(rows, array=items, dtype=OBJECT, row_shape=None, cell_mask=None)

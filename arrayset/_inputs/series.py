@@ -9,110 +9,114 @@ from typing import Any
 import numpy as np
 
 from .._backends import NUMPY
-from .._dtypes import OBJECT
-from . import times
+from . import nested, times
+from .column import NUMBER, Column, LogicalType, as_given_to_numpy, from_codes, type_of
 from .containers import exports_arrow, is_pandas, is_polars, traits_of
-from .operand import NO_TRAITS, Operand, Trait, Traits
-from .packed import Coded, Nullable, Text, from_codes, with_nulls
+from .operand import Operand, Trait, Traits
+from .packed import Coded, objects
 
-_NULLS: Traits = frozenset({"nulls"})
+_TRAIT_OF_KIND: dict[str, Trait] = {
+    "time": "times",
+    "list": "lists",
+    "map": "lists",
+    "record": "records",
+}
 
 
 def read_series(name: str, data: Any) -> Operand:
-    try:
-        values, traits = _values_and_traits(data)
-    except TypeError as error:
-        raise TypeError(f"{name}: {error}") from None
-    operand = Operand.of(name, NUMPY, values, traits)
-    if is_polars(data) and isinstance(values, Text) and not values.binary and values.nulls is None:
-        operand.find_result_dtype = values.fixed_dtype
+    x = _values_of(data)
+    operand = Operand.of(name, NUMPY, x, traits_of_column(x))
+    if is_polars(data) and isinstance(x, Column) and x.type.kind == "string" and x.nulls is None:
+        operand.find_result_dtype = x.values.fixed_dtype
     return operand
 
 
-def _values_and_traits(data: Any) -> tuple[Any, Traits]:
+def traits_of_column(x: Any) -> Traits:
+    """Return what the values of a column tell the other operands of a call."""
+    traits: set[Trait] = {"nulls", *traits_of(x.dtype)}
+    logical_type = type_of(x)
+    if logical_type is not None and logical_type.kind in _TRAIT_OF_KIND:
+        traits.add(_TRAIT_OF_KIND[logical_type.kind])
+    if nested.holds_maps(x):
+        traits.add("maps")
+    return frozenset(traits)
+
+
+def _values_of(data: Any) -> Any:
     if is_pandas(data, "MultiIndex"):
-        return _tuples_of_multi_index(data), _NULLS | {"records"}
+        return _from_multi_index(data)
+    if is_pandas(data, "RangeIndex"):  # pandas computes its length in floats, and may drop the last
+        start, step = np.array([data.start % 2**64, data.step % 2**64], np.uint64).view(np.int64)
+        return np.arange(len(data), dtype=np.int64) * step + start
     if is_pandas(data, "Series", "Index"):
         return _from_pandas_array(data.array)
+    if is_polars(data):
+        return _from_polars(data)
     if exports_arrow(data):
-        return _from_arrow(data, null=None)
+        from .arrow import ArrowColumn, Spelling  # imports nanoarrow
+
+        return ArrowColumn(data, Spelling()).values()
     return _from_pandas_array(data)
 
 
-def _tuples_of_multi_index(index: Any) -> np.ndarray:
-    """Return a tuple per row. pandas' own tuples round the integers of a level that has nulls."""
-    levels = []
-    for codes, level in zip(index.codes, index.levels, strict=True):
-        has_nulls = bool((codes < 0).any())
-        values = from_codes(codes, np.asarray(level, object), has_nulls=has_nulls, null=np.nan)
-        levels.append(np.asarray(values).tolist())
-    return np.fromiter(zip(*levels, strict=True), object, len(index))
+def _from_polars(data: Any) -> Any:
+    """Polars gives NumPy a matrix for lists of a fixed size, and floats for a column of no type."""
+    from .arrow import ArrowColumn, Spelling
+
+    if data.dtype == sys.modules["polars"].Object:  # it would export their addresses
+        return objects(data.to_list())
+    column = ArrowColumn(data, Spelling(maps=nested.MAP_AS_DICT))
+    if column.holds_only_nulls:
+        return np.full(len(data), np.nan, np.float32)
+    return column.as_matrix() if column.holds_fixed_size_lists else column.values()
 
 
-def _from_pandas_array(data: Any) -> tuple[Any, Traits]:
+def _from_multi_index(index: Any) -> Column:
+    """Return its levels as fields. pandas' own tuples round the integers of one that has nulls."""
+    levels = tuple(map(_from_pandas_codes, index.codes, index.levels))
+    return Column(nested.Fields(levels), nested.TUPLE)
+
+
+def _from_pandas_codes(codes: np.ndarray, categories: Any) -> Any:
+    values = _values_of(categories)
+    has_nulls = len(codes) > 0 and codes.min() < 0
+    null = values.null if _are_times(values) else np.nan
+    coded = from_codes(codes, values, null) if has_nulls else Coded(codes, values)
+    # Objects that differ for pandas may be equal here, as None and NaN are.
+    if isinstance(coded, Coded) and categories.dtype != object:
+        coded.are_distinct = categories.is_unique and not categories.hasnans
+    return as_given_to_numpy(coded)
+
+
+def _are_times(x: Any) -> bool:
+    return isinstance(x, Column) and x.type.kind in ("instant", "period")
+
+
+def _from_pandas_array(data: Any) -> Any:
     pandas = sys.modules["pandas"]
     dtype = data.dtype
     if isinstance(data, pandas.arrays.ArrowExtensionArray):
-        return _from_arrow_in_pandas(data)
+        from .arrow import ArrowColumn, Spelling
+
+        spelling = Spelling(null=dtype.na_value, by_pandas=True)
+        return ArrowColumn(data.__arrow_array__(), spelling).values()
     if isinstance(dtype, pandas.CategoricalDtype):
-        categories, traits = _values_and_traits(data.categories)
-        has_nulls = len(data) > 0 and data.codes.min() < 0
-        return from_codes(data.codes, categories, has_nulls=has_nulls, null=np.nan), traits | _NULLS
+        return _from_pandas_codes(data.codes, data.categories)
     if isinstance(dtype, pandas.DatetimeTZDtype):
-        return _from_zoned_times(data), _NULLS
+        instants = LogicalType("instant", partial(times.as_timestamps, zone=dtype.tz))
+        return _with_nat(data, data.view("i8").view(dtype.base), instants)
+    if isinstance(dtype, pandas.PeriodDtype):
+        periods = LogicalType("period", partial(times.as_periods, dtype=dtype), frequency=dtype)
+        return _with_nat(data, data.view("i8"), periods)
     if isinstance(data, (pandas.arrays.IntegerArray, pandas.arrays.BooleanArray)):
         # Every public way to the values copies them, which takes as long as matching does.
-        if data._mask.any():
-            return with_nulls(data._data, data._mask, pandas.NA), _NULLS
-        return data._data, _NULLS
-    values = np.asarray(getattr(data, "numpy_data", data))  # pint's arrays have the attribute
-    if values.dtype == OBJECT and getattr(dtype, "numpy_dtype", None) == OBJECT:
-        return values, NO_TRAITS  # a column of plain objects has no type, and so no nulls
-    return values, traits_of(values.dtype) | _NULLS
+        nulls = data._mask if data._mask.any() else None
+        return as_given_to_numpy(Column(data._data, NUMBER, nulls, null=pandas.NA))
+    return np.asarray(getattr(data, "numpy_data", data))  # pint's arrays have the attribute
 
 
-def _from_zoned_times(data: Any) -> Nullable:
+def _with_nat(data: Any, values: np.ndarray, logical_type: LogicalType) -> Column:
     nulls = data.isna()
-    return Nullable(
-        values=data.view("i8").view(data.dtype.base),
-        nulls=nulls if nulls.any() else None,
-        dtype=OBJECT,
-        null=sys.modules["pandas"].NaT,
-        box=partial(times.as_timestamps, zone=data.dtype.tz),
-        zoned=True,
+    return Column(
+        values, logical_type, nulls if nulls.any() else None, null=sys.modules["pandas"].NaT
     )
-
-
-def _from_arrow_in_pandas(data: Any) -> tuple[Any, Traits]:
-    """Read Arrow memory that pandas holds, so that results have the objects that pandas gives."""
-    null = data.dtype.na_value
-    values, traits = _from_arrow(data.__arrow_array__(), null)
-    inner = values.categories if isinstance(values, Coded) else values
-    if isinstance(inner, Nullable) and inner.zoned:
-        zone = inner.box.keywords["zone"]  # type: ignore[union-attr]
-        inner.box = partial(times.as_timestamps, zone=zone)
-        inner.null = sys.modules["pandas"].NaT
-    elif str(data.dtype).startswith("date"):
-        values = Nullable(values, np.isnat(values), OBJECT, null, box=times.as_dates)
-    elif str(data.dtype).startswith("decimal"):
-        values[data.isna()] = np.nan
-    return values, traits
-
-
-def _from_arrow(data: Any, null: Any) -> tuple[Any, Traits]:
-    from .arrow import ArrowColumn  # imports nanoarrow
-
-    column = ArrowColumn(data, null)
-    # Polars gives NumPy a matrix for lists of a fixed size, and floats for a column of no type.
-    if is_polars(data) and column.holds_fixed_size_lists:
-        values = column.as_matrix()
-    elif is_polars(data) and column.holds_only_nulls:
-        values = np.full(len(data), np.nan, np.float32)
-    else:
-        values = column.values()
-    traits: set[Trait] = {"nulls", *traits_of(values.dtype)}
-    if column.holds_structs:
-        traits.add("records")
-    elif column.holds_lists and values.ndim == 1:
-        traits.add("lists")
-    return values, frozenset(traits)

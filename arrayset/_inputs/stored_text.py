@@ -14,8 +14,9 @@ import numpy as np
 
 from .._backends import NUMPY
 from . import containers
+from .column import type_of
 from .operand import NO_TRAITS, Operand, Trait, Traits
-from .packed import Text
+from .text import STRING
 
 STORAGE: Traits = frozenset({"encoded", "padded"})
 # Where text stands in an element: in a field of a record, or with None as the element itself.
@@ -74,7 +75,7 @@ class TextRule(NamedTuple):
 
     def applied(self, operand: Operand) -> Operand:
         """Return the operand with its text decoded and stripped."""
-        is_text_already = isinstance(operand.array, Text) and not operand.array.binary
+        is_text_already = type_of(operand.array) == STRING
         if not _may_hold_text(operand) or (is_text_already and not self.stripped):
             return operand
         array = self.applied_to_array(np.asarray(operand.array))
@@ -132,8 +133,8 @@ def _dtypes_by_place(dtype: np.dtype[Any]) -> list[tuple[Place, np.dtype[Any]]]:
 
 
 def _places_of_strings(array: Any, fields: tuple[str, ...]) -> Iterator[Place]:
-    if isinstance(array, Text):
-        if not array.binary:
+    if type_of(array) is not None:
+        if type_of(array) == STRING:
             yield None
         return
     for place, dtype in _dtypes_by_place(array.dtype):

@@ -1,4 +1,4 @@
-"""The objects that stand for typed times in results."""
+"""The objects that stand for typed times in results. Where none can, that is a TypeError."""
 
 from __future__ import annotations
 
@@ -10,15 +10,38 @@ import numpy as np
 
 from .packed import objects
 
+LEAST_TICKS = -(2**63)  # NaT to NumPy and pandas, and a time like any other to Arrow
+
+
+def as_numpy_times(values: np.ndarray) -> np.ndarray:
+    """Return the times as they are, unless NumPy would take one for NaT."""
+    if np.isnat(values).any():
+        raise TypeError(
+            "a column holds the least int64 as a time, which a result would show as NaT; "
+            "cast it to integers, or ask for positions"
+        )
+    return values
+
 
 def as_timestamps(values: np.ndarray, zone: Any = None) -> np.ndarray:
     """Return times as pandas' objects, which alone have both a zone and nanoseconds."""
     import pandas as pd
 
-    index = pd.Index(values)
-    if zone is not None:
-        index = index.tz_localize("UTC").tz_convert(zone)
-    return np.asarray(index, object)
+    if zone is None:
+        return np.asarray(pd.Index(values), object)
+    index = pd.Index(as_numpy_times(values))
+    if isinstance(zone, str):
+        zone = _time_zone(zone)
+    try:
+        return np.asarray(index.tz_localize("UTC").tz_convert(zone), object)
+    except (OverflowError, ValueError, NotImplementedError):
+        raise _beyond_python_error() from None
+
+
+def as_periods(ordinals: np.ndarray, dtype: Any) -> np.ndarray:
+    import pandas as pd
+
+    return np.asarray(pd.arrays.PeriodArray(ordinals, dtype=dtype), object)
 
 
 def as_aware(values: np.ndarray, zone: str) -> np.ndarray:
@@ -27,14 +50,21 @@ def as_aware(values: np.ndarray, zone: str) -> np.ndarray:
     has_nanoseconds = values.dtype == "M8[ns]" and (values.view(np.int64) % 1000).any()
     if has_nanoseconds:
         return as_timestamps(values, local)
-    years = values.astype("M8[Y]").view(np.int64) + 1970
+    years = as_numpy_times(values).astype("M8[Y]").view(np.int64) + 1970
     if ((years < datetime.MINYEAR) | (years > datetime.MAXYEAR)).any():
-        raise TypeError(
-            "a column holds times with a zone outside the years 1 to 9999, which no Python time "
-            "can; cast it to naive times or integers"
-        )
+        raise _beyond_python_error()
     times = values.astype("M8[us]").tolist()
-    return objects(time.replace(tzinfo=datetime.UTC).astimezone(local) for time in times)
+    try:
+        return objects(time.replace(tzinfo=datetime.UTC).astimezone(local) for time in times)
+    except OverflowError:  # the zone has moved it over the edge
+        raise _beyond_python_error() from None
+
+
+def _beyond_python_error() -> TypeError:
+    return TypeError(
+        "a column holds times whose year in their zone is not from 1 to 9999, which no Python "
+        "time can show; cast it to naive times or integers"
+    )
 
 
 def _time_zone(name: str) -> datetime.tzinfo | None:
@@ -45,7 +75,15 @@ def _time_zone(name: str) -> datetime.tzinfo | None:
 
 
 def as_dates(values: np.ndarray) -> np.ndarray:
-    return values.astype("M8[D]").astype(object)
+    return python_where_possible(as_numpy_times(values).astype("M8[D]"))
+
+
+def python_where_possible(times: np.ndarray) -> np.ndarray:
+    """Return Python's times, but NumPy's where the cast gives an integer."""
+    result = times.astype(object)
+    beyond = np.fromiter((type(time) is int for time in result.tolist()), bool, len(times))
+    result[beyond] = objects(times[beyond])
+    return result
 
 
 def as_times_of_day(values: np.ndarray) -> np.ndarray:
@@ -53,7 +91,7 @@ def as_times_of_day(values: np.ndarray) -> np.ndarray:
     microseconds = values.astype("m8[us]")
     if (microseconds != values).any():
         raise TypeError(
-            "it holds times of day with nanoseconds, which no Python time can; "
+            "a column holds times of day with nanoseconds, which no Python time can; "
             "cast it to integers or durations"
         )
     midnight = datetime.datetime.min

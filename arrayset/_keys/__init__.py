@@ -6,12 +6,12 @@ match at all. There are two ways in: `matching.py` makes keys for comparing two 
 without changing a value, and on `encoding.py`, which turns values of one dtype into words.
 """
 
+from .columns import is_packed
 from .conversion import convert
 from .encoding import encode_reals, encoder, nan_mask
 from .masks import both, either
 from .matching import KeyEncoder, ValueEncoder, common_key_type, key_encoder
 from .meaning import missing_elements, missing_mask
-from .nullable import is_packed
 from .numpy_text import missing_has_no_order
 from .ordering import Ordering, least_complex_nan, ordering
 from .parts import join_words

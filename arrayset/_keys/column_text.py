@@ -8,7 +8,7 @@ from itertools import repeat
 import numpy as np
 
 from .._backends import NUMPY
-from .._inputs import Text, Traits
+from .._inputs import BYTES, Column, LogicalType, Text, Traits
 from .._plan import encoding as plan
 from .engine import KeyEngine
 from .stream import Keys, Stream
@@ -106,12 +106,12 @@ def from_objects(x: np.ndarray, *, binary: bool) -> tuple[Text, np.ndarray]:
     lengths[is_text] = np.fromiter(map(len, pieces), np.int64, len(pieces))
     data = np.frombuffer(b"".join(pieces), np.uint8)
     starts = lengths.cumsum() - lengths
-    return Text(data, starts, lengths, nulls=None, binary=binary), is_text
+    return Text(data, starts, lengths), is_text
 
 
-def as_compared(text: Text, context: Traits) -> Text:
+def as_compared(text: Text, logical_type: LogicalType, context: Traits) -> Text:
     """Drop trailing NULs if the call has NumPy's fixed-width text, which cannot hold them."""
-    fixed_width_kind = "S" if text.binary else "U"
+    fixed_width_kind = "S" if logical_type.kind == "bytes" else "U"
     if fixed_width_kind not in context:
         return text
     positions = np.flatnonzero(text.ends_in_nul())
@@ -123,10 +123,14 @@ def as_compared(text: Text, context: Traits) -> Text:
 
 
 def ranks(engine: KeyEngine, text: Text) -> np.ndarray:
-    """Return the rank of each string among the distinct ones, with nulls last."""
+    """Return the rank of each string among the distinct ones."""
     to_words = TextEncoder(text)
     stream = Stream(
-        NUMPY, text, text.shape, lambda part: Keys(to_words(part)), words_per_element=to_words.width
+        NUMPY,
+        Column(text, BYTES),
+        (len(text),),
+        lambda part: Keys(to_words(part.values)),
+        words_per_element=to_words.width,
     )
     representatives = engine.representatives(stream)
     distinct = np.flatnonzero(representatives == np.arange(len(text)))
@@ -136,5 +140,4 @@ def ranks(engine: KeyEngine, text: Text) -> np.ndarray:
     rank_at = np.empty(len(text), np.int64)  # filled only at the representatives
     rank_at[distinct[order]] = np.arange(len(pieces))
 
-    result = NUMPY.take(rank_at, representatives)
-    return result if text.nulls is None else np.where(text.nulls, len(pieces), result)
+    return NUMPY.take(rank_at, representatives)

@@ -5,10 +5,10 @@ Passes over all objects are written with `map`, which keeps the loop out of the 
 
 from __future__ import annotations
 
-import contextlib
 import datetime
+import operator
 from decimal import Decimal
-from itertools import compress, count, repeat
+from itertools import chain, compress, count, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,8 +16,20 @@ import numpy as np
 from .._backends import NUMPY
 from .._plan import encoding as plan
 from .engine import KeyEngine
-from .instants import as_moment, is_aware
-from .objects import NEVER_NAN, as_python, limited_depth, nan_mask, sorted_positions
+from .frozen import FINAL_TYPES, Freezer, container_of
+from .instants import Moment, as_moment, is_aware
+from .masks import either
+from .objects import (
+    NEVER_NAN,
+    Frozen,
+    as_python,
+    is_nan,
+    limited_depth,
+    nan_mask,
+    none_mask,
+    null_types,
+    sorted_positions,
+)
 from .stream import Keys, Stream
 from .unhashables import ABSENT, Buckets, hashable_twin
 
@@ -33,18 +45,22 @@ class Numbering(NamedTuple):
 
     distinct: list[Any]  # by code, and without NaN
     codes: np.ndarray  # of each object; all NaNs share the one after the last
-    uses_stand_ins: bool  # the distinct values have been through `_stand_in`
+    uses_stand_ins: bool  # the distinct values have been through `_stand_ins`
 
 
-def number_objects(engine: KeyEngine, x: np.ndarray, *, ordered: bool) -> Numbering:
+def number_objects(
+    engine: KeyEngine, x: np.ndarray, *, ordered: bool, none_is_nan: bool = False
+) -> Numbering:
     """Number a flat array in one pass. With `ordered`, the codes sort as the objects do."""
-    distinct, first_equals = _first_equals_by_hashes(engine, x) or _first_equals(x.tolist())
-    uses_stand_ins = _needs_stand_ins(distinct)
-    if uses_stand_ins:
-        distinct, first_equals = _first_equals(list(map(_stand_in, x.tolist())))
+    found = _first_equals_by_hashes(engine, x) or _first_equals_by_dict(x.tolist())
+    uses_stand_ins = found is None or _needs_stand_ins(found[0])
+    if found is None or uses_stand_ins:
+        stand_ins = _stand_ins(x.tolist())
+        found = _first_equals_by_dict(stand_ins) or _first_equals_of_any(stand_ins)
+    distinct, first_equals = found
     positions = np.flatnonzero(first_equals == np.arange(len(x)))  # of the distinct values
 
-    nans = nan_mask(distinct)
+    nans = either(nan_mask(distinct), none_mask(distinct) if none_is_nan else None)
     if nans is not None:
         distinct = list(compress(distinct, (~nans).tolist()))
         positions = positions[~nans]
@@ -59,17 +75,21 @@ def number_objects(engine: KeyEngine, x: np.ndarray, *, ordered: bool) -> Number
     return Numbering(distinct, code_at.take(first_equals), uses_stand_ins)
 
 
-def _first_equals(values: list[Any]) -> FirstEquals:
-    """Find the distinct values, and where each value first occurs."""
+def _first_equals_by_dict(values: list[Any]) -> FirstEquals | None:
+    """Find the distinct values, and where each first occurs. None if one cannot be hashed."""
     seen: dict[Any, int] = {}
-    with contextlib.suppress(TypeError):  # raised by a value that cannot be hashed
+    try:
         positions = np.fromiter(map(seen.setdefault, values, count()), np.intp, len(values))
-        return list(seen), positions
+    except (TypeError, ValueError):  # a writable memoryview raises the second
+        return None
+    return list(seen), positions
 
+
+def _first_equals_of_any(values: list[Any]) -> FirstEquals:
+    seen: dict[Any, int] = {}
     unhashables = Buckets()
     firsts = []
     with limited_depth():
-        values = list(map(hashable_twin, values))
         for position, value in enumerate(values):
             try:
                 firsts.append(seen.setdefault(value, position))
@@ -80,7 +100,7 @@ def _first_equals(values: list[Any]) -> FirstEquals:
 
 
 def _first_equals_by_hashes(engine: KeyEngine, x: np.ndarray) -> FirstEquals | None:
-    """Do what `_first_equals` does by grouping the objects' hashes, or return None.
+    """Do what `_first_equals_by_dict` does by grouping the objects' hashes, or return None.
 
     This pays where a dict would outgrow the cache, since passes over arrays wait for no miss.
     """
@@ -140,12 +160,11 @@ class Dictionary:
         """Return the codes of a flat array, with ABSENT for objects that are not known."""
         values = x.tolist()
         if self._uses_stand_ins and _needs_stand_ins(values):
-            values = list(map(_stand_in, values))
+            values = _stand_ins(values)
         try:
             codes = self._codes_of_hashables(values)
         except TypeError:
-            with limited_depth():
-                codes = np.fromiter(map(self._code_of, values), np.int64, len(values))
+            codes = self._codes_of_any(_stand_ins(values))
 
         if self._nan_code is not None:  # the dict holds no NaN, so they are among the absent
             absent = np.flatnonzero(codes == ABSENT)
@@ -160,28 +179,64 @@ class Dictionary:
             return np.frombuffer(code_bytes, np.int8).astype(np.int64)
         return np.fromiter(map(self._codes.get, values, repeat(ABSENT)), np.int64, len(values))
 
+    def _codes_of_any(self, values: list[Any]) -> np.ndarray:
+        with limited_depth():
+            return np.fromiter(map(self._code_of, values), np.int64, len(values))
+
     def _code_of(self, value: Any) -> int:
         try:
-            return self._codes.get(hashable_twin(value), ABSENT)
+            return self._codes.get(value, ABSENT)
         except TypeError:
             return self._unhashables.get(value)
 
 
 def _needs_stand_ins(values: list[Any]) -> bool:
-    """Whether Python's own `==` would go wrong on some of the values.
+    """Whether Python's own `==` would go wrong on some of the values, or on what they hold.
 
     It takes the two passes of the hour that repeats in autumn for one, and Decimal refuses to be
-    compared with NumPy's numbers.
+    compared with NumPy's numbers. Inside a container, nulls and NaN are one value.
     """
-    types = set(map(type, values))
+    is_inside = False
+    while values:
+        types: set[Any] = set(map(type, values))
+        if is_inside and _has_missing(values, types):
+            return True
+        if not types <= NEVER_NAN and _has_unsure_equality(values, types):
+            return True
+        tuple_types = {cls for cls in types if container_of(cls) == "tuple"} - {Frozen}
+        if not tuple_types:
+            return False
+        tuples = values if types == tuple_types else (v for v in values if type(v) in tuple_types)
+        values = list(chain.from_iterable(tuples))
+        is_inside = True
+    return False
+
+
+def _has_missing(values: list[Any], types: set[type]) -> bool:
+    if not types.isdisjoint(null_types()):
+        return True
     if types <= NEVER_NAN:
         return False
-    if any(issubclass(cls, (Decimal, np.integer, np.floating)) for cls in types):
+    if types <= NEVER_NAN | {float, datetime.datetime}:
+        return any(map(operator.ne, values, values))
+    return any(map(is_nan, values))
+
+
+def _has_unsure_equality(values: list[Any], types: set[Any]) -> bool:
+    unsure = (Decimal, np.integer, np.floating, Moment, set, bytearray, memoryview)
+    if any(issubclass(cls, unsure) or container_of(cls) not in (None, "tuple") for cls in types):
         return True
     has_datetimes = any(issubclass(cls, datetime.datetime) for cls in types)
     return has_datetimes and any(map(is_aware, values))
 
 
-def _stand_in(value: Any) -> Any:
-    """Return an object of the same meaning on which `==` is right."""
-    return as_moment(value) if is_aware(value) else as_python(value)
+def _stand_ins(values: list[Any]) -> list[Any]:
+    """Return objects of the same meaning on which `==` is right."""
+    frozen = Freezer().frozen
+
+    def stand_in(value: Any) -> Any:
+        value = frozen(value)
+        return as_moment(value) if is_aware(value) else hashable_twin(as_python(value))
+
+    with limited_depth():
+        return [value if type(value) in FINAL_TYPES else stand_in(value) for value in values]

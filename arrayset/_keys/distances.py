@@ -12,7 +12,8 @@ import numpy as np
 
 from .._backends import NUMPY, Backend
 from .._dtypes import Array, DType, Number
-from .._inputs import Coded, Nullable, Operand
+from .._inputs import Coded, Column, Operand
+from .._inputs.times import as_numpy_times
 from . import from_objects, instants, meaning, times
 from .conversion import convert
 from .masks import either
@@ -182,9 +183,11 @@ def _as_plain_array(operand: Operand) -> tuple[Operand, bool]:
         x = x.categories[x.codes]
     nulls = None
     zoned = False
-    if isinstance(x, Nullable):
+    if isinstance(x, Column) and x.type.kind in ("number", "time", "instant"):
         nulls = x.nulls
-        zoned = x.zoned
+        zoned = x.type.kind == "instant"
+        if x.type.kind != "number":
+            as_numpy_times(x.values if nulls is None else x.values[~nulls])  # raises for NaT
         x = x.values
     elif holds_objects:
         x, nulls, zoned = _from_objects(operand, meaning.as_read(x, frozenset({"nulls"})))

@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from .._inputs import Coded, Nullable, Operand, Text
+from .._inputs import Coded, Column, Operand
 from .instants import is_aware
 from .masks import either
 from .meaning import missing_elements, none_mask
@@ -28,6 +28,13 @@ _BY_DTYPE_KIND: dict[str, ValueKind] = {
     "S": "bytes",
     "M": "naive times",
     "m": "durations",
+}
+_BY_COLUMN_KIND: dict[str, ValueKind] = {
+    "number": "numbers",
+    "decimal": "numbers",
+    "string": "text",
+    "bytes": "bytes",
+    "instant": "zoned times",
 }
 # NumPy counts its durations among the integers, so they come before the numbers.
 _BY_CLASS: tuple[tuple[Any, ValueKind], ...] = (
@@ -53,13 +60,12 @@ def kind_of(operand: Operand, *, first_only: bool = False) -> ValueKind | None:
     x = operand.array
     if isinstance(x, Coded):
         x = x.categories
-    if isinstance(x, Text):
-        return "bytes" if x.binary else "text"
-    if isinstance(x, Nullable) and x.zoned:
-        return "zoned times"
-    has_one_type = isinstance(x, Nullable)
+    if isinstance(x, Column):
+        if x.type.kind == "time":
+            return _BY_DTYPE_KIND[x.values.dtype.kind]
+        return _BY_COLUMN_KIND.get(x.type.kind)
     kinds = _kinds_of_objects(x.reshape(-1))
-    distinct = set(islice(kinds, 1) if first_only or has_one_type else kinds)
+    distinct = set(islice(kinds, 1) if first_only else kinds)
     return distinct.pop() if len(distinct) == 1 else None
 
 

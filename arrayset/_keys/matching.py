@@ -8,15 +8,21 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from .._backends import Backend
+from .._backends import NUMPY, Backend
 from .._dtypes import OBJECT, Array, DType, Number
 from .._inputs import Operand, Traits
-from . import meaning
+from . import meaning, records
+from .columns import (
+    ColumnEncoder,
+    ColumnKeyType,
+    holds_python_objects,
+    is_packed,
+    matchable_missing,
+)
 from .conversion import comparison_dtype, convert
 from .encoding import Encoder, encode_rows, encoder, keys_of_rows, nan_mask, words_per_value
 from .engine import KeyEngine
-from .masks import both
-from .nullable import ColumnEncoder, ColumnKeyType, is_packed
+from .masks import both, either
 from .parts import JoinedStream
 from .stream import Coding, Keys, Stream
 
@@ -36,16 +42,42 @@ class PartDtypes(NamedTuple):
     kind: str = "parts"
 
 
+class RecordKeyType(NamedTuple):
+    """The type in which records meet: one for each of their fields."""
+
+    layout: records.Layout
+    dtypes: tuple[DType, ...]
+    none_finds_nulls: bool
+    kind: str = "O"
+
+
 def common_key_type(b: Backend, preferred: Operand, other: Operand) -> DType:
     """Return the dtype in which two operands meet, or for columns what stands in for one."""
     if preferred.parts:
         pairs = zip(preferred.parts, other.parts, strict=True)
         return PartDtypes(tuple(common_key_type(b, *pair) for pair in pairs))
     if "nulls" in preferred.context and b.has(OBJECT) and _keeps_nulls_apart(preferred, other):
+        layout = records.common_layout(preferred, other)
+        if layout is not None:
+            return _record_key_type(b, preferred, other, layout)
         return ColumnKeyType.of(preferred, other)
     if preferred.backend is not b or preferred.untyped:  # plain data, or an empty list
         return Number.int8 if other.untyped else other.dtype
     return comparison_dtype(preferred.dtype, other.dtype)
+
+
+def _record_key_type(
+    b: Backend, preferred: Operand, other: Operand, layout: records.Layout
+) -> RecordKeyType:
+    """Objects take the types of the column's fields, so none of them need be looked at yet."""
+    none_finds_nulls = holds_python_objects(preferred) or holds_python_objects(other)
+    if not is_packed(preferred):
+        preferred, other = other, preferred
+    if not is_packed(other):
+        other = other.taken(NUMPY.arange(0))
+    sides = (records.split(side, layout).fields for side in (preferred, other))
+    dtypes = tuple(common_key_type(b, *pair) for pair in zip(*sides, strict=True))
+    return RecordKeyType(layout, dtypes, none_finds_nulls)
 
 
 def _keeps_nulls_apart(first: Operand, second: Operand) -> bool:
@@ -67,6 +99,8 @@ def key_encoder(
     """Return the encoder for `dtype`, which is what `common_key_type` gave."""
     if isinstance(dtype, PartDtypes):
         return PartsEncoder(engine, dtype, known, equal_nan=equal_nan)
+    if isinstance(dtype, RecordKeyType):
+        return RecordEncoder(engine, dtype, known, equal_nan=equal_nan)
     if isinstance(dtype, ColumnKeyType):
         return ColumnEncoder(engine, dtype, known, equal_nan=equal_nan)
     return ValueEncoder(
@@ -95,6 +129,52 @@ def _masked_parts(operand: Operand) -> tuple[Operand, ...]:
     """Return the columns, with the operand's mask on the first, which masks the whole key."""
     first, *others = operand.parts
     return replace(first, mask=operand.mask), *others
+
+
+class RecordEncoder:
+    """Encodes records field by field. Inside them, nulls and NaN are one value.
+
+    If the known operand has a null record that may match, every key gets one more word, which tells
+    it from a record of nulls.
+    """
+
+    def __init__(
+        self, engine: KeyEngine, key_type: RecordKeyType, known: Operand, *, equal_nan: bool
+    ) -> None:
+        self._key_type = key_type
+        self._equal_nan = equal_nan
+        fields, fits = records.split(known, key_type.layout)
+        self._encoders = [
+            key_encoder(engine, dtype, field, equal_nan=True)
+            for dtype, field in zip(key_type.dtypes, fields, strict=True)
+        ]
+        _, may_match = self._find_missing(known)
+        self._has_null_word = may_match is not None and bool(may_match.any())
+        self.known = self._joined([encoder.known for encoder in self._encoders], known, fits)
+
+    def stream(self, operand: Operand) -> Stream:
+        fields, fits = records.split(operand, self._key_type.layout)
+        pairs = zip(self._encoders, fields, strict=True)
+        return self._joined([encoder.stream(field) for encoder, field in pairs], operand, fits)
+
+    def _find_missing(self, operand: Operand) -> tuple[Array, Array]:
+        none_finds_nulls = self._key_type.none_finds_nulls
+        return matchable_missing(
+            operand.flat(), operand, equal_nan=self._equal_nan, none_finds_nulls=none_finds_nulls
+        )
+
+    def _joined(self, streams: list[Stream], operand: Operand, fits: Array) -> Stream:
+        missing, may_match = (
+            None if flags is None else flags.reshape(operand.shape)
+            for flags in self._find_missing(operand)
+        )
+        valid = fits if missing is None else both(fits, ~missing)
+        if self._has_null_word:
+            valid = None if valid is None else either(valid, may_match)
+            is_null = np.zeros(operand.shape, bool) if missing is None else missing
+            streams.append(Stream(NUMPY, is_null.view(np.int8), operand.shape))
+        unmasked = None if operand.mask is None else ~operand.mask
+        return JoinedStream(streams, valid=both(valid, unmasked))
 
 
 class ValueEncoder:

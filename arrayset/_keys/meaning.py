@@ -2,49 +2,23 @@
 
 from __future__ import annotations
 
-import datetime
-import sys
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from .._backends import Backend
 from .._dtypes import Array
-from .._inputs import Coded, Nullable, Operand, Text, Traits
+from .._inputs import Coded, Column, Operand, Traits
 from . import from_objects, objects
 from .encoding import nan_mask
-from .instants import as_moment
+from .frozen import FINAL_TYPES, Freezer
+from .instants import TIME_TYPES, as_moment
 from .masks import either
-
-_TIME_TYPES = (datetime.date, datetime.timedelta, np.datetime64, np.timedelta64)
-
-
-class _NestedNull:
-    """A null or NaN inside a list or record: a value like any other, which sorts last."""
-
-    def __lt__(self, other: Any) -> bool:
-        return False
-
-    def __gt__(self, other: Any) -> bool:
-        return other is not self
-
-
-_NESTED_NULL = _NestedNull()
-
-
-def _null_types() -> set[type]:
-    pandas = sys.modules.get("pandas")  # there is no NA unless pandas has been imported
-    return {type(None)} if pandas is None else {type(None), type(pandas.NA)}
 
 
 def none_mask(x: np.ndarray) -> np.ndarray | None:
     """Flag where a flat object array holds None or pandas' NA. None if nowhere."""
-    types = list(map(type, x.tolist()))
-    null_types = _null_types()
-    if null_types.isdisjoint(types):
-        return None
-    return np.fromiter(map(null_types.__contains__, types), bool, len(types))
+    return objects.none_mask(x.tolist())
 
 
 def missing_mask(b: Backend, x: Array, operand: Operand) -> Array:
@@ -52,7 +26,7 @@ def missing_mask(b: Backend, x: Array, operand: Operand) -> Array:
 
     The result may be None if there are none.
     """
-    if isinstance(x, (Nullable, Text)):
+    if isinstance(x, Column):
         return x.nulls
     if isinstance(x, Coded):
         by_category = missing_mask(b, x.categories, operand)
@@ -90,50 +64,27 @@ def as_read(x: Any, context: Traits) -> np.ndarray:
     nones = none_mask(flat) if "nulls" in context else None
     if nones is not None:
         flat = np.where(nones, np.nan, flat)
+    return without_padding(flat, context).reshape(x.shape)
+
+
+def without_padding(flat: np.ndarray, context: Traits) -> np.ndarray:
+    """Drop the trailing NULs of objects, if the call has NumPy's fixed-width text."""
     for kind in ("S", "U"):
         if kind in context:
             flat = from_objects.without_trailing_nuls(flat, kind)
-    return flat.reshape(x.shape)
+    return flat
 
 
 def as_compared(x: np.ndarray, context: Traits) -> np.ndarray:
     """Replace objects that stay objects by ones that are equal where their meanings are."""
-    values = x.reshape(-1).tolist()
-    if "lists" in context or "records" in context:
-        null_types = _null_types()
-        with objects.limited_depth():
-            values = [
-                _as_tuples(value, null_types) if _is_nested(value) else value for value in values
-            ]
-    elif "times" in context and _has_times(values):
-        values = list(map(as_moment, values))
-    else:
+    is_nested = "lists" in context or "records" in context
+    if not (is_nested or "times" in context):
         return x
+    values = x.reshape(-1).tolist()
+    types = set(map(type, values))
+    if is_nested and not types <= FINAL_TYPES:
+        with objects.limited_depth():
+            values = list(map(Freezer(typed_times=True, maps="maps" in context).frozen, values))
+    if "times" in context and any(issubclass(cls, TIME_TYPES) for cls in types):
+        values = [as_moment(value) if isinstance(value, TIME_TYPES) else value for value in values]
     return objects.from_values(values).reshape(x.shape)
-
-
-def _has_times(values: list[Any]) -> bool:
-    return any(issubclass(cls, _TIME_TYPES) for cls in set(map(type, values)))
-
-
-def _is_nested(value: Any) -> bool:
-    return isinstance(value, (list, tuple, Mapping, np.ndarray))
-
-
-def _as_tuples(value: Any, null_types: set[type]) -> Any:
-    """Return a nested value as nested tuples.
-
-    Lists, tuples and arrays become alike, and the order of a dict's fields does not count.
-    """
-    if type(value) in (int, str):  # the commonest items skip the checks below
-        return value
-    if isinstance(value, np.ndarray):
-        # `tolist` would turn nanoseconds into ints.
-        value = list(value) if value.dtype.kind in "Mm" else value.tolist()
-    if isinstance(value, (list, tuple)):
-        return tuple(_as_tuples(item, null_types) for item in value)
-    if isinstance(value, Mapping):
-        return tuple((key, _as_tuples(value[key], null_types)) for key in sorted(value, key=str))
-    if type(value) in null_types or objects.is_nan(value):
-        return _NESTED_NULL
-    return as_moment(objects.as_python(value))

@@ -85,9 +85,10 @@ def _float_to_float(b: Backend, x: Array, source: Number, target: Number) -> Con
 def _from_complex(b: Backend, x: Array, source: Number, target: Number) -> Converted:
     real = b.xp.real(x)
     imag = b.xp.imag(x)
-    imag_is_nan = b.xp.isnan(imag)  # that makes the whole number NaN
+    imag_is_nan = b.xp.isnan(imag)  # NaN in either part makes the whole number NaN
     y, exact = convert(b, b.xp.where(imag_is_nan, imag, real), source.part, target)
-    return y, both(exact, floats.is_zero(b, imag, source.part) | imag_is_nan)
+    is_real = floats.is_zero(b, imag, source.part) | imag_is_nan | b.xp.isnan(real)
+    return y, both(exact, is_real)
 
 
 def _to_complex(b: Backend, x: Array, source: Number, target: Number) -> Converted:

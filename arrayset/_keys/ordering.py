@@ -10,13 +10,14 @@ import numpy as np
 
 from .._backends import Backend, upper_bound
 from .._dtypes import OBJECT, Array, Number
-from .._inputs import Coded, Nullable, Operand, Packed, Text
-from . import column_text, dictionary, meaning, numpy_text, times
+from .._inputs import Coded, Column, Operand, Packed
+from . import column_text, dictionary, meaning, numpy_text, records, times
+from .column_objects import comparable
+from .columns import is_packed
 from .conversion import convert
 from .encoding import encode_rows, encoder, words_per_value
 from .engine import KeyEngine
 from .matching import common_key_type, key_encoder
-from .nullable import is_packed
 from .parts import JoinedStream, join_words, zeroed_at
 from .stream import Keys, Stream
 
@@ -76,12 +77,12 @@ def _stays_packed(x: Packed) -> bool:
 
     Small integers with nulls are unpacked: they take one word as floats, and two as they are.
     """
-    return isinstance(x, (Coded, Text)) or (isinstance(x, Nullable) and x.dtype == OBJECT)
+    return isinstance(x, Coded) or (isinstance(x, Column) and x.dtype == OBJECT)
 
 
 def _is_costly_to_sort(operand: Operand) -> bool:
     """Whether it is text in a buffer, or has a column that is anything but plain numbers."""
-    if isinstance(operand.array, Text):
+    if isinstance(operand.array, Column) and operand.array.type.kind in ("string", "bytes"):
         return True
     return any(is_packed(part) or not isinstance(part.dtype, Number) for part in operand.parts)
 
@@ -112,12 +113,13 @@ def _order_values(engine: KeyEngine, operand: Operand, *, sorts: bool) -> Orderi
         parts = [ordering(engine, part, equal_nan=True).stream for part in operand.parts]
         return Ordering(JoinedStream(parts))
     if isinstance(x, Coded):
-        return _order_coded(engine, operand, x)
-    if isinstance(x, Nullable):
-        return _order_nullable(engine, operand, x)
-    if isinstance(x, Text):
-        ranks = column_text.ranks(engine, column_text.as_compared(x, operand.context))
-        return Ordering(Stream.of(engine.b, Keys(ranks)))
+        return _order_coded(engine, operand, x, sorts=sorts)
+    layout = records.layout_of(x)
+    if layout is not None:
+        return _order_records(engine, operand, layout, sorts=sorts)
+    if isinstance(x, Column) and x.type.kind not in ("list", "map", "record"):
+        words = _column_words(engine, operand, x, sorts=sorts)
+        return Ordering(Stream.of(engine.b, Keys(_with_nulls_last(engine.b, words, x.nulls))))
     if operand.dtype.kind == "O":
         return _order_objects(engine, operand, sorts=sorts)
     return _order_array(engine, operand, sorts=sorts)
@@ -143,26 +145,30 @@ def _order_array(engine: KeyEngine, operand: Operand, *, sorts: bool) -> Orderin
 def _order_objects(engine: KeyEngine, operand: Operand, *, sorts: bool) -> Ordering:
     """Number all the objects at once, since they are too costly to encode for each pass."""
     x = operand.array
-    if operand.context:
-        x = meaning.as_compared(meaning.as_read(x, operand.context), operand.context)
-    codes = dictionary.number_objects(engine, np.ravel(x), ordered=sorts).codes
+    context = operand.context
+    flat = meaning.without_padding(comparable(x.reshape(-1), context), context)
+    codes = dictionary.number_objects(
+        engine, meaning.as_compared(flat, context), ordered=sorts, none_is_nan="nulls" in context
+    ).codes
     row_axes = x.shape[len(operand.shape) :]
     words = encode_rows(engine.b, np.asarray, codes.reshape(operand.size, *row_axes))
     return Ordering(Stream.of(engine.b, Keys(words)))
 
 
-def _order_coded(engine: KeyEngine, operand: Operand, x: Coded) -> Ordering:
+def _order_coded(engine: KeyEngine, operand: Operand, x: Coded, *, sorts: bool) -> Ordering:
     """Order the categories, and give each element the key of its own."""
     b = engine.b
+    if x.are_distinct and not sorts and operand.context.isdisjoint({"S", "U"}):
+        return Ordering(Stream.of(b, Keys(x.codes)))
     if len(x) < len(x.categories):  # the elements are less work
         elements = replace(operand, array=x.categories[x.codes], mask=None)
-        return Ordering(ordering(engine, elements, equal_nan=True).stream)
+        return Ordering(ordering(engine, elements, equal_nan=True, sorts=sorts).stream)
 
     def stream_by_code(table: Array) -> Stream:
         return Stream(b, x.codes, x.shape, lambda codes: Keys(b.take(table, codes)))
 
     categories = replace(operand, array=x.categories, shape=x.categories.shape, mask=None)
-    words = ordering(engine, categories, equal_nan=True).stream.read().words
+    words = ordering(engine, categories, equal_nan=True, sorts=sorts).stream.read().words
     if words.ndim == 2:
         return Ordering(stream_by_code(words))
 
@@ -176,19 +182,44 @@ def _order_coded(engine: KeyEngine, operand: Operand, x: Coded) -> Ordering:
     return Ordering(stream, lambda sorted_ranks: Coded(order[sorted_ranks], x.categories))
 
 
-def _order_nullable(engine: KeyEngine, operand: Operand, x: Nullable) -> Ordering:
-    """Put the nulls last: as NaT among dates, and otherwise by a leading word that flags them."""
-    b = engine.b
-    values = x.values
-    holds_dates = values.dtype.kind == "M"
-    if holds_dates and x.nulls is not None:
-        values = np.where(x.nulls, np.array("NaT", values.dtype), values)
-    plain = replace(operand, array=values, dtype=b.dtype_of(values))
-    stream = _order_values(engine, plain, sorts=True).stream
-    if holds_dates or x.nulls is None:
-        return Ordering(stream)
-    words = join_words(b, x.nulls.view(np.int8), b.where(~x.nulls, stream.read().words, 0))
-    return Ordering(Stream.of(b, Keys(words)))
+def _order_records(
+    engine: KeyEngine, operand: Operand, layout: records.Layout, *, sorts: bool
+) -> Ordering:
+    """Order by each field in turn, after a word that puts the null records last."""
+    fields = records.split(operand, layout).fields
+    streams = [ordering(engine, field, equal_nan=True, sorts=sorts).stream for field in fields]
+    nulls = operand.array.nulls
+    if nulls is not None:
+        streams.insert(0, Stream.of(engine.b, Keys(nulls.view(np.int8))))
+    return Ordering(JoinedStream(streams))
+
+
+def _column_words(engine: KeyEngine, operand: Operand, x: Column, *, sorts: bool) -> Array:
+    """Return the words of a column's stored values, which are arbitrary at its nulls."""
+    values, kind = x.values, x.type.kind
+    if kind in ("string", "bytes"):
+        return column_text.ranks(engine, column_text.as_compared(values, x.type, operand.context))
+    if kind == "number":
+        plain = replace(operand, array=values, dtype=engine.b.dtype_of(values))
+        return _order_array(engine, plain, sorts=sorts).stream.read().words
+    if values.ndim == 1 or not sorts:
+        return values.view(np.int64)
+    # Words sort as signed, so those that are unsigned have their top bit flipped.
+    if kind == "uuid":
+        return values.byteswap() ^ Number.int64.min
+    words = values[:, ::-1] ^ Number.int64.min
+    words[:, 0] = values[:, -1]
+    return words
+
+
+def _with_nulls_last(b: Backend, words: Array, nulls: Array) -> Array:
+    """Give the nulls the greatest word if no value has it, and else a leading word of their own."""
+    if nulls is None:
+        return words
+    greatest = np.iinfo(words.dtype).max
+    if words.ndim == 1 and words.max(initial=0) < greatest:
+        return b.where(~nulls, words, greatest)
+    return join_words(b, nulls.view(np.int8), zeroed_at(b, words, nulls))
 
 
 def _decoder(engine: KeyEngine, operand: Operand) -> Decoder | None:

@@ -34,22 +34,27 @@ class JoinedStream(Stream):
 
     __slots__ = ("parts",)
 
-    def __init__(self, parts: Sequence[Stream]) -> None:
+    def __init__(self, parts: Sequence[Stream], valid: Array = None) -> None:
         first = parts[0]
-        super().__init__(first.b, first.array, first.shape, _refuse_to_encode)
+        super().__init__(first.b, first.array, first.shape, _refuse_to_encode, valid)
         self.parts = parts
         words_per_block = first.b.block
         words_per_element = sum(words_per_block // part.block_size for part in parts)
         self.block_size = words_per_block // words_per_element or 1
 
     def read(self, block: Block | None = None) -> Keys:
-        return self._joined([part.read(block) for part in self.parts])
+        keys = self._joined([part.read(block) for part in self.parts])
+        if self.valid is None:
+            return keys
+        valid = self.valid if block is None else self.valid[block.where]
+        return Keys(keys.words, both(keys.valid, self.b.reshape(valid, (-1,))))
 
     def pick(self, positions: Array) -> Keys:
         return self._joined([part.pick(positions) for part in self.parts])
 
     def flattened(self) -> Stream:
-        return JoinedStream([part.flattened() for part in self.parts])
+        valid = None if self.valid is None else self.b.reshape(self.valid, (-1,))
+        return JoinedStream([part.flattened() for part in self.parts], valid)
 
     def in_memory_order(self) -> Stream:
         return self

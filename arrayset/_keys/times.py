@@ -50,21 +50,21 @@ def change_unit(x: np.ndarray, target: DType) -> tuple[np.ndarray, np.ndarray | 
     elif (unit in _MONTHS) == (new_unit in _MONTHS):
         length_of = _MONTHS if unit in _MONTHS else _SECONDS
         ratio = Fraction(length_of[unit] * step, length_of[new_unit] * new_step)
-        ticks = _scale(ticks, ratio, exact)
+        ticks = scale(ticks, ratio, exact)
     elif x.dtype.kind == "m":  # a month has no length in days
         exact = ticks == 0
     elif unit in _MONTHS:
-        months = _scale(ticks, Fraction(_MONTHS[unit] * step), exact)
+        months = scale(ticks, Fraction(_MONTHS[unit] * step), exact)
         days = _months_to_days(months, exact)
-        ticks = _scale(days, Fraction(_DAY, _SECONDS[new_unit] * new_step), exact)
+        ticks = scale(days, Fraction(_DAY, _SECONDS[new_unit] * new_step), exact)
     else:
-        days = _scale(ticks, Fraction(_SECONDS[unit] * step, _DAY), exact)
+        days = scale(ticks, Fraction(_SECONDS[unit] * step, _DAY), exact)
         months = _days_to_months(days, exact)
-        ticks = _scale(months, Fraction(1, _MONTHS[new_unit] * new_step), exact)
+        ticks = scale(months, Fraction(1, _MONTHS[new_unit] * new_step), exact)
     return np.where(nat, _NAT, ticks).view(target), exact | nat
 
 
-def _scale(ticks: np.ndarray, ratio: Fraction, exact: np.ndarray) -> Any:
+def scale(ticks: np.ndarray, ratio: Fraction, exact: np.ndarray) -> Any:
     """Multiply by `ratio`, clearing `exact` where the product is no int64."""
     if max(ratio.numerator, ratio.denominator) > Number.int64.max:
         exact &= ticks == 0
@@ -99,6 +99,12 @@ def attoseconds(time: Any) -> int | None:
     if unit in _MONTHS:
         return None if time.dtype.kind == "m" else attoseconds(time.astype("M8[D]"))
     return int(time.view(np.int64)) * step * _ATTOSECONDS[unit]
+
+
+def tick_attoseconds(dtype: DType) -> int:
+    """Return the length of one tick of a dtype whose unit is no month or year."""
+    unit, step = np.datetime_data(dtype)
+    return step * _ATTOSECONDS[unit]
 
 
 def tick_words(x: np.ndarray, *, ordered: bool) -> np.ndarray:

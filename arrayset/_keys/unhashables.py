@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections import UserList
-from collections.abc import Mapping, Set
+from collections.abc import KeysView, Mapping, Set
 from dataclasses import fields, is_dataclass
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from .objects import is_nan
+from .objects import Frozen, is_nan
 
 ABSENT = -1  # the code of a value that is not known
 _FIELD_DEPTH = 8  # a field that nests deeper may lead back to its owner
@@ -65,16 +65,12 @@ class Buckets:
 
 
 def _find(bucket: list[Entry], value: Any) -> int:
-    outcome: Any
     for other, code in bucket:
-        if isinstance(value, np.ndarray) or isinstance(other, np.ndarray):
-            outcome = np.array_equal(value, other)
-        else:
-            outcome = value is other or value == other
-            cls: Any = type(value)
-            if _compared_fields(cls):
-                # From Python 3.13, a dataclass's == returns what its last field's == does.
-                outcome = bool(outcome)
+        outcome = value is other or value == other
+        cls: Any = type(value)
+        if _compared_fields(cls):
+            # From Python 3.13, a dataclass's == returns what its last field's == does.
+            outcome = bool(outcome)
         if outcome is True or outcome is np.True_:  # `==` may give something that is no bool
             return code
     return ABSENT
@@ -83,6 +79,8 @@ def _find(bucket: list[Entry], value: Any) -> int:
 def _summary_without(value: Any, ignored: frozenset[str]) -> tuple[Any, frozenset[str]]:
     """Return the summary, and the fields left out of it: those given, and any that are unsure."""
     cls: Any = type(value)
+    if cls is Frozen or cls is tuple:
+        return _summary_of_items(value, ignored)
     names = _compared_fields(cls)
     if not names:
         return _container_summary(value), ignored
@@ -94,6 +92,16 @@ def _summary_without(value: Any, ignored: frozenset[str]) -> tuple[Any, frozense
             except (TypeError, ValueError):
                 ignored |= {name}
     return tuple(summaries), ignored
+
+
+def _summary_of_items(items: Any, ignored: frozenset[str]) -> tuple[Any, frozenset[str]]:
+    """Do what `_summary_without` does for a tuple, whose dataclasses all ignore the same fields."""
+    while True:
+        summaries = [_summary_without(item, ignored) for item in items]
+        all_ignored = ignored.union(*(more for _, more in summaries))
+        if all_ignored == ignored:
+            return tuple([summary for summary, _ in summaries]), ignored
+        ignored = all_ignored
 
 
 def _field_summary(value: Any, depth_left: int) -> Any:
@@ -164,9 +172,9 @@ def _compared_fields(cls: type[Any]) -> tuple[str, ...]:
 
 
 def hashable_twin(value: Any) -> Any:
-    """Return the frozenset or bytes that a set or bytearray equals; anything else as it is."""
-    if isinstance(value, set):
+    """Return the frozenset or bytes that a set or buffer equals; anything else as it is."""
+    if isinstance(value, (set, KeysView)):
         return frozenset(value)
-    if isinstance(value, bytearray):
+    if isinstance(value, bytearray) or (isinstance(value, memoryview) and value.format == "B"):
         return bytes(value)
     return value

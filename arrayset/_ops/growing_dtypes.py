@@ -11,7 +11,7 @@ import numpy as np
 
 from .._backends import NUMPY
 from .._dtypes import OBJECT, DType, Number, promote
-from .._inputs import Call, Nullable, Operand
+from .._inputs import Call, Column, Operand
 from .._keys import convert, missing_elements
 from .._keys.kinds import kind_of
 from .._keys.meaning import as_read
@@ -25,7 +25,7 @@ def as_stored(operand: Operand, *, equal_nan: bool) -> Operand:
         parts = tuple(as_stored(part, equal_nan=equal_nan) for part in operand.parts)
         return replace(operand, parts=parts)
     x = operand.array
-    if isinstance(x, Nullable) and not x.zoned and x.values.dtype.kind in "biu":
+    if isinstance(x, Column) and x.type.kind == "number":
         # Without `equal_nan` its nulls are never stored; with it, floats would round later IDs.
         values = x.values.astype(object) if equal_nan else x.values
         return replace(operand, array=values, dtype=NUMPY.dtype_of(values), find_result_dtype=None)
@@ -47,7 +47,7 @@ def fitted(call: Call, batch: Operand, like: Operand) -> Operand:
     if batch.dtype.kind == "O" and like.dtype.kind in "biufcMm":
         batch = with_none_as_nan(batch)
     x = batch.array
-    if stores_objects and isinstance(x, Nullable) and not x.box:
+    if stores_objects and isinstance(x, Column) and x.type.kind == "number":
         objects = replace(x, dtype=OBJECT).unpack()  # exact, where a result would have floats
         return replace(batch, array=objects, dtype=OBJECT, find_result_dtype=None)
     if like.dtype.kind in "SU":

@@ -150,7 +150,7 @@ def _test_object(name: Name, value: Any) -> bool:
     if name == "isnan":
         return objects.is_nan(value)
     if not isinstance(value, (numbers.Number, np.bool_)) or isinstance(value, np.timedelta64):
-        is_time = instants.as_time(value, instants.is_aware(value)) is not None
+        is_time = isinstance(value, instants.TIME_TYPES)
         return name == "isfinite" and is_time and not objects.is_nan(value)
     return _test_number(name, value)
 

@@ -12,7 +12,7 @@ import numpy as np
 from .._core import LOCATE, AbsentError, Gather, Match
 from .._dtypes import Array, DType
 from .._engines import engine_for
-from .._inputs import Call, Nullable, Operand, arrays_in, require_order
+from .._inputs import Call, Column, Operand, arrays_in, require_order
 from .._inputs.masked_parts import without_flags
 from .._inputs.units import check_units, units_of
 from .._threads import finishing_first
@@ -124,7 +124,7 @@ def _overlaps_an_input(
     for operand in operands:
         for column in operand.parts or (operand,):
             array = column.array
-            inputs.append(array.values if isinstance(array, Nullable) else array)
+            inputs.append(array.values if isinstance(array, Column) else array)
     memory = call.result_backend.unwrap(out)
     return any(array is out or _share_memory(memory, array) for array in inputs)
 

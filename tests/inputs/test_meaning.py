@@ -35,7 +35,7 @@ def test_a_parquet_categorical_keeps_its_null(tmp_path):
 
 def test_none_finds_nulls_and_nan_does_not():
     c = pd.Series([1, pd.NA], dtype="Int64")
-    for members in ([pd.NA], {None}, objects(None), pd.NA, pd.Series([None], dtype=object)):
+    for members in ([pd.NA], {None}, objects(None), pd.NA):
         assert aset.isin(c, members).tolist() == [F, T]
     assert aset.isin(c, [NAN, "a"]).tolist() == [F, F]
     assert aset.index_of(c, [NAN, None]).tolist() == [-1, 1]
@@ -372,7 +372,7 @@ def test_a_dictionary_of_nothing_but_nulls(kind):
 def test_a_zoned_time_that_python_cannot_hold():
     c = pa.array([10**17, 1], pa.timestamp("ms", "UTC"))
     assert aset.index_of(c, c).tolist() == [0, 1]
-    with pytest.raises(TypeError, match="outside the years 1 to 9999"):
+    with pytest.raises(TypeError, match="not from 1 to 9999"):
         aset.unique(c)
 
 

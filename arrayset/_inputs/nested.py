@@ -1,0 +1,132 @@
+"""The values of columns of lists, maps and records, which hold other columns."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from .._dtypes import OBJECT
+from .column import Column, LogicalType, as_given_to_numpy
+from .packed import Coded, objects
+from .times import as_timestamps, python_where_possible
+
+
+@dataclass(eq=False)
+class Lists:
+    """Stretches of one column of items."""
+
+    items: Any
+    starts: np.ndarray
+    lengths: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def __getitem__(self, where: Any) -> Lists:
+        return Lists(self.items, self.starts[where], self.lengths[where])
+
+    def end_to_end(self) -> tuple[Any, list[slice]]:
+        """Return the items of just these lists, and the slice of them that each list has."""
+        stops = self.lengths.cumsum(dtype=np.int64)
+        shifts = (self.starts - (stops - self.lengths)).repeat(self.lengths.astype(np.intp))
+        items = self.items[np.arange(len(shifts)) + shifts]
+        return items, [slice(*edges) for edges in pairwise([0, *stops.tolist()])]
+
+
+@dataclass(eq=False)
+class Fields:
+    """One column for each field of records. There is at least one."""
+
+    columns: tuple[Any, ...]
+
+    def __len__(self) -> int:
+        return len(self.columns[0])
+
+    def __getitem__(self, where: Any) -> Fields:
+        return Fields(tuple(column[where] for column in self.columns))
+
+
+def record_type(names: tuple[str, ...]) -> LogicalType:
+    return LogicalType("record", partial(_as_dicts, names=names), names=names)
+
+
+def holds_maps(x: Any) -> bool:
+    """Whether it is a column of maps, or has one at any depth."""
+    if isinstance(x, Coded):
+        return holds_maps(x.categories)
+    if not isinstance(x, Column):
+        return False
+    if x.type.kind == "list":
+        return holds_maps(x.values.items)
+    if x.type.kind == "record":
+        return any(map(holds_maps, x.values.columns))
+    return x.type.kind == "map"
+
+
+def _as_items(x: Any) -> np.ndarray:
+    """Return the items of lists. With nulls they are objects and None, so that none is rounded."""
+    if isinstance(x, Coded):
+        return _as_items(x.categories[x.codes])
+    has_nulls = isinstance(x, Column) and x.nulls is not None
+    return np.asarray(x if has_nulls else as_given_to_numpy(x))
+
+
+def _as_values(x: Any) -> list[Any]:
+    """Return the values of a field as Python's own, where those hold them."""
+    items = _as_items(x)
+    return (python_where_possible(items) if items.dtype.kind in "Mm" else items).tolist()
+
+
+def _as_arrays(lists: Lists) -> np.ndarray:
+    items, slices = lists.end_to_end()
+    return objects(map(_as_items(items).__getitem__, slices))
+
+
+def _as_lists_of_pairs(maps: Lists) -> np.ndarray:
+    entries, slices = maps.end_to_end()
+    pairs = list(zip(*map(_as_values, entries.values.columns), strict=True))
+    return objects(map(pairs.__getitem__, slices))
+
+
+def _as_dicts_of_entries(maps: Lists) -> np.ndarray:
+    return objects(map(_as_dict_if_it_holds, _as_lists_of_pairs(maps)))
+
+
+def _as_dict_if_it_holds(pairs: list[tuple[Any, Any]]) -> Any:
+    try:
+        entries = dict(pairs)
+    except TypeError:  # a key cannot be hashed
+        return pairs
+    return entries if len(entries) == len(pairs) else pairs
+
+
+def _as_dicts(fields: Fields, names: tuple[str, ...]) -> np.ndarray:
+    """Where two fields share a name, which no dict can show, a record is a tuple of its pairs."""
+    container: Any = dict if len(set(names)) == len(names) else tuple
+    rows = zip(*map(_as_values, fields.columns), strict=True)
+    return objects(container(zip(names, row, strict=True)) for row in rows)
+
+
+def _as_tuples(fields: Fields) -> np.ndarray:
+    """Return the rows of a MultiIndex, with pandas' times, and NaN for a null."""
+    return objects(zip(*map(_as_labels, fields.columns), strict=True))
+
+
+def _as_labels(level: Any) -> list[Any]:
+    if isinstance(level, Coded):
+        level = level.categories[level.codes]
+    if isinstance(level, Column):
+        return level.filled(level.type.spell, np.nan, OBJECT).tolist()
+    if level.dtype.kind in "Mm":
+        return np.where(np.isnat(level), np.nan, as_timestamps(level)).tolist()
+    return level.tolist()
+
+
+LIST = LogicalType("list", _as_arrays)
+MAP_AS_PAIRS = LogicalType("map", _as_lists_of_pairs)
+MAP_AS_DICT = LogicalType("map", _as_dicts_of_entries)
+TUPLE = LogicalType("record", _as_tuples)

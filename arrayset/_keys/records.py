@@ -1,0 +1,96 @@
+"""Structs and a MultiIndex as their fields, so that their rows need not become objects."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._backends import NUMPY
+from .._dtypes import Array
+from .._inputs import Column, Operand, Traits, as_given_to_numpy, traits_of_column, with_nulls
+from . import objects
+from .columns import is_cheaper_to_pack, is_packed
+from .frozen import container_of
+
+# Inside a record, None is a null and a date is its midnight.
+_INSIDE: Traits = frozenset({"nulls", "times", "records"})
+
+
+class Layout(NamedTuple):
+    """The fields of records, in the order in which they are compared."""
+
+    names: tuple[str, ...] | None  # None for tuples
+    width: int
+
+
+def layout_of(x: Any) -> Layout | None:
+    """Return the layout of a column of records. None for anything else, or if names repeat."""
+    if not isinstance(x, Column) or x.type.kind != "record":
+        return None
+    names = x.type.names
+    if names is None:
+        return Layout(None, len(x.values.columns))
+    return Layout(tuple(sorted(names)), len(names)) if len(set(names)) == len(names) else None
+
+
+def common_layout(preferred: Operand, other: Operand) -> Layout | None:
+    """Return the layout by which two operands are to meet, or None if they meet as objects."""
+    if preferred.untyped or is_cheaper_to_pack(preferred, other):
+        preferred, other = other, preferred
+    layout = layout_of(preferred.array)
+    if layout is None or "maps" in preferred.context:  # where a list of pairs may be a dict
+        return None
+    are_objects = other.dtype.kind == "O" and not is_packed(other) and other.row_shape is None
+    return layout if are_objects or layout_of(other.array) == layout else None
+
+
+class Split(NamedTuple):
+    """Records as one operand for each field. In a null record, every field is null."""
+
+    fields: list[Operand]
+    fits: Array  # False for objects that are no such record; None if all fit
+
+
+def split(operand: Operand, layout: Layout) -> Split:
+    x = operand.array
+    fits = None
+    if isinstance(x, Column):
+        columns = _columns_of(x, layout)
+    else:
+        columns, fits = _columns_of_objects(x, layout)
+    context = _INSIDE | operand.context & {"maps"}
+    fields = [Operand.of(operand.name, NUMPY, c, traits_of_column(c)) for c in columns]
+    for field in fields:
+        field.context = context
+    return Split(fields, fits)
+
+
+def _columns_of(x: Column, layout: Layout) -> list[Any]:
+    columns = x.values.columns
+    if x.type.names is not None and layout.names is not None:
+        columns = [columns[x.type.names.index(name)] for name in layout.names]
+    if x.nulls is not None:
+        columns = [with_nulls(column, x.nulls, None) for column in columns]
+    return list(map(as_given_to_numpy, columns))
+
+
+def _columns_of_objects(x: np.ndarray, layout: Layout) -> tuple[list[np.ndarray], np.ndarray]:
+    rows = [_cells_of(value, layout) for value in x.ravel().tolist()]
+    fits = np.fromiter((row is not None for row in rows), bool, len(rows))
+    columns = [
+        objects.from_values(None if row is None else row[number] for row in rows).reshape(x.shape)
+        for number in range(layout.width)
+    ]
+    return columns, fits.reshape(x.shape)
+
+
+def _cells_of(value: Any, layout: Layout) -> Any:
+    """Return the fields of a tuple or a dict, or None unless it has just those of the layout."""
+    cls: Any = type(value)
+    wanted = "tuple" if layout.names is None else "dict"
+    if container_of(cls) != wanted or len(value) != layout.width:
+        return None
+    if layout.names is None:
+        return value
+    return [value[name] for name in layout.names] if set(value) == set(layout.names) else None
