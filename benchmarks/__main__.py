@@ -22,6 +22,7 @@ SUITES = {
     "unique": ("family", "unique"),
     "family": ("family", "family"),
     "containers": ("containers", "rows"),
+    "column_types": ("column_types", "rows"),
     "jobs": ("jobs", "rows"),
     "jax": ("traced", "rows"),
     "workloads": ("workloads", "rows"),
@@ -35,7 +36,11 @@ SLOW = ("dtypes", "dask", "sweep")
 def render(suite: str, results: list[harness.Result]) -> str:
     if suite in ("dtypes", "first_call", "sweep"):
         return import_module(f"benchmarks.{suite}").summary(results)
-    return harness.grid(results) if suite in ("isin", "sizes") else harness.table(results)
+    return (
+        harness.grid(results)
+        if suite in ("isin", "sizes", "column_types")
+        else harness.table(results)
+    )
 
 
 def main() -> None:
