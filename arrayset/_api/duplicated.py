@@ -46,7 +46,7 @@ def duplicated(
         x: An array of any shape, or plain data other than a set.
         keep: Which occurrence stays unmarked, in flattened order; False marks them all.
         equal_nan: Let NaN repeat NaN.
-        axis: Treat each slice along this axis as one element.
+        axis: Treat each slice along this axis as one element. A frame of several columns needs it.
         batch_dims: Look for repeats within each position of this many leading axes.
 
     Examples:

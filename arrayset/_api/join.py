@@ -44,7 +44,7 @@ def join(
         how: `"left"` adds each unmatched left position, in its place, beside -1. `"outer"` then
             appends the unmatched right ones.
         equal_nan: Let NaN match NaN, and NaT match NaT. By default False, or a lookup's own.
-        axis: Treat each slice along this axis as one element.
+        axis: Treat each slice along this axis as one element. A frame of several columns needs it.
         size: Cut the result to this length, or pad it with -1 on both sides; needed under a tracer.
 
     Returns:
