@@ -6,8 +6,10 @@ nulls and its zone count as they would for the batch itself.
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator, Set
 from dataclasses import replace
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -16,12 +18,14 @@ from .._backends import NUMPY, library_of
 from .._dtypes import OBJECT, Number
 from .._inputs import Call, Columns, Marked, Operand, has_dtype, is_frame, marked, split_columns
 from .._inputs.container_copies import copy_container
-from .._inputs.containers import is_pandas, unlabelled
+from .._inputs.containers import is_pandas, is_polars, unlabelled
 from .._inputs.copies import needs_container
 from .._inputs.packed import objects
 from .._inputs.python_data import is_scalar
+from .._inputs.reading import ReadingHints
 from .._inputs.stored_text import STORAGE
 from .._inputs.units import units_of
+from .._keys.meaning import as_read
 from .results import as_result
 
 _NESTING = (list, tuple, range, Set)
@@ -115,6 +119,10 @@ def with_meaning(data: Any, model: Operand, example: Any) -> Any:
         return Columns(tuple(map(with_meaning, data.arrays, model.parts, examples)))
     if library_of(data) != "numpy":
         return data
+    if ReadingHints.of([model], None, sequences=False).decimal_scale is not None:
+        data = _as_decimal_column(data, example)
+        if not isinstance(data, np.ndarray):
+            return data
     may_have_nulls = data.dtype.kind not in "biuSU"
     if may_have_nulls or model.traits & STORAGE:
         data = marked(data, model.traits)
@@ -123,6 +131,21 @@ def with_meaning(data: Any, model: Operand, example: Any) -> Any:
             data = data.view(Marked)
             data.unit = found.unit
     return data
+
+
+def _as_decimal_column(values: np.ndarray, example: Any) -> Any:
+    """Return decimals in a column, beside which Python's floats are read as decimals too.
+
+    If other objects have been added, no column holds them all, and they stay as they are.
+    """
+    items = [None if value != value else value for value in as_read(values, frozenset({"nulls"}))]
+    present = [item for item in items if item is not None]
+    if not present or not all(type(item) is Decimal and item.is_finite() for item in present):
+        return values
+    if not is_polars(example):
+        return sys.modules["pyarrow"].array(items)
+    scale = max(0, *(-item.as_tuple().exponent for item in present))
+    return type(example)(items, dtype=type(example.dtype)(scale=scale))
 
 
 def unmasked(data: Any) -> Any:

@@ -63,6 +63,7 @@ FAMILIES = {
         "metres": (in_unit("m"), FLOATS),
         "kilometres": (in_unit("km"), FLOATS),
         "decimals": (as_arrow, [*DECIMALS, None]),
+        "polars-decimals": (as_polars, [*DECIMALS, None]),
     },
     "integers": {
         "list": (list, [*INTEGERS, None]),
