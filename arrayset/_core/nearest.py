@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -88,7 +89,7 @@ class NearestMatch(Match):
                     b.xp.where(goes_up, above.rounded, below.rounded),
                     b.xp.where(goes_up, above.rest, below.rest),
                 )
-                valid = both(valid, self._is_close(gap, slots, self.tolerance))
+                valid = both(valid, self._is_close(point, gap, slots, self.tolerance))
         found = b.take(self.members.positions, slots)
         return found if valid is None else or_missing(b, valid, found)
 
@@ -105,14 +106,23 @@ class NearestMatch(Match):
             return ties_go_up | (b.take_or_last(self.members.words, slots) == words)
         return ties_go_up
 
-    def _is_close(self, gap: Point, slots: Array, tolerance: Tolerance) -> Array:
+    def _is_close(self, point: Point, gap: Point, slots: Array, tolerance: Tolerance) -> Array:
         """Between integers `atol` counts exactly; else the gap is rounded, as the bound is."""
         b = self.b
         size = b.xp.abs(gap.rounded)
         bound, bound_rest = distances.as_bound(tolerance.absolute, self.real)
+        bound_may_overflow = tolerance.relative > 0 or bound == math.inf
         if tolerance.relative:
             scale = b.xp.abs(b.take(self.members.points.rounded, slots))
             bound = bound + tolerance.relative * b.where(b.xp.isfinite(scale), scale, 0.0)
+        if bound_may_overflow and tolerance.absolute != math.inf and not self.are_integers:
+            is_finite = b.xp.isfinite(size)
+            if not b.surely_all(is_finite):
+                key = b.take(self.members.points.rounded, slots)
+                if_vast = distances.is_vast_gap_close(
+                    b, point.rounded, key, tolerance.absolute, tolerance.relative, self.real
+                )
+                return b.xp.where(is_finite, size <= bound, if_vast)
         if tolerance.relative or not self.are_integers:
             return size <= bound
         rest = b.xp.where(gap.rounded < 0, -gap.rest, gap.rest)

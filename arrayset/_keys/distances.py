@@ -84,6 +84,20 @@ def distance(b: Backend, upper: Point, lower: Point) -> Point:
     return Point(b.replace(rounded, same_infinity, 0.0), b.replace(rest, same_infinity, 0.0))
 
 
+def is_vast_gap_close(
+    b: Backend, x: Array, key: Array, absolute: float, relative: float, real: Number
+) -> Array:
+    """Test `|x - key| <= absolute + relative * |key|` where the gap is infinite or overflows.
+
+    The bound may overflow too, so both sides are halved. `absolute` is finite.
+    """
+    half_key = key * 0.5
+    half_gap = b.xp.abs(x * 0.5 - half_key)
+    half_absolute, _ = as_bound(absolute // 2, real)
+    half_bound = half_absolute + relative * b.xp.abs(half_key)
+    return b.xp.isfinite(half_gap) & (half_gap <= half_bound)
+
+
 def _two_sum(x: Array, y: Array) -> tuple[Array, Array]:
     """Return the rounded sum and exactly what rounding lost, by Knuth's TwoSum."""
     total = x + y
