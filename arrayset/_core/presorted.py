@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from .._backends import Backend
 from .._dtypes import Array, Number
 from .._inputs import Operand
-from .._keys import Keys, Stream, ValueEncoder, common_key_type
+from .._keys import Keys, Stream, ValueEncoder, common_key_type, is_packed, nan_mask
 from .._plan import Kind, Plan
 from .._plan.presorted import SEARCHED_IN_PLACE, searches_in_place
 from .index import Index
@@ -34,9 +35,30 @@ def keeps_its_order(b: Backend, elements: Operand, members: Operand) -> bool:
     is_plain = members.backend is b and members.mask is None and members.row_shape is None
     if not (is_plain and members.size):
         return False
-    if members.dtype.kind not in "biufMmSU" or "nulls" in members.context:
+    if members.dtype.kind not in "biufMmSU":
         return False
+    if "nulls" in members.context:
+        has_own_type = is_packed(elements) and elements.dtype.kind == "O"
+        if has_own_type or not is_sorted_without_nulls(b, members):
+            return False
+        members = replace(members, context=members.context - {"nulls"})
     return bool(common_key_type(b, members, elements) == members.dtype)  # not times without a unit
+
+
+def is_sorted_without_nulls(b: Backend, operand: Operand) -> bool:
+    """Whether a sorted operand is a plain array of numbers or times, none of which is missing.
+
+    Polars sorts nulls to the front and pandas to the back, so its two ends tell.
+    """
+    kind = operand.dtype.kind
+    if is_packed(operand) or kind not in "biufMm":
+        return False
+    if kind in "biu":
+        return True
+    if not b.reads_are_free:
+        return False
+    is_missing = nan_mask(b, operand.flat()[[0, -1]], operand.dtype)
+    return is_missing is None or b.surely_none(is_missing)
 
 
 def is_one_word(members: Operand) -> bool:

@@ -9,7 +9,13 @@ import numpy as np
 from ..._backends import NUMPY
 from ..._blocks import Block, split
 from ..._core import Engine, Match, MatchRequest, Question
-from ..._core.presorted import is_one_word, keeps_its_order, ordered_keys, search_in_place
+from ..._core.presorted import (
+    is_one_word,
+    is_sorted_without_nulls,
+    keeps_its_order,
+    ordered_keys,
+    search_in_place,
+)
 from ..._core.probes.presorted import Presorted
 from ..._dtypes import Array
 from ..._inputs import Operand
@@ -45,6 +51,8 @@ def merge(
         return None
     can_merge = keeps_its_order(NUMPY, elements, members) and is_one_word(members)
     if not (can_merge and merges(members.size, NUMPY.block)):
+        return None
+    if "nulls" in elements.traits and not is_sorted_without_nulls(NUMPY, elements):
         return None
     return MergedMatch(*ordered_keys(engine, elements, members, request), question)
 
