@@ -38,15 +38,21 @@ def folded_dtype(call: Call, operands: Sequence[Operand]) -> DType:
     """Return the `result_dtype` of several operands, folded from the left."""
     so_far = operands[0]
     for operand in operands[1:-1]:
-        dtype = result_dtype(call, so_far, operand)
-        no_elements = so_far.taken(so_far.backend.arange(0))
-        so_far = replace(as_dtype(call, no_elements, dtype), untyped=False)
+        so_far = empty_result(call, so_far, operand)
     return result_dtype(call, so_far, operands[-1])
+
+
+def empty_result(call: Call, first: Operand, second: Operand) -> Operand:
+    """Return an operand without elements that has the `result_dtype` of two others."""
+    no_elements = first.taken(first.backend.arange(0))
+    return replace(as_dtype(call, no_elements, result_dtype(call, first, second)), untyped=False)
 
 
 def joined(call: Call, operands: Sequence[Operand]) -> Operand:
     """Put flat operands end to end, in a dtype that holds them all."""
     dtype = folded_dtype(call, operands)
+    if len(operands) > 2 and not operands[0].parts:  # the fold has seen only two at a time
+        dtype = objects_if_padded(dtype, [operand for operand in operands if not operand.untyped])
     return concat(call.b, *(as_dtype(call, operand, dtype) for operand in operands))
 
 
@@ -105,11 +111,17 @@ def _promoted(first: Operand, second: Operand) -> DType:
             f"{first.name} has dtype {first.dtype} and {second.name} has dtype {second.dtype}, "
             "and no dtype holds both; cast one of them"
         ) from None
-    if dtype.kind not in "SU" or first is second:
+    return dtype if first is second else objects_if_padded(dtype, typed)
+
+
+def objects_if_padded(dtype: DType, operands: Sequence[Operand]) -> DType:
+    """Return the dtype, or that of objects where one long string would widen all the others.
+
+    Text keeps its fixed width if all operands came as NumPy arrays of it.
+    """
+    if dtype.kind not in "SU" or all(dtype.kind in operand.traits for operand in operands):
         return dtype
-    # One long string must not widen all the others, unless NumPy arrays were asked for.
-    were_fixed_width = all(dtype.kind in operand.traits for operand in typed)
-    return dtype if were_fixed_width or not _is_mostly_padding(dtype, typed) else OBJECT
+    return OBJECT if _is_mostly_padding(dtype, operands) else dtype
 
 
 def _is_mostly_padding(text_dtype: DType, operands: Sequence[Operand]) -> bool:
