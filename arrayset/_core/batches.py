@@ -70,7 +70,7 @@ class BatchedMatch(Match):
         return self.blocks
 
     def find(self, block: Block) -> Array:
-        is_planned = block.start == 0 and not self.is_sharded
+        is_planned = not self.is_sharded and block == self.blocks[0]
         match = self.first_match if is_planned else self._match_block(block)
         found = match.run()
         counts_from_batch = self.one_batch_a_block or isinstance(match, _SideBySide)

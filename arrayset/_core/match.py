@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from .._backends import Backend
-from .._blocks import Block, assemble, split
+from .._blocks import Block, assemble, by_tiles, split
 from .._dtypes import Array, Number
 from .._keys import Stream
+from .._keys.parts import JoinedStream
 from .._plan import Kind, Plan
 
 
@@ -43,6 +44,12 @@ class Question(NamedTuple):
 
 
 LOCATE = Question(positions=True)
+
+
+def blocks_in_any_order(stream: Stream, block_size: int) -> Sequence[Block]:
+    """Return a stream's blocks, or its tiles if it reads from disk."""
+    parts = stream.parts if isinstance(stream, JoinedStream) else [stream]
+    return by_tiles(split(stream.shape, block_size), *(part.array for part in parts))
 
 
 class Match:

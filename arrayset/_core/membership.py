@@ -15,7 +15,7 @@ from .._plan import KINDS, Kind
 from .._plan import membership as plan
 from .batches import BatchedMatch
 from .index import Index
-from .match import Match, MatchRequest, Question
+from .match import Match, MatchRequest, Question, blocks_in_any_order
 from .rows import fold, ranks
 from .sharded import ShardedMatch, is_split
 
@@ -122,7 +122,7 @@ class IndexedMatch(Match):
             in_memory_order = self.elements.in_memory_order()
             self.transposed = self.transposed or in_memory_order is not self.elements
             self.elements = in_memory_order
-        return split(self.elements.shape, block_size)
+        return blocks_in_any_order(self.elements, block_size)
 
     def find(self, block: Block) -> Array:
         return self.index.find(self.elements.read(block))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
-from .._blocks import Block, assemble
+from .._blocks import Block, assemble, by_tiles
 from .._dtypes import Array
 from .match import Match
 
@@ -53,6 +53,7 @@ def gather(
     entry_shape = tuple(request.table.shape[1:])
     blocks = match.start()
     defaults = _as_walked(match, request.default)
+    blocks = by_tiles(blocks, defaults)
 
     def compute(block: Block) -> Array:
         entries, absent = find_entries(match, block, request)

@@ -14,6 +14,7 @@ from .cached import data_of
 from .composite import Columns
 from .operand import Operand
 from .packed import Packed
+from .stored import StoredOut, is_stored_out
 from .units import check_units, units_of
 
 _NEVER_FOREIGN = frozenset({np.ndarray, list, tuple, set, range, int, float, str})
@@ -153,7 +154,9 @@ class Call:
         """
         if out is None:
             return None
-        if library_of(out) != self.result_backend.name or isinstance(out, np.generic):
+        is_on_disk = self.gives_numpy and is_stored_out(out)
+        is_array = library_of(out) == self.result_backend.name and not isinstance(out, np.generic)
+        if not (is_array or is_on_disk):
             raise TypeError(
                 f"out must be a {self.result_backend.name} array, as the result is, "
                 f"got {type(out).__name__}"
@@ -165,6 +168,8 @@ class Call:
         if tuple(out.shape) != tuple(shape):
             raise ValueError(f"out must have shape {tuple(shape)}, got {tuple(out.shape)}")
 
+        if is_on_disk:
+            return None if self.masked or self._may_raise_half_way() else StoredOut(out)
         inputs = self._arrays_not_to_overwrite(out, alike)
         if self.b.detects_overlap:
             return None if any(self.b.may_overlap(out, array) for array in inputs) else out
@@ -196,25 +201,35 @@ class Call:
         """Return the memory of `out` if blocks can be written straight into it, or else None."""
         if not out.flags.writeable:
             raise TypeError("out is read-only; pass a writeable array")
-        if self.masked or type(out) not in (np.ndarray, np.memmap):
+        if self.masked or type(out) not in (np.ndarray, np.memmap) or self._may_raise_half_way():
             return None
-        # Comparing objects may raise half way, and `out` must then be unchanged. Those of a
-        # smaller operand are converted before anything is written.
-        element_count = self.operands[0].size
-        for operand in self.operands:
-            for part in operand.parts or (operand,):
-                if part.dtype.kind in "OV" and operand.size >= element_count:
-                    return None
         for array in inputs:
             if not isinstance(array, Packed) and np.may_share_memory(out, array):
                 return None
         return NUMPY.unwrap(np.asarray(out))
 
+    def _may_raise_half_way(self) -> bool:
+        """Whether objects are compared block by block. If that raises, `out` must be unchanged.
+
+        Those of a smaller operand are converted before anything is written.
+        """
+        element_count = self.operands[0].size
+        for operand in self.operands:
+            for part in operand.parts or (operand,):
+                if part.dtype.kind in "OV" and operand.size >= element_count:
+                    return True
+        return False
+
     def deliver(self, answers: Array, operand: Operand, out: Any) -> Array:
         """Return an answer per element of `operand`, in `out` if there is one."""
+        if out is not None and isinstance(answers, StoredOut):  # they have been written already
+            return out
         result = self.remask(self.result_backend.wrap(answers), operand)
         if out is None:
             return result
+        if is_stored_out(out):
+            StoredOut(out).write((), np.asarray(result))
+            return out
         is_written = self.result_backend is NUMPY and np.may_share_memory(answers, out)
         if not is_written:
             self.result_backend.write(out, result)

@@ -1,19 +1,17 @@
-"""Arrays on disk, such as HDF5's and Zarr's, read a block at a time."""
+"""Arrays on disk, such as HDF5's and Zarr's, read and written a tile at a time."""
 
 from __future__ import annotations
 
 import math
 import threading
-from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
 
+from .._blocks import IndexInTile, OnDisk
 from .packed import Packed
 
 _SMALL = 1 << 17  # elements that are simply read
-_LEAST_SLAB_BYTES = 1 << 22  # the least that is read at once
-_MOST_SLAB_BYTES = 1 << 25  # the most that is kept of one read
 
 
 def is_stored(data: Any) -> bool:
@@ -24,27 +22,31 @@ def is_stored(data: Any) -> bool:
     sliceable = hasattr(type(data), "__getitem__") and hasattr(data, "shape")
     if not sliceable or math.prod(data.shape) <= _SMALL:
         return False
-    sample = data[(slice(1),) * len(data.shape)]  # a reader may mask or scale what it returns
+    # A reader may mask or scale what it returns. An empty slice shows that, and decodes no chunk.
+    sample = data[(slice(0, 0),) * len(data.shape)]
     return type(sample) is np.ndarray and sample.dtype == dtype
 
 
-class Stored(Packed):
-    """An array on disk. An index that ends in `...` reads one block, and any other reads it all.
+def is_stored_out(out: Any) -> bool:
+    """Whether `out` is a chunked array that takes assignments and computes nothing by itself."""
+    kind = type(out)
+    if hasattr(kind, "__array_ufunc__") or not hasattr(kind, "__setitem__"):
+        return False
+    return hasattr(out, "chunks") and isinstance(getattr(out, "dtype", None), np.dtype)
 
-    A compressed chunk is decoded whole, so blocks are cut from slabs: runs of rows that are made
-    of whole chunks. The last two slabs are kept.
-    """
+
+class Stored(Packed, OnDisk):
+    """An array on disk. The index of a block in a tile reads that tile; any other reads it all."""
 
     def __init__(self, source: Any) -> None:
         self.dtype = source.dtype
         self._source = source
         self._shape = tuple(source.shape)
+        self.chunk_shape = _chunk_shape(getattr(source, "chunks", None), self._shape)
         self.strides = (0,) * len(self._shape)
         self._lock = threading.Lock()  # few readers are safe in threads
         self._whole: np.ndarray | None = None
-        self._slab_rows = _rows_per_slab(source)
-        # The cache must not refer to `self`, or the slabs would outlive the call in a cycle.
-        self._slab = lru_cache(maxsize=2)(partial(_read_slab, source, self._slab_rows))
+        self._tiles: dict[tuple[tuple[int, int], ...], np.ndarray] = {}  # only the last one read
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -54,50 +56,54 @@ class Stored(Packed):
         return self._shape[0]
 
     def __getitem__(self, where: Any) -> np.ndarray:
-        is_block = isinstance(where, tuple) and len(where) > 1 and where[-1] is ...
-        if self._whole is not None or not is_block:
+        if self._whole is not None or not isinstance(where, IndexInTile):
             return self.unpack()[where]
-        rows, *within_row = where[:-1]
-        if not self._slab_rows:
-            with self._lock:
-                return _unmasked(self._source[(rows, *within_row) if within_row else rows])
-        if isinstance(rows, slice):
-            return self._rows_from_slabs(rows)
-        slab_number, row = divmod(rows, self._slab_rows)
+        bounds = tuple((span.start, span.stop) for span in where.tile)
         with self._lock:
-            return self._slab(slab_number)[(row, *within_row)]
-
-    def _rows_from_slabs(self, rows: slice) -> np.ndarray:
-        start, stop, _ = rows.indices(len(self))
-        height = self._slab_rows
-        parts = []
-        with self._lock:
-            for slab_start in range(start - start % height, stop, height):
-                slab = self._slab(slab_start // height)
-                parts.append(slab[max(start - slab_start, 0) : stop - slab_start])
-        return parts[0] if len(parts) == 1 else np.concatenate(parts)
+            if bounds not in self._tiles:
+                self._tiles.clear()
+                self._tiles[bounds] = _unmasked(self._source[where.tile])
+            return self._tiles[bounds][where.within_tile]
 
     def unpack(self) -> np.ndarray:
         with self._lock:
             if self._whole is None:
+                self._tiles.clear()
                 self._whole = _unmasked(self._source[:])
             return self._whole
 
 
-def _rows_per_slab(source: Any) -> int:
-    """Return the height of a slab, or 0 if the source has no chunks or they are too large."""
-    chunks = getattr(source, "chunks", None)
-    if not isinstance(chunks, tuple) or not isinstance(chunks[0], int):
-        return 0
-    chunk_rows = chunks[0]
-    layer_bytes = chunk_rows * math.prod(source.shape[1:]) * source.dtype.itemsize
-    if not 0 < layer_bytes <= _MOST_SLAB_BYTES:
-        return 0
-    return chunk_rows * math.ceil(_LEAST_SLAB_BYTES / layer_bytes)
+class StoredOut(OnDisk):
+    """An array on disk that a result is written to, with its axes in any order."""
+
+    def __init__(self, target: Any, axes: tuple[int, ...] | None = None) -> None:
+        shape = tuple(target.shape)
+        self._target = target
+        self._axes = tuple(range(len(shape))) if axes is None else axes  # the target's, in order
+        self.dtype = target.dtype
+        self.ndim = len(shape)
+        # Zarr may keep many chunks in one shard, which is written as a whole.
+        unit = _chunk_shape(getattr(target, "shards", None) or target.chunks, shape)
+        self.chunk_shape = tuple(unit[axis] for axis in self._axes)
+
+    def transpose(self, axes: tuple[int, ...]) -> StoredOut:
+        return StoredOut(self._target, tuple(self._axes[axis] for axis in axes))
+
+    @property
+    def T(self) -> StoredOut:
+        return StoredOut(self._target, self._axes[::-1])
+
+    def write(self, tile: tuple[slice, ...], values: np.ndarray) -> None:
+        spans = dict(zip(self._axes, tile, strict=False))
+        where = tuple(spans.get(axis, slice(None)) for axis in range(self.ndim))
+        if values.size:
+            self._target[where] = values.transpose(np.argsort(self._axes))
 
 
-def _read_slab(source: Any, height: int, number: int) -> np.ndarray:
-    return _unmasked(source[number * height : (number + 1) * height])
+def _chunk_shape(chunks: Any, shape: tuple[int, ...]) -> tuple[int, ...]:
+    """Return the shape of a chunk. Where there are no regular chunks, any box is as good."""
+    is_regular = isinstance(chunks, tuple) and all(isinstance(length, int) for length in chunks)
+    return chunks if is_regular and len(chunks) == len(shape) else (1,) * len(shape)
 
 
 def _unmasked(values: Any) -> np.ndarray:

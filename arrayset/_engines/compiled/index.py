@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..._backends import NUMPY
-from ..._blocks import Block
+from ..._blocks import Block, OnDisk, each_block
 from ..._core.membership import IndexedMatch
 from ..._core.probes.common import Probe, position_dtype
 from ..._dtypes import Array
@@ -92,6 +92,8 @@ class CompiledMatch(IndexedMatch):
         return plan.block_read_in_place(stream.size, stream.block_size, available_threads())
 
     def _answer_blocks(self, blocks: Sequence[Block], out: Array) -> Array:
+        if isinstance(out, OnDisk):
+            return super()._answer_blocks(blocks, out)
         question = self.question
         result = NUMPY.empty(self.elements.shape, question.dtype(NUMPY)) if out is None else out
 
@@ -107,5 +109,5 @@ class CompiledMatch(IndexedMatch):
             elif question.missing != -1:
                 np.copyto(answers, question.missing, where=answers < 0)
 
-        NUMPY.each(fill, blocks)
+        each_block(NUMPY, fill, blocks)
         return result

@@ -8,8 +8,8 @@ from collections.abc import Callable
 import numpy as np
 
 from ..._backends import NUMPY
-from ..._blocks import Block, split
-from ..._dtypes import Array
+from ..._blocks import Block, OnDisk, assemble, by_tiles, split
+from ..._dtypes import Array, Number
 from ..._plan.host import predicate_block
 from .subsets import any_block
 
@@ -23,6 +23,9 @@ def test_each(test: Callable[[Array], Array], x: Array, out: Array) -> Array:
 
 
 def _fill(test: Callable[[Array], Array], x: Array, out: Array) -> Array:
+    if isinstance(x, OnDisk) or isinstance(out, OnDisk):
+        tiles = by_tiles(split(x.shape, predicate_block(NUMPY.block)), x)
+        return assemble(NUMPY, lambda block: test(x[block.where]), tiles, x.shape, Number.bool, out)
     flags = np.empty(x.shape, bool) if out is None else out
     # A ufunc can write in place, which saves a copy. But NumPy's isnan, isinf and isfinite write
     # wrong values to a strided output.
@@ -48,4 +51,4 @@ def test_any(test: Callable[[Array], Array], x: Array, mask: Array) -> Array:
         flags = test(x[block.where] if len(blocks) > 1 else x)
         return flags if mask is None else flags & ~mask[block.where]
 
-    return any_block(flags_of, blocks)
+    return any_block(flags_of, by_tiles(blocks, x))

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from ..._backends import NUMPY
-from ..._blocks import Block
+from ..._blocks import Block, each_block
 from ..._core import Match
 from ..._dtypes import Array
 
@@ -28,7 +28,7 @@ def any_block(flags_of: Callable[[Block], Array], blocks: Sequence[Block]) -> Ar
             raise _DecidedError
 
     try:
-        NUMPY.each(visit, blocks)
+        each_block(NUMPY, visit, blocks)
     except _DecidedError:
         return np.array(True)
     return np.array(False)

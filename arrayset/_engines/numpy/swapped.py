@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..._backends import NUMPY
-from ..._blocks import Block
+from ..._blocks import Block, each_block, flat_positions
 from ..._core import Match, Question
+from ..._core.match import blocks_in_any_order
 from ..._core.probes.common import or_missing
 from ..._dtypes import Array
 from ..._keys import Keys, Stream, both
@@ -75,8 +76,9 @@ class SwappedMatch(Match):
                 hit_slots = slots.find(Keys(NUMPY.take(keys.words, hits))).astype(
                     np.intp, copy=False
                 )
+                positions = flat_positions(block, hits, members.shape)
                 with lock:
-                    np.minimum.at(first, hit_slots, hits + block.start)
+                    np.minimum.at(first, hit_slots, positions)
 
-        NUMPY.each(visit, members.blocks())
+        each_block(NUMPY, visit, blocks_in_any_order(members, members.block_size))
         return NUMPY.take(first, slots.find(self.keys))
