@@ -82,6 +82,10 @@ class Backend:
         if values is not out:
             out[...] = values
 
+    def tracks_gradient(self, data: Any) -> bool:
+        """Whether a user's data may carry a gradient that `unwrap` would cut off."""
+        return False
+
     def may_overlap(self, first: Array, second: Array) -> bool:
         """Whether writing to one array could change the other."""
         raise NotImplementedError

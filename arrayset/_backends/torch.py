@@ -50,6 +50,13 @@ class TorchBackend(ScatterBackend):
             raise TypeError(f"got a tensor of layout {array.layout}; call .to_dense() first")
         return array.detach().resolve_conj().resolve_neg()
 
+    def tracks_gradient(self, data: Any) -> bool:
+        if not isinstance(data, torch.Tensor):
+            return False
+        if self.traced:  # a tensor inside vmap or jvp does not show whether it has one
+            return data.is_floating_point() or data.is_complex()
+        return data.requires_grad and torch.is_grad_enabled()
+
     def from_host(self, array: np.ndarray) -> Array:
         if array.dtype == BFLOAT16:
             return self.from_host(array.view(np.int16)).view(torch.bfloat16)

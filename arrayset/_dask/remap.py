@@ -11,9 +11,10 @@ import numpy as np
 from array_api_compat import array_namespace
 
 from .. import _ops
-from .._dtypes import Array
+from .._dtypes import OBJECT, Array
 from .._inputs import Call, require_order
 from .._ops import NO_DEFAULT, FixedStore, RemapRequest
+from .._ops.remap_values import as_one_object, is_one_object
 from . import pieces
 from .graph import All, Chunks, as_array, each
 from .operands import as_dask, from_plain, lazily, merged_along, refuse_out, with_chunks
@@ -27,6 +28,7 @@ class _Table(NamedTuple):
     example_keys: Any
     example_values: Any
     entry_shape: tuple[int, ...]
+    holds_objects: bool
 
 
 def remap(
@@ -43,20 +45,25 @@ def remap(
     elements, shared = share({"x": x, "keys": keys}, request.axis, in_flat_order={"keys"})
     in_task = replace(request, axis=shared.axis)
     if as_dask(keys) is None and as_dask(values) is None:
-        entry_shape = ask(_ops.remap, in_task, elements.empty, keys, values).shape[1:]
-        table = _Table(values, keys, values, entry_shape)
+        no_entries = ask(_ops.remap, replace(in_task, dtype=None), elements.empty, keys, values)
+        table = _Table(values, keys, values, no_entries.shape[1:], no_entries.dtype == OBJECT)
     else:
         table = _lazy_table(keys, values, shared, request.axis)
 
     entry_chunks = tuple((length,) for length in table.entry_shape)
     chunks = elements.task_chunks + entry_chunks
+    shape = tuple(map(sum, chunks))
+    if table.holds_objects and not table.entry_shape and is_one_object(default, shape):
+        default = as_one_object(default)
     example_default = default
     if as_dask(default) is not None or _rank(default) > len(table.entry_shape):
         default = _aligned(default, elements.array, chunks)
         example_default = _without_entries(default, table.entry_shape)
     examples = (table.example_keys, table.example_values, example_default)
     meta = ask(_ops.remap, in_task, elements.empty, *examples)
-    answers = each(_remap, in_task, elements.array, shared.stage, table.values, default, meta.dtype)
+    # No chunk may choose a dtype of its own by the values that it happens to hold.
+    in_task = replace(in_task, dtype=meta.dtype)
+    answers = each(_remap, in_task, elements.array, shared.stage, table.values, default)
     return with_chunks(as_array(answers, chunks, meta), elements.result_chunks + entry_chunks)
 
 
@@ -70,15 +77,23 @@ def _lazy_table(keys: Any, values: Any, shared: SharedSet, axis: int | None) -> 
     else:
         key_shape = lazy_keys.shape
         example_keys = shared.example
+    holds_objects = array.dtype == OBJECT
+    if not array.ndim:  # a scalar serves every key
+        if as_dask(values) is None:
+            return _Table(values, example_keys, values, (), holds_objects)
+        return _Table(array, example_keys, _without_entries(array, ()), (), holds_objects)
     is_shaped_like_keys = axis is None and array.shape[: len(key_shape)] == key_shape
     entry_shape = array.shape[len(key_shape) :] if is_shaped_like_keys else array.shape[1:]
     in_flat_order = merged_along("values", array, range(1, array.ndim))
     stage = each(_as_table, All(in_flat_order), entry_shape)
-    return _Table(stage, example_keys, _without_entries(array, entry_shape), entry_shape)
+    example_values = _without_entries(array, entry_shape)
+    return _Table(stage, example_keys, example_values, entry_shape, holds_objects)
 
 
 def _rank(default: Any) -> int:
-    return len(np.shape(default) if isinstance(default, list) else getattr(default, "shape", ()))
+    if isinstance(default, (list, tuple, range)):
+        return np.ndim(default)
+    return len(getattr(default, "shape", ()))
 
 
 def _without_entries(array: da.Array, entry_shape: tuple[int, ...]) -> Array:
@@ -107,11 +122,6 @@ def _aligned(default: Any, elements: da.Array, chunks: Chunks) -> da.Array:
 
 
 def _remap(
-    request: RemapRequest, chunk: Array, keys: FixedStore, values: Any, default: Any, dtype: Any
+    request: RemapRequest, chunk: Array, keys: FixedStore, values: Any, default: Any
 ) -> Array:
-    result = ask(_ops.remap, request, chunk, keys, values, default)
-    if result.dtype != dtype:
-        raise ValueError(
-            f"the result's dtype {dtype} cannot hold values and default exactly; cast them to one"
-        )
-    return result
+    return ask(_ops.remap, request, chunk, keys, values, default)

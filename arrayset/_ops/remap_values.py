@@ -4,16 +4,19 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from .._backends import NUMPY, Backend
-from .._blocks import split
-from .._dtypes import Array, DType, Number, promote
+from .._blocks import OnDisk, by_tiles, groups_of, split
+from .._dtypes import OBJECT, Array, DType, Number, promote
 from .._inputs import Call, Operand, has_dtype
 from .._keys import convert
-from .promotion import holds, unpacked
+from .._keys.kinds import kind_of
+from .._keys.numpy_text import has_missing_value
+from .promotion import holds, objects_if_padded, unpacked
 
 # What a dtype may widen to, in order. 16-bit floats would surprise, and only NumPy has longdouble.
 _BY_WIDTH = (
@@ -23,11 +26,33 @@ _BY_WIDTH = (
 )
 
 
-def read_values(call: Call, values: Any, members: Operand) -> Operand:
-    """Read the values, with one entry for each key along the first axis."""
-    operand = _read_plain(call, "values", values)
+def read_dtype(call: Call, given: Any) -> DType:
+    """Return the dtype that `dtype=` names, in NumPy's way or in that of the result's library."""
+    library = call.result_backend
+    try:
+        in_numpy = np.dtype(given)
+    except TypeError:  # the libraries print their own as "torch.float32" is printed
+        dtype: DType = Number.__members__.get(str(given).rpartition(".")[2])
+    else:
+        is_unsized_text = in_numpy.kind in "SU" and not in_numpy.itemsize
+        dtype = in_numpy if is_unsized_text else NUMPY.dtype_of(NUMPY.unwrap(np.empty(0, in_numpy)))
+    if dtype is None or not library.has(dtype):
+        raise TypeError(f"dtype must be one that {library.name} has, got {given!r}")
+    return dtype
+
+
+def read_values(call: Call, values: Any, members: Operand, dtype: DType | None) -> Operand:
+    """Read the values, with one entry for each key along the first axis.
+
+    Python's floats among them are rounded to `dtype`, if the caller has fixed one.
+    """
+    operand = unpacked(_read_rounded(call, "values", values, dtype))
     if operand.mask is not None:
         raise TypeError("values has masked entries; pass values.filled(...)")
+    b = operand.backend
+    if not operand.shape:  # a scalar serves every key
+        shape: tuple[int, ...] = (members.size,)
+        return replace(operand, array=b.xp.broadcast_to(operand.array, shape), shape=shape)
     key_axes = len(members.shape)
     if operand.shape[:key_axes] == members.shape:
         entry_shape = operand.shape[key_axes:]
@@ -35,23 +60,23 @@ def read_values(call: Call, values: Any, members: Operand) -> Operand:
         entry_shape = operand.shape[1:]
     else:
         raise ValueError(
-            f"values must have an entry for each of the keys, of shape {members.shape}, "
-            f"got shape {operand.shape}"
+            f"values must be a scalar or have an entry for each of the keys, of shape "
+            f"{members.shape}, got shape {operand.shape}"
         )
     shape = (members.size, *entry_shape)
-    return replace(operand, array=operand.backend.reshape(operand.array, shape), shape=shape)
+    return replace(operand, array=b.reshape(operand.array, shape), shape=shape)
 
 
-def read_default(call: Call, default: Any, values: Operand, shape: tuple[int, ...]) -> Operand:
+def read_default(
+    call: Call, default: Any, values: Operand, shape: tuple[int, ...], dtype: DType | None
+) -> Operand:
     """Read the default, which is a scalar, one entry, or an array of the result's `shape`."""
-    if default is None or _is_one_object(default, values, shape):
-        return Operand.of("default", NUMPY, np.fromiter([default], dtype=object).reshape(()))
-    # A single float is rounded as it would be in a comparison, unless nothing would be left of it.
-    are_floats = values.dtype.kind in "fc" and not values.untyped
-    is_rounded = are_floats and type(default) in (float, complex)
-    operand = _read_plain(call, "default", default, values.dtype.part if is_rounded else None)
-    if is_rounded and not operand.array:
-        operand = _read_plain(call, "default", default)
+    are_objects = values.dtype.kind == "O" and not values.shape[1:]
+    if default is None or (are_objects and is_one_object(default, shape)):
+        return Operand.of("default", NUMPY, as_one_object(default))
+    if dtype is None and type(default) in (float, complex) and not values.untyped:
+        dtype = values.dtype  # a single float is rounded as it would be in a comparison
+    operand = _read_rounded(call, "default", default, dtype)
     if operand.shape not in ((), values.shape[1:], shape):
         raise ValueError(
             f"default must be a scalar or have the result's shape {shape}, "
@@ -60,11 +85,27 @@ def read_default(call: Call, default: Any, values: Operand, shape: tuple[int, ..
     return operand
 
 
-def _is_one_object(default: Any, values: Operand, shape: tuple[int, ...]) -> bool:
-    """Whether the default is one object like the values, even if it is a container."""
-    if isinstance(default, (list, tuple)) and shape and len(default) == shape[0]:
+def is_one_object(default: Any, shape: tuple[Any, ...]) -> bool:
+    """Whether a default beside objects is one like them, even if it is a container."""
+    if isinstance(default, list) and shape and len(default) == shape[0]:
         return False  # it has an entry for each element, as `default=x` has for a list
-    return values.dtype.kind == "O" and not has_dtype(default) and not values.shape[1:]
+    return not has_dtype(default)
+
+
+def as_one_object(value: Any) -> np.ndarray:
+    """Return a 0-d array of objects. `np.array` would take a container apart."""
+    return np.fromiter([value], dtype=object).reshape(())
+
+
+def _read_rounded(call: Call, name: str, data: Any, dtype: DType | None) -> Operand:
+    """Read data with Python's floats rounded to `dtype`, unless nothing would be left of one."""
+    if dtype is None or dtype.kind not in "fc" or has_dtype(data):
+        return _read_plain(call, name, data)
+    rounded = _read_plain(call, name, data, dtype.part)
+    if rounded.backend is not NUMPY or rounded.dtype.kind not in "fc" or rounded.array.all():
+        return rounded
+    exact = _read_plain(call, name, data)
+    return rounded if np.count_nonzero(rounded.array) == np.count_nonzero(exact.array) else exact
 
 
 def _read_plain(call: Call, name: str, data: Any, precision: Number | None = None) -> Operand:
@@ -73,7 +114,7 @@ def _read_plain(call: Call, name: str, data: Any, precision: Number | None = Non
     operand = call.read_alone(name, data, precision)
     if operand.parts:
         raise TypeError(f"{name} must be one array; remap each of its columns by itself")
-    return unpacked(operand)
+    return operand if isinstance(operand.array, OnDisk) else unpacked(operand)
 
 
 @dataclass(slots=True)
@@ -106,29 +147,74 @@ class Replacements:
             candidates = _number_candidates(call, operands, elementwise=elementwise)
         else:
             candidates = _other_candidates(operands, elementwise=elementwise)
-        for dtype in candidates:
-            if call.result_backend.has(dtype) and all(_fits(o, dtype) for o in operands):
-                return dtype
-        named = " and ".join(f"{operand.name} ({operand.dtype})" for operand in operands)
-        raise ValueError(
-            f"no {call.result_backend.name} dtype is sure to hold {named}; "
-            "cast them to one that the library has"
-        )
+        dtype = _first_that_fits(call, candidates, operands)
+        if dtype is None:
+            named = " and ".join(f"{operand.name} ({operand.dtype})" for operand in operands)
+            raise ValueError(
+                f"no {call.result_backend.name} dtype is sure to hold {named}; "
+                "cast them to one that the library has"
+            )
+        return dtype
 
-    def check_out_dtype(self, dtype: DType) -> None:
+    def completed(self, dtype: DType) -> DType:
+        """Give text without a width, or times without a unit, those that the operands need."""
+        is_unsized = dtype.kind in "SU" and not dtype.itemsize
+        is_unitless = dtype.kind in "Mm" and np.datetime_data(dtype)[0] == "generic"
+        if not (is_unsized or is_unitless):
+            return dtype
+        for operand in self.operands:
+            own = operand.dtype
+            if own.kind in "OT" and is_unsized:
+                own = np.array(operand.array.tolist(), dtype).dtype
+            if own.kind == dtype.kind:
+                dtype = promote(dtype, own)
+        return dtype
+
+    def check_dtype(self, dtype: DType, remedy: str) -> None:
+        """Raise unless a dtype that the caller has fixed holds the values and the default."""
         for operand in self.operands:
             if not _fits(operand, dtype):
                 raise ValueError(
-                    f"out has dtype {dtype}, which cannot hold {operand.name} ({operand.dtype}) "
-                    "exactly; pass a wider out, or none"
+                    f"the result's dtype {dtype} cannot hold {operand.name} ({operand.dtype}) "
+                    f"exactly; {remedy}"
                 )
+
+    def dtype_with_nulls(self, call: Call) -> DType:
+        """Return the dtype of the values with nulls among them, as a column's would have."""
+        dtype = self.values.dtype
+        candidates = [dtype, OBJECT]
+        if dtype.kind in "iuf":
+            candidates = [dtype, Number.float64, Number.float32, OBJECT]
+        elif dtype.kind == "c":
+            candidates = [dtype, Number.complex64]
+        for candidate in filter(_has_null, candidates):
+            if call.result_backend.has(candidate) and _fits(self.values, candidate):
+                return candidate
+        raise ValueError(
+            f"x has nulls, and no {call.result_backend.name} dtype holds both them and values "
+            f"({dtype}); pass default="
+        )
+
+    def with_null_default(self, dtype: DType) -> Replacements:
+        """Return the same values, with the null of `dtype` for the elements that have no key."""
+        if not _has_null(dtype):
+            raise ValueError(
+                f"x has nulls, which the result's dtype {dtype} cannot hold; pass default="
+            )
+        if dtype.kind in "Mm":
+            null = np.array("NaT", dtype)
+        elif dtype.kind == "O":
+            null = as_one_object(None)
+        else:
+            null = np.array(np.nan)
+        return Replacements(self.values, Operand.of("default", NUMPY, null))
 
     def table(self, b: Backend, dtype: DType) -> Array:
         """Return the values, and a last entry for the elements that have no key."""
         last = b.full((1, *self.entry_shape), 0, dtype)
         if self.default is not None and not self.default_is_elementwise:
-            last = b.xp.broadcast_to(_converted(b, self.default, dtype), last.shape)
-        return b.xp.concat([_converted(b, self.values, dtype), last])
+            last = b.xp.broadcast_to(converted(b, self.default, dtype), last.shape)
+        return b.xp.concat([converted(b, self.values, dtype), last])
 
     def elementwise_default(self, b: Backend, dtype: DType) -> Array:
         """Return the default if each element has its own, and else None."""
@@ -138,12 +224,44 @@ class Replacements:
         are_integers = default.dtype.kind in "iu" and dtype.kind in "iu"
         if are_integers and holds(dtype, default.dtype) and default.backend is b:
             return default.array  # it is cast block by block
-        return _converted(b, default, dtype)
+        if isinstance(default.array, OnDisk) and dtype == default.dtype and default.backend is b:
+            return default.array
+        return converted(b, default, dtype)
 
 
-def _converted(b: Backend, operand: Operand, dtype: DType) -> Array:
-    array, _ = convert(operand.backend, operand.array, operand.dtype, dtype)
+def converted(b: Backend, operand: Operand, dtype: DType) -> Array:
+    """Return an operand's array on the backend `b`, in a dtype that is known to hold it."""
+    array, source = operand.array, operand.dtype
+    if operand.backend.traced and source is Number.bfloat16 and dtype is not source:
+        array = operand.backend.cast(array, Number.float32)  # a gradient cannot follow its bits
+        source = Number.float32
+    array, _ = convert(operand.backend, array, source, dtype)
     return b.receive(array, operand.backend)
+
+
+def _has_null(dtype: DType) -> bool:
+    return dtype.kind in "fcMmO" or (dtype.kind == "T" and has_missing_value(dtype))
+
+
+def _first_that_fits(call: Call, candidates: list[DType], operands: list[Operand]) -> DType | None:
+    """Return the first dtype that holds the operands.
+
+    If the library lacks it, only another of its family may stand in: integers stay integers, and
+    floats stay floats.
+    """
+    family = None
+    for dtype in candidates:
+        if family not in (None, _family_of(dtype)):
+            continue
+        if all(_fits(operand, dtype) for operand in operands):
+            if call.result_backend.has(dtype):
+                return dtype
+            family = _family_of(dtype)
+    return None
+
+
+def _family_of(dtype: DType) -> str:
+    return "i" if dtype.kind in "biu" else str(dtype.kind)
 
 
 def _number_candidates(call: Call, operands: list[Operand], *, elementwise: bool) -> list[DType]:
@@ -176,9 +294,13 @@ def _other_candidates(operands: list[Operand], *, elementwise: bool) -> list[DTy
     kinds = {first.kind, last.kind}
     if len(kinds) == 1 or kinds == {"U", "T"} or "O" in kinds:
         with suppress(TypeError, OverflowError):  # no unit holds both
-            promoted = promote(first, last)
+            promoted = objects_if_padded(promote(first, last), operands)
             return [promoted, first] if elementwise else [first, promoted]
-    return [first]
+        return [first]
+    if None in map(kind_of, operands):  # records, or an empty list
+        return [first]
+    # They are of two kinds. Only the missing value of a StringDType can stand for another's NaN.
+    return [first, OBJECT] if first.kind == "T" else [OBJECT]
 
 
 def _fits(operand: Operand, dtype: DType) -> bool:
@@ -186,10 +308,15 @@ def _fits(operand: Operand, dtype: DType) -> bool:
     b = operand.backend
     if holds(dtype, operand.dtype):
         return True
-    if b.traced:
+    if dtype.kind == "O":
+        return True
+    if b.traced or not b.has(dtype):
         return False
-    for block in split(operand.shape, b.block):
+    blocks = by_tiles(split(operand.shape, b.block), operand.array)
+    for block in chain.from_iterable(groups_of(blocks)):
         _, exact = convert(b, operand.array[block.where], operand.dtype, dtype)
+        if exact is not None and operand.mask is not None:
+            exact = exact | operand.mask[block.where]
         if exact is not None and not b.xp.all(exact):
             return False
     return True

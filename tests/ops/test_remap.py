@@ -74,6 +74,7 @@ def test_a_tracer_needs_a_default(lib):
         (np.array([1]), np.array([3, 2**63], "uint64"), "uint64"),
         (np.array(["a"]), "other", "U5"),
         (np.array(["a"]), None, "O"),
+        (np.array([2]), "a", "O"),
         (objects("a"), (1, 2, 3), "O"),
         (np.array([1], "M8[D]"), np.datetime64("NaT", "D"), "M8[D]"),
         (np.array([1], "M8[D]"), np.datetime64(1, "s"), "M8[s]"),
@@ -92,7 +93,6 @@ def test_the_dtype_holds_values_and_default(entries, default, expected):
     [
         (ValueError, "no numpy dtype", ([1], np.array([2**63], "uint64") + 1), -1),
         (ValueError, "no numpy dtype", ([1], [2**60 + 1]), 0.5),
-        (ValueError, "no numpy dtype", ([1], [2]), "a"),
         (ValueError, "an entry for each", ([1, 2], [2]), 0),
         (ValueError, "the result's shape", ([1], [2]), [1, 2, 3]),
         (TypeError, "either keys and values", ([1],), 0),

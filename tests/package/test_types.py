@@ -44,6 +44,7 @@ assert_type(aset.union1d(floats, np.ones(1)), Unknown)
 
 assert_type(aset.remap(shorts, {1: 2}, default=0), Unknown)
 assert_type(aset.remap(shorts, [3, 1], shorts[:2]), Unknown)
+assert_type(aset.remap(shorts, [3, 1], 0, default=1, dtype=np.uint8), Unknown)
 assert_type(aset.union_many([shorts, shorts]), Unknown)
 assert_type(aset.intersect_many([[1], [1]], sorted=False), Unknown)
 

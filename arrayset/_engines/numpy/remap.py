@@ -35,6 +35,8 @@ def _run_heads(keys: Keys) -> Array:
     sample = run_sample(len(words))
     if words.ndim != 1 or keys.valid is not None or not sample:
         return None
+    if words.dtype.kind == "V":  # records that serve as their own keys, which no ufunc compares
+        return None
     for part in (words[:sample], words):
         starts = NUMPY.run_starts(part)
         if not collapses_runs(int(np.count_nonzero(starts)), len(part)):
