@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Protocol, TypedDict, Unpack, overload
 import numpy as np
 
 from .. import _ops
+from .._backends import tracing
 from .._dtypes import Array
 from .._inputs.containers import is_pandas
 from .dispatch import dispatch
@@ -57,6 +58,7 @@ def remap(
     x: Other, keys: Other2, values: Other3 = ..., **options: Unpack[_RemapOptions]
 ) -> Any: ...
 # fmt: on
+@tracing.not_to_static  # Paddle's rewritten copy could not find the marker in the signature
 def remap(
     x: Any,
     keys: Any,

@@ -86,6 +86,14 @@ class Backend:
         """Whether a user's data may carry a gradient that `unwrap` would cut off."""
         return False
 
+    def unwrap_with_gradient(self, array: Array) -> Array:
+        """A user's array as one for this backend's own operations, rather than its worker's."""
+        return array
+
+    def wrap_with_gradient(self, array: Array) -> Array:
+        """The result of this backend's own operations as the user's array."""
+        return array
+
     def may_overlap(self, first: Array, second: Array) -> bool:
         """Whether writing to one array could change the other."""
         raise NotImplementedError

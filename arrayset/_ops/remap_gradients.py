@@ -33,23 +33,28 @@ def take_with_gradient(
     xp = library.xp
     shape = tuple(positions.shape)
     entry_shape = replacements.entry_shape
-    places = library.wrap(call.b.reshape(positions, (call.operands[0].size,)))
+    flat_positions = call.b.reshape(positions, (call.operands[0].size,))
+    places = library.unwrap_with_gradient(library.wrap(flat_positions))
+    is_absent = places < 0
+    # Not every library can pass a gradient through a negative index.
+    places = library.replace(places, is_absent, replacements.values.shape[0])
     entries = _connected(call, values, replacements.values, dtype)
     # An absent element takes the last entry, which passes its gradient to none of the values.
     table = xp.concat([entries, library.full((1, *entry_shape), 0, dtype)])
     result = library.reshape(library.take(table, places), shape + entry_shape)
-    if replacements.default is None:
-        return result
-    is_absent = library.reshape(places < 0, shape + (1,) * len(entry_shape))
-    return xp.where(is_absent, _connected(call, default, replacements.default, dtype), result)
+    if replacements.default is not None:
+        is_absent = library.reshape(is_absent, shape + (1,) * len(entry_shape))
+        result = xp.where(is_absent, _connected(call, default, replacements.default, dtype), result)
+    return library.wrap_with_gradient(result)
 
 
 def _connected(call: Call, given: Any, operand: Operand, dtype: DType) -> Array:
     """Return an argument in `dtype` and in its operand's shape, with any gradient that it has."""
     library = call.result_backend
     if not library.tracks_gradient(given):
-        return library.wrap(call.b.copy(converted(call.b, operand, dtype)))
-    array = library.cast(given, dtype)
+        constant = library.wrap(call.b.copy(converted(call.b, operand, dtype)))
+        return library.unwrap_with_gradient(constant)
+    array = library.cast(library.unwrap_with_gradient(given), dtype)
     if not array.ndim:
         return library.xp.broadcast_to(array, operand.shape)
     return library.reshape(array, operand.shape)

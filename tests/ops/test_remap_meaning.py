@@ -176,6 +176,33 @@ def test_gradients_of_embeddings_and_of_x():
     assert (out.tolist(), x.grad.tolist()) == ([0, 2], [0, 1])
 
 
+@pytest.mark.filterwarnings("ignore:Tensor do not have .place.")  # from Paddle's own backward pass
+@pytest.mark.parametrize("static", [False, True])
+def test_gradients_in_paddle(static):
+    paddle = pytest.importorskip("paddle")
+
+    def remapped(x, values, default):
+        return aset.remap(x, [7, 8, 9], values, default=default)
+
+    run = paddle.jit.to_static(remapped, full_graph=True, backend=None) if static else remapped
+    values = paddle.to_tensor([1.0, 2, 3], stop_gradient=False)
+    default = paddle.to_tensor(5.0, stop_gradient=False)
+    found = run(paddle.to_tensor([[7, 9], [7, 0]]), values, default)
+    found.sum().backward()
+    assert found.tolist() == [[1, 3], [1, 5]]
+    assert (values.grad.tolist(), default.grad.item()) == ([2, 0, 1], 1)
+
+
+def test_dtype_under_compile():
+    torch = pytest.importorskip("torch")
+
+    def remapped(x):
+        return aset.remap(x, [7], 1, default=0, dtype=torch.uint8)
+
+    found = torch.compile(remapped, backend="aot_eager", fullgraph=True)(torch.tensor([7, 8]))
+    assert (found.dtype, found.tolist()) == (torch.uint8, [1, 0])
+
+
 def test_gradients_in_jax():
     jax = pytest.importorskip("jax")
     x = jax.numpy.array([7, 9, 7, 0])

@@ -81,6 +81,16 @@ class StaticBackend(Backend):
     def wrap(self, array: Array) -> Array:
         return array.value
 
+    def tracks_gradient(self, data: Any) -> bool:
+        is_array = isinstance(data, (paddle.Tensor, paddle.pir.Value))
+        return is_array and not data.stop_gradient and paddle.is_grad_enabled()
+
+    def unwrap_with_gradient(self, array: Array) -> Array:
+        return Node(array)
+
+    def wrap_with_gradient(self, array: Array) -> Array:
+        return array.value
+
     def from_host(self, array: np.ndarray) -> Array:
         dtype = NUMPY.dtype_of(array)
         if array.dtype == BFLOAT16:  # its bits are the upper half of those of a float32
