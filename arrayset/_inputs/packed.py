@@ -48,7 +48,7 @@ class Packed:
 class Coded(Packed):
     """Values given by their positions in `categories`, where -1 is the last.
 
-    The categories may repeat, may hold nulls, and may be packed themselves.
+    The categories may repeat, may hold nulls, and may be a column. They are never codes.
     """
 
     codes: np.ndarray
@@ -56,6 +56,8 @@ class Coded(Packed):
     are_distinct: bool = False  # no two codes stand for one value
 
     def __post_init__(self) -> None:
+        if isinstance(self.categories, Coded):  # a categorical level, or runs of a dictionary
+            self.categories = self.categories.categories[self.categories.codes]
         self.dtype = self.categories.dtype
 
     def __len__(self) -> int:

@@ -89,7 +89,7 @@ def _from_pandas_codes(codes: np.ndarray, categories: Any) -> Any:
 
 
 def _are_times(x: Any) -> bool:
-    return isinstance(x, Column) and x.type.kind in ("instant", "period")
+    return isinstance(x, Column) and x.type.kind in ("instant", "time")
 
 
 def _from_pandas_array(data: Any) -> Any:

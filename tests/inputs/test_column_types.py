@@ -215,3 +215,25 @@ def test_chunks_that_share_their_buffers_take_no_more_memory():
         assert found.sum() == 9
         assert np.array_equal(found, expected)
         assert peak < 2 * least
+
+
+def test_a_multi_index_may_have_a_categorical_level():
+    index = pd.MultiIndex.from_product([[3, 1], pd.CategoricalIndex(["z", "a"], ["z", "a"])])
+    assert aset.unique(index).tolist() == sorted(index)
+    assert aset.isin(index, index[:1]).tolist() == [T, F, F, F]
+    assert aset.setdiff1d(index, index[:1]).tolist() == sorted(index[1:])
+
+
+def test_runs_may_hold_a_dictionary():
+    values = pa.array(["b", None, "a", "b"]).dictionary_encode()
+    runs = pa.RunEndEncodedArray.from_arrays([2, 3, 4, 5], values)
+    assert aset.isin(runs, runs[:1]).tolist() == [T, T, F, F, T]
+    assert aset.isin(runs[3:], runs[:4]).tolist() == [T, T]
+    assert aset.unique(runs).tolist() == ["a", "b", None]
+
+
+def test_how_a_categorical_spells_its_null():
+    periods = pd.Series(pd.PeriodIndex(["2020-03", None], freq="M"))
+    assert np.isnan(aset.unique(periods.astype("category"))[-1])
+    dates = pd.Series([dt.date(2020, 3, 1), None], dtype=pd.ArrowDtype(pa.date32()))
+    assert aset.unique(dates.astype("category"))[-1] is pd.NA
