@@ -44,7 +44,8 @@ def _pools() -> Iterator[tuple[str, Any]]:
         pa.binary(16), DISTINCT, [None, pa.py_buffer(rng.bytes(16 * DISTINCT))]
     )
     yield "Arrow UUIDs", pa.ExtensionArray.from_storage(pa.uuid(), storage)
-    yield "Polars 128-bit integers", pl.Series(sparse(DISTINCT)).cast(pl.Int128) * (2**40 + 1)
+    wide = [integer * (2**40 + 1) for integer in sparse(DISTINCT).tolist()]
+    yield "Polars 128-bit integers", pl.Series(wide, dtype=pl.Int128)
     ids, days = np.divmod(rng.choice(10**7, DISTINCT, replace=False), 100)
     yield "Polars structs", pl.DataFrame({"id": ids, "day": days}).to_struct()
     yield "MultiIndex", pd.MultiIndex.from_arrays([ids, days])
