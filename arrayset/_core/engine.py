@@ -11,7 +11,18 @@ from .._dtypes import Array, Number
 from .._inputs import Operand
 from .._keys import Coding, Keys, Ordering, Stream, encode_reals, numbers, ordering
 from .._plan import Kind, Plan, Profile
-from . import duplicated, grouping, join, membership, predicates, presorted, remap, rows, unique
+from . import (
+    duplicated,
+    grouping,
+    join,
+    membership,
+    occurrence,
+    predicates,
+    presorted,
+    remap,
+    rows,
+    unique,
+)
 from .groups import Fields, Groups
 from .index import Index
 from .match import Match, MatchRequest, Question
@@ -130,6 +141,10 @@ class Engine:
     def order_by_group(self, groups: Array, count: int) -> tuple[Array, Array]:
         """The stable order of group numbers from 0 to `count`, and where each begins in it."""
         return join.order_by_group(self.b, groups, count)
+
+    def occurrences(self, codes: Array, count: int) -> Array:
+        """For each flat group number, all below `count`, how many equal ones precede it."""
+        return occurrence.occurrences(self, codes, count)
 
     def owners(self, edges: Array, places: Array) -> Array:
         """For some consecutive places, the stretch between ascending `edges` that each lies in."""
