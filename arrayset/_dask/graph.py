@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import product
 from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
 
 import dask.array as da
-import numpy as np
 from dask.bag import Bag
 from dask.bag.core import groupby_tasks
 from dask.base import tokenize
@@ -19,7 +19,10 @@ from dask.utils import funcname
 
 from .._backends import device_scope
 from .._dtypes import Array
+from .._engines import EngineName, engine_scope, get_engine
 from .._threads import single_threaded
+from .snapshots import snapshot
+from .tokens import token_of
 
 Stage = Any  # a Bag, or a Dask array, whose chunks count in row-major order
 Chunks = tuple[tuple[Any, ...], ...]  # for each axis, the lengths of its chunks; NaN if unknown
@@ -41,31 +44,31 @@ class _Number:
 NUMBER = _Number()  # an argument that gives each task its own number
 
 
-class _Pickled:
-    """Hides a value's type from Dask, which then makes its token from a pickle."""
-
-    def __init__(self, value: Any) -> None:
-        self.value = value
-
-
-def exact_token(data: Any) -> Any:
-    """Return what to name a task after. Dask joins an array's strings, so that some collide."""
-    is_plain_array = type(data) in (np.ndarray, np.memmap) and not data.dtype.hasobject
-    return data if is_plain_array or isinstance(data, (Bag, da.Array, All)) else _Pickled(data)
-
-
 def each(function: Callable[..., Any], *arguments: Any) -> Stage:
     """Return a stage that calls a function once for each task of the stages among the arguments.
 
-    A stage of one task is shared by all calls, and so is any other argument.
+    A stage of one task is shared by all calls, and so is any other argument, as it is now.
     """
     stages = [argument for argument in arguments if isinstance(argument, (Bag, da.Array))]
     count = max((stage.npartitions for stage in stages), default=1)
-    name = f"{funcname(function).strip('_')}-{tokenize(function, *map(exact_token, arguments))}"
+    arguments = tuple(given if _is_of_graph(given) else snapshot(given) for given in arguments)
+    engine = get_engine()  # it is part of the name, since a scheduler wants one task for each
+    token = tokenize(engine, token_of(function), *map(_token_of_argument, arguments))
+    name = f"{funcname(function).strip('_')}-{token}"
     rows = zip(*(_for_each_task(argument, count) for argument in arguments), strict=True)
-    tasks = {(name, i): Task((name, i), _run, function, *row) for i, row in enumerate(rows)}
+    run = partial(_run, engine, function)
+    tasks = {(name, i): Task((name, i), run, *row) for i, row in enumerate(rows)}
     inputs = stages + [argument.stage for argument in arguments if isinstance(argument, All)]
     return Bag(HighLevelGraph.from_collections(name, tasks, inputs), name, count)
+
+
+def _is_of_graph(argument: Any) -> bool:
+    """Whether an argument of `each` stands for something in the graph, and is no data itself."""
+    return isinstance(argument, (Bag, da.Array, All, _Number))
+
+
+def _token_of_argument(argument: Any) -> str:
+    return tokenize(argument) if _is_of_graph(argument) else token_of(argument)
 
 
 def _for_each_task(argument: Any, count: int) -> list[Any]:
@@ -84,9 +87,9 @@ def _task_keys(stage: Stage) -> list[Any]:
     return list(flatten(stage.__dask_keys__()))
 
 
-def _run(function: Callable[..., Any], *arguments: Any) -> Any:
+def _run(engine: EngineName, function: Callable[..., Any], *arguments: Any) -> Any:
     # One thread, because the scheduler already fills the cores.
-    with single_threaded(), device_scope(_unnested(arguments)):
+    with single_threaded(), engine_scope(engine), device_scope(_unnested(arguments)):
         return function(*arguments)
 
 

@@ -9,10 +9,10 @@ from functools import partial
 from itertools import accumulate
 from typing import Any
 
+import dask
 import dask.array as da
 import numpy as np
 from array_api_compat import array_namespace
-from dask.base import tokenize
 
 from .._backends import NUMPY, library_of
 from .._dtypes import OBJECT, Array
@@ -29,10 +29,12 @@ from .._inputs import (
     to_numpy,
     traits_in,
 )
-from .._inputs.containers import is_fits_table
+from .._inputs.containers import is_fits_table, unlabelled
 from .._inputs.stored_text import TextRule, storage_of
-from .graph import All, Chunks, Stage, as_array, each, exact_token
+from .graph import All, Chunks, Stage, as_array, each
 from .pieces import no_values
+from .snapshots import snapshot
+from .tokens import token_of
 
 
 def as_dask(data: Any) -> da.Array | None:
@@ -41,7 +43,10 @@ def as_dask(data: Any) -> da.Array | None:
         return data
     if hasattr(type(data), "to_dask_array"):  # a Dask DataFrame or its column
         return _of_frame(data)
-    inner = data.data if hasattr(type(data), "__dask_graph__") else None  # xarray
+    if not hasattr(type(data), "__dask_graph__"):
+        return None
+    inner = unlabelled(data)  # from xarray
+    inner = getattr(inner, "magnitude", inner)  # from pint
     return inner if isinstance(inner, da.Array) else None
 
 
@@ -146,7 +151,10 @@ def from_plain(name: str, data: Any, model: da.Array, axis: int | None) -> da.Ar
     if isinstance(array, Marked):
         traits = array.traits
         array = np.asarray(array)
-    key = f"plain-{tokenize(exact_token(array), chunks)}"
+    if array.dtype.hasobject:  # Dask copies the array, but not the lists that it may hold
+        array = snapshot(array)
+    # What "auto" comes to depends on Dask's settings.
+    key = f"plain-{token_of((array, dask.config.get('array.chunk-size')))}"
     return _marked(da.from_array(array, chunks, key, asarray=False), traits)
 
 

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import copy
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, MappingView
 from typing import Any, NamedTuple
 
 import dask
@@ -45,7 +44,9 @@ def share(
         stage = each(_prepare, All(members.array), elements.axis)
         return elements, SharedSet(stage, members.empty, elements.axis)
     check_library(members_name, given, lazy_elements)
-    stage = each(FixedStore, _snapshot(given, axis), axis)
+    # A view of a dict cannot travel, and what stands for it depends on the axis.
+    sent = own_copy(given, axis) if isinstance(given, MappingView) else given
+    stage = each(FixedStore, sent, axis)
     is_ordered = elements_name in in_flat_order
     elements = Side.of(elements_name, lazy_elements, axis, in_flat_order=is_ordered)
     return elements, SharedSet(stage, given, axis)
@@ -56,12 +57,6 @@ def ask(operation: Callable[..., Any], request: Request, chunk: Array, *others: 
     if request.axis:
         chunk = array_namespace(chunk).moveaxis(chunk, 0, request.axis)
     return operation(request, chunk, *others)
-
-
-def _snapshot(data: Any, axis: int | None) -> Any:
-    """Return a copy that can be sent to a worker, and that later changes do not reach."""
-    is_dict_view = hasattr(data, "mapping")  # which can be neither copied nor pickled
-    return copy.deepcopy(own_copy(data, axis) if is_dict_view else data)
 
 
 def _prepare(chunks: list[Array], axis: int | None) -> FixedStore:

@@ -1,5 +1,5 @@
 """Every faster form of the definitions in `_core`, and the choice among them."""
 
-from .choice import engine_for, get_engine, host_engine, set_engine
+from .choice import EngineName, engine_for, engine_scope, get_engine, host_engine, set_engine
 
-__all__ = ["engine_for", "get_engine", "host_engine", "set_engine"]
+__all__ = ["EngineName", "engine_for", "engine_scope", "get_engine", "host_engine", "set_engine"]

@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from typing import TYPE_CHECKING, Literal, cast, get_args
 
@@ -20,6 +23,7 @@ EngineName = Literal["auto", "portable", "numpy", "compiled"]
 _PORTABLE = Engine(NUMPY)
 _NUMPY = NumpyEngine()
 _chosen_name: EngineName | None = None  # None until it is set, or read from the environment
+_name_in_scope: ContextVar[EngineName | None] = ContextVar("engine", default=None)
 _importing = ForkSafeLock()  # a child must not inherit half of Numba
 
 
@@ -36,7 +40,7 @@ def engine_for(b: Backend) -> Engine:
 
 def host_engine() -> Engine:
     """The engine for arrays in host memory."""
-    name = _chosen_name or get_engine()
+    name = _name_in_scope.get() or _chosen_name or get_engine()
     if name == "auto":
         if not repays_loading(_NUMPY.words_matched):
             return _NUMPY
@@ -47,10 +51,24 @@ def host_engine() -> Engine:
     return _NUMPY if name == "numpy" else _PORTABLE
 
 
+@contextmanager
+def engine_scope(name: EngineName) -> Iterator[None]:
+    """Run this thread's calls on an engine that another process may have chosen.
+
+    `"auto"` leaves the choice to this process. Its setting and its other threads are not affected.
+    """
+    token = _name_in_scope.set(None if name == "auto" else name)
+    try:
+        yield
+    finally:
+        _name_in_scope.reset(token)
+
+
 def set_engine(name: EngineName) -> None:
     """Choose how arrays in host memory are computed, for the whole process.
 
-    Answers never depend on it.
+    Answers never depend on it. A Dask graph takes the setting at the call to its workers, which
+    under `"auto"` keep their own.
 
     Args:
         name: `"portable"` runs only the array API code that every library runs. `"numpy"` adds
