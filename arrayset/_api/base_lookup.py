@@ -199,8 +199,8 @@ def run_with_lookups(
 ) -> R:
     """Call an operation of `_ops` on operands of which some are lookups.
 
-    Each lookup brings its options. Its store serves where it is one of the first two operands of a
-    call in memory; anywhere else it stands for its keys.
+    Each lookup brings its options. Its store serves where it is one of the sets of a call in
+    memory; anywhere else it stands for its keys.
     """
     lookups = [data for data in operands if isinstance(data, BaseLookup)]
     for lookup in lookups:
@@ -228,6 +228,8 @@ def run_with_lookups(
         if request.kind is not None and not isinstance(second, BaseLookup):
             # A forced algorithm may need its operands unsplit, which `run` sees to.
             return run(operation, request, [_keys_if_lookup(data) for data in operands])
+        if isinstance(request, _ops.SetRequest):  # any number of sets
+            return operation(request, *map(_store_if_lookup, operands))
         stores = (_store_if_lookup(first), _store_if_lookup(second))
         return operation(request, *stores, *map(_keys_if_lookup, rest))
 

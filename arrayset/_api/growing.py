@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, overload
 
 from .._backends import tracing
 from .._ops import GrowingStore
-from .._ops.lookup import sorted_if_set, storable
+from .._ops.lookup import restored, sorted_if_set, storable
 from .base_lookup import BaseLookup, KeyArray
 from .routes import is_chunked
 
@@ -105,4 +105,4 @@ class GrowingLookup(BaseLookup[KeyArray]):
         was_empty = isinstance(keys, list) and not keys
         if not was_empty:
             with self._scope(keys):
-                self._store.add(keys, state["example"])
+                self._store.add(keys, restored(state["example"]))

@@ -9,7 +9,7 @@ from .. import _ops
 from .._backends import tracing
 from .._inputs import own_copy
 from .._ops import CountRequest, FixedStore
-from .._ops.lookup import sorted_if_set
+from .._ops.lookup import restored, sorted_if_set
 from .base_lookup import BaseLookup, KeyArray
 from .dispatch import dispatch
 from .routes import call_scope, is_chunked
@@ -89,4 +89,5 @@ class Lookup(BaseLookup[KeyArray]):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self._check_format(state)
-        Lookup.__init__(self, state["keys"], equal_nan=state["equal_nan"], axis=state["axis"])
+        keys = restored(state["keys"])
+        Lookup.__init__(self, keys, equal_nan=state["equal_nan"], axis=state["axis"])

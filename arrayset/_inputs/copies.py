@@ -41,8 +41,6 @@ def own_copy(data: Any, axis: int | None) -> Any:
 
 def needs_container(data: Any, operand: Operand) -> bool:
     """Whether a NumPy array of an operand's values would be read otherwise than its container."""
-    if containers.is_polars(data) and str(getattr(data, "dtype", None)) == "Object":
-        return False  # it cannot be pickled
     traits = operand.traits
     if operand.dtype.kind in "biu":  # a column that is read as plain integers has no nulls
         traits -= {"nulls"}

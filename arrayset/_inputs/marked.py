@@ -31,3 +31,7 @@ def marked(array: Any, traits: Traits) -> Any:
     view = array.view(Marked)
     view.traits |= traits
     return view
+
+
+class ListWithNulls(list[Any]):
+    """Python's own values, which have been joined by the null of a column."""

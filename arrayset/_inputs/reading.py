@@ -12,6 +12,7 @@ from .._dtypes import OBJECT, Number
 from . import containers, frames, python_data, ragged, wide
 from .column import type_of
 from .containers import has_dtype
+from .marked import ListWithNulls
 from .operand import Operand
 from .packed import Coded, objects
 from .typed import read_container
@@ -106,6 +107,7 @@ def read_untyped(
     if hints.records and isinstance(data, list) and data and containers.is_fits_row(data[0]):
         data = list(map(tuple, data))
     units: list[Unit] = []
+    has_nulls = isinstance(data, ListWithNulls)
     if hints.decimal_scale is not None:
         data = python_data.with_decimals(data, hints.decimal_scale)
     is_list_of_keys = hints.sequences and isinstance(data, list) and not rows
@@ -119,6 +121,8 @@ def read_untyped(
     operand.untyped = not array.size
     if array.dtype.kind in "Mm":  # the data held NumPy's scalars, which are typed times
         operand.traits = containers.traits_of(array.dtype)
+    if has_nulls:
+        operand.traits |= {"nulls"}
     return ReadArgument(operand, tuple(units))
 
 

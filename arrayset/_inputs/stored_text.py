@@ -21,6 +21,8 @@ from .text import STRING
 STORAGE: Traits = frozenset({"encoded", "padded"})
 # Where text stands in an element: in a field of a record, or with None as the element itself.
 Place = str | None
+# Bytes that are not UTF-8 stay distinct, and equal no proper text.
+_CODEC = ("utf-8", "surrogateescape")
 
 
 def storage_of(data: Any, dtype: np.dtype[Any]) -> Traits:
@@ -44,6 +46,7 @@ class TextRule(NamedTuple):
     fields: tuple[str, ...]  # of the records with stored text, which tuples have in this order
     decoded: frozenset[Place]  # bytes become strings here
     stripped: frozenset[Place]  # whitespace at the end is dropped here
+    encodes: bool = False  # in the `decoded` places, strings become bytes instead
 
     @classmethod
     def of(cls, operands: Sequence[Operand], *, objects_are_text: bool = False) -> TextRule:
@@ -57,7 +60,9 @@ class TextRule(NamedTuple):
         padded: set[Place] = set()
         for operand in stored:
             for place, dtype in _dtypes_by_place(operand.dtype):
-                if dtype.kind == "S" and "encoded" in operand.traits:
+                # A growing set holds its bytes as objects once a null has joined them.
+                holds_bytes = dtype.kind == "S" or (dtype.kind == "O" and place is None)
+                if holds_bytes and "encoded" in operand.traits:
                     encoded.add(place)
                 if dtype.kind in "SU" and "padded" in operand.traits:
                     padded.add(place)
@@ -69,19 +74,25 @@ class TextRule(NamedTuple):
                 with_strings.update(_places_of_strings(operand.array, fields))
         return cls(fields, frozenset(encoded & with_strings), frozenset(padded))
 
+    def reversed(self) -> TextRule:
+        """Return the rule that encodes the text which this one decodes."""
+        return self._replace(stripped=frozenset(), encodes=True)
+
     @property
     def changes_nothing(self) -> bool:
         return not (self.decoded or self.stripped)
 
     def applied(self, operand: Operand) -> Operand:
         """Return the operand with its text decoded and stripped."""
-        is_text_already = type_of(operand.array) == STRING
+        is_text_already = type_of(operand.array) == STRING and not self.encodes
         if not _may_hold_text(operand) or (is_text_already and not self.stripped):
             return operand
         array = self.applied_to_array(np.asarray(operand.array))
         traits = operand.traits
         if "S" in traits and array.dtype.kind == "U":
             traits = traits - {"S"} | {"U"}
+        elif "U" in traits and array.dtype.kind == "S":
+            traits = traits - {"U"} | {"S"}
         dtype = NUMPY.dtype_of(array)
         return replace(operand, array=array, dtype=dtype, traits=traits, find_result_dtype=None)
 
@@ -96,15 +107,17 @@ class TextRule(NamedTuple):
             return _each_object(array, lambda value: self._object(value, place))
         if array.dtype.kind in "SUT" and place in self.stripped:
             array = np.asarray(np.strings.rstrip(array), array.dtype)
-        if array.dtype.kind == "S" and place in self.decoded:
-            return _decoded(array)
-        return array
+        if place not in self.decoded:
+            return array
+        if self.encodes:
+            return np.strings.encode(array, *_CODEC) if array.dtype.kind in "UT" else array
+        return _decoded(array) if array.dtype.kind == "S" else array
 
     def _object(self, value: Any, place: Place) -> Any:
         if isinstance(value, (str, bytes)) and place in self.stripped:
             value = value.rstrip()
-        if isinstance(value, bytes) and place in self.decoded:
-            return _decoded_bytes(value)
+        if isinstance(value, str if self.encodes else bytes) and place in self.decoded:
+            return value.encode(*_CODEC) if isinstance(value, str) else _decoded_bytes(value)
         if place is not None:
             return value
         cells = {name: self._object(cell, name) for name, cell in _cells(value, self.fields)}
@@ -163,8 +176,7 @@ def _each_object(array: np.ndarray, change: Callable[[Any], Any]) -> np.ndarray:
 
 
 def _decoded_bytes(value: bytes) -> str:
-    # Bytes that are not UTF-8 stay distinct, and equal no proper text.
-    return value.decode("utf-8", "surrogateescape")
+    return value.decode(*_CODEC)
 
 
 def _decoded(array: np.ndarray) -> np.ndarray:

@@ -8,16 +8,19 @@ import numpy as np
 
 from .._backends import NUMPY
 from . import containers
+from .column import Column
 from .containers import is_masked_array, is_series, refuse_foreign_mask, traits_in, traits_of
 from .marked import Marked
 from .operand import Operand
-from .series import read_series
+from .series import read_series, traits_of_column
 from .stored import Stored, is_stored
 from .stored_text import records_of, storage_of
 
 
 def read_container(name: str, data: Any) -> tuple[Operand, bool]:
     """Return the operand, and whether results that follow its elements are masked arrays."""
+    if isinstance(data, Column):
+        return Operand.of(name, NUMPY, data, traits_of_column(data)), False
     if is_series(data):
         return read_series(name, data), False
     container = data

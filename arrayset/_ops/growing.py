@@ -13,8 +13,24 @@ from .._inputs import Call, Columns, Operand, is_frame, require_order
 from .._keys import either, missing_elements
 from .._threads import ForkSafeLock
 from .growing_contents import Contents, new_storage
-from .growing_dtypes import as_stored, fitted, has_only_nulls, retyped, widened, with_none_as_nan
-from .growing_meaning import example_for, has_masked_parts, python_floats_in, unmasked, with_meaning
+from .growing_dtypes import (
+    as_stored,
+    fitted,
+    has_only_nulls,
+    in_stored_encoding,
+    retyped,
+    widened,
+    with_none_as_nan,
+)
+from .growing_meaning import (
+    brings_first_null,
+    example_for,
+    has_masked_parts,
+    knowing_nulls,
+    python_floats_in,
+    unmasked,
+    with_meaning,
+)
 from .lookup import FixedStore, KeyStore, Snapshot, describe_keys, refuse_tracer
 from .requests import PairRequest
 from .results import as_result
@@ -170,6 +186,7 @@ class GrowingStore(KeyStore):
         elif model.parts and not like.parts:
             model = replace(like, backend=b)
 
+        batch, model = in_stored_encoding([batch, model], like)
         if like.parts and contents.null_columns:
             contents = self._with_columns_typed(contents, call, x, batch, model)
         try:
@@ -178,9 +195,8 @@ class GrowingStore(KeyStore):
             members = widened(call, contents.storage.members(call, model), batch)
             contents = self._holding(contents, call, members, model)
             stored = fitted(call, batch, contents.storage.like)
-        if self._brings_first_null(contents, batch, model):
-            example = example_for(call, x, given, self.axis, equal_nan=True)
-            contents = contents.with_example(example)
+        if self.equal_nan and brings_first_null(batch, model):
+            contents = contents.with_example(knowing_nulls(contents.example, model, batch))
 
         count = len(contents.storage)
         is_new = contents.storage.add(call, stored, model, equal_nan=self.equal_nan)
@@ -236,22 +252,6 @@ class GrowingStore(KeyStore):
         if members.size:
             storage.add(call, members, model, equal_nan=self.equal_nan)
         return replace(contents, storage=storage, rounded={})
-
-    def _brings_first_null(self, contents: Contents, batch: Operand, model: Operand) -> bool:
-        """Whether a column's null joins keys whose example does not say that None is a null."""
-        if not self.equal_nan or "nulls" not in batch.traits or "nulls" in model.traits:
-            return False
-        would_lose_meaning = contents.python_floats is not None or contents.read_example().has_unit
-        like = contents.storage.like
-        # Later lists are rounded to the example's floats, which must not be narrower than these.
-        has_other_floats = batch.dtype.kind == "f" and batch.dtype not in (
-            like.dtype,
-            Number.float64,
-        )
-        if would_lose_meaning or has_other_floats or like.parts:
-            return False
-        is_null = missing_elements(batch.backend, batch)
-        return is_null is not None and bool(is_null.any())
 
 
 def _null_columns(batch: Operand) -> frozenset[int]:

@@ -13,6 +13,7 @@ from .._inputs.masked_parts import with_flags, without_flags
 from .._inputs.reading import ReadingHints
 from .._inputs.stored_text import STORAGE, TextRule
 from .._threads import ForkSafeLock
+from .growing_dtypes import as_integer_column
 from .growing_meaning import as_argument, has_masked_parts, holds_python_data, values_per_key
 from .growing_storage import IndexedRuns, OneTable
 from .lookup import fast_to_read
@@ -132,8 +133,10 @@ class Contents:
         respells_text = _stores_text_unalike(*call.operands)
         if not (needs_members or request.kind or respells_text):
             return storage
+        model = call.operands[place]
         with self.lock:
-            call.operands[place] = storage.members(joining_call, call.operands[place])
+            members = storage.members(joining_call, model)
+        call.operands[place] = as_integer_column(members, model)
         if respells_text:
             call.operands[place] = _respelled(call.operands[place], call.operands[1 - place])
         return None

@@ -11,8 +11,11 @@ import numpy as np
 
 from .._backends import NUMPY
 from .._dtypes import OBJECT, DType, Number, promote
-from .._inputs import Call, Column, Operand
+from .._inputs import Call, Column, Operand, as_given_to_numpy, type_of
+from .._inputs.column import NUMBER
+from .._inputs.stored_text import TextRule
 from .._keys import convert, missing_elements
+from .._keys.encoding import nan_mask
 from .._keys.kinds import kind_of
 from .._keys.meaning import as_read
 from .promotion import as_dtype, unpacked
@@ -59,6 +62,40 @@ def fitted(call: Call, batch: Operand, like: Operand) -> Operand:
         return unpacked(as_dtype(call, batch, like.dtype))
     except ValueError:
         raise _misfit_error(batch, like) from None
+
+
+def as_integer_column(members: Operand, model: Operand) -> Operand:
+    """Undo what `as_stored` does to a column of integers with a null, which it makes objects."""
+    if members.parts:
+        return replace(members, parts=tuple(map(as_integer_column, members.parts, model.parts)))
+    stored = model.array.values if isinstance(model.array, Column) else model.array
+    is_column = "nulls" in model.traits and model.row_shape is None
+    if not (is_column and isinstance(stored, np.ndarray) and stored.dtype.kind in "iu"):
+        return members
+    if type_of(model.array) not in (None, NUMBER) or members.array.dtype != OBJECT:
+        return members
+    nulls = nan_mask(NUMPY, as_read(members.array, frozenset({"nulls"})), OBJECT)
+    if nulls is None or not nulls.any():
+        return members
+    for dtype in (NUMPY.dtype_of(stored), Number.int64, Number.uint64):
+        values, exact = convert(NUMPY, np.where(nulls, 0, members.array), OBJECT, dtype)
+        if exact is None or exact.all():
+            column = as_given_to_numpy(Column(values, NUMBER, nulls))
+            return replace(members, array=column, dtype=NUMPY.dtype_of(column))
+    return members
+
+
+def in_stored_encoding(operands: list[Operand], like: Operand) -> list[Operand]:
+    """Turn text into bytes where the members are text that is stored as bytes."""
+    if like.parts:
+        columns = zip(*(as_parts(operand).parts for operand in operands), strict=True)
+        encoded = map(in_stored_encoding, map(list, columns), like.parts)
+        by_operand = zip(operands, zip(*encoded, strict=True), strict=True)
+        return [replace(as_parts(operand), parts=parts) for operand, parts in by_operand]
+    if "encoded" not in like.traits:
+        return operands
+    rule = TextRule.of([like, *operands]).reversed()
+    return operands if rule.changes_nothing else list(map(rule.applied, operands))
 
 
 def has_only_nulls(column: Operand) -> bool:

@@ -16,16 +16,29 @@ import numpy as np
 
 from .._backends import NUMPY, library_of
 from .._dtypes import OBJECT, Number
-from .._inputs import Call, Columns, Marked, Operand, has_dtype, is_frame, marked, split_columns
+from .._inputs import (
+    NO_TRAITS,
+    Call,
+    Columns,
+    Marked,
+    Operand,
+    Traits,
+    has_dtype,
+    is_frame,
+    marked,
+    split_columns,
+)
 from .._inputs.container_copies import copy_container
 from .._inputs.containers import is_pandas, is_polars, unlabelled
 from .._inputs.copies import needs_container
+from .._inputs.marked import ListWithNulls
 from .._inputs.packed import objects
 from .._inputs.python_data import is_scalar
 from .._inputs.reading import ReadingHints
 from .._inputs.stored_text import STORAGE
 from .._inputs.units import units_of
-from .._keys.meaning import as_read
+from .._keys.meaning import as_read, missing_elements
+from .growing_dtypes import as_integer_column
 from .results import as_result
 
 _NESTING = (list, tuple, range, Set)
@@ -58,6 +71,30 @@ def example_for(call: Call, x: Any, like: Operand, axis: int | None, *, equal_na
 
 def has_masked_parts(keys: Operand) -> bool:
     return "flagged" in keys.traits
+
+
+def brings_first_null(batch: Operand, model: Operand) -> bool:
+    """Whether a column's null joins keys whose example does not say that None is a null."""
+    if batch.parts and model.parts:
+        return any(map(brings_first_null, batch.parts, model.parts))
+    if "nulls" not in batch.traits or "nulls" in model.traits or model.parts:
+        return False
+    is_null = missing_elements(batch.backend, batch)
+    return is_null is not None and bool(is_null.any())
+
+
+def knowing_nulls(example: Any, model: Operand, batch: Operand) -> Any:
+    """Return an example, which was read as `model`, that also stands for the nulls of a batch."""
+    if has_masked_parts(model) or not brings_first_null(batch, model):
+        return example
+    if isinstance(example, Columns):
+        return Columns(tuple(map(knowing_nulls, example.arrays, model.parts, batch.parts)))
+    if isinstance(example, list):
+        return ListWithNulls(example)
+    if model.parts or library_of(example) != "numpy":
+        return example
+    (alone,) = Call({"keys": example}).operands
+    return _marked_as(np.array(alone.array), alone.traits | {"nulls"}, example)
 
 
 def _one_key(x: Any, axis: int | None, position: int) -> Any:
@@ -117,15 +154,25 @@ def with_meaning(data: Any, model: Operand, example: Any) -> Any:
             return data
         examples = split_columns("keys", example, len(model.parts), None)
         return Columns(tuple(map(with_meaning, data.arrays, model.parts, examples)))
+    if isinstance(data, list) and isinstance(example, ListWithNulls):
+        return ListWithNulls(data)
     if library_of(data) != "numpy":
         return data
+    if data.dtype == OBJECT and data.ndim == 1 and not units_of("keys", example):
+        integers = as_integer_column(model.with_elements(data, data.shape), model).array
+        if integers is not data:
+            return integers
     if ReadingHints.of([model], None, sequences=False).decimal_scale is not None:
         data = _as_decimal_column(data, example)
         if not isinstance(data, np.ndarray):
             return data
     may_have_nulls = data.dtype.kind not in "biuSU"
-    if may_have_nulls or model.traits & STORAGE:
-        data = marked(data, model.traits)
+    is_special = may_have_nulls or model.traits & STORAGE
+    return _marked_as(data, model.traits if is_special else NO_TRAITS, example)
+
+
+def _marked_as(data: np.ndarray, traits: Traits, example: Any) -> np.ndarray:
+    data = marked(data, traits)
     for found in units_of("keys", example):
         if found.field is None:
             data = data.view(Marked)

@@ -19,6 +19,7 @@ from .._engines import engine_for
 from .._inputs import CachedArgument, Call, Columns, is_frame, require_order
 from .._inputs.containers import is_astropy_table
 from .._inputs.frames import stand_in
+from .._inputs.marked import ListWithNulls, Marked
 from .._inputs.names import check_column_order
 from .._plan.membership import lookup_prepares_positions
 from .matching import IndexCache, PreparedIndex, plan_match
@@ -246,6 +247,23 @@ def storable(keys: Any) -> Any:
     """Return what to pickle so that the keys come back, in their library and on their device."""
     if isinstance(keys, Columns):
         return Columns(tuple(map(storable, keys.arrays)))
+    if isinstance(keys, ListWithNulls):
+        return {"values": list(keys)}
+    if isinstance(keys, Marked):
+        return {"values": np.asarray(keys), "attributes": vars(keys)}
     if library_of(keys) is None:
         return keys
     return Call({"keys": keys}).result_backend.storable(keys)
+
+
+def restored(stored: Any) -> Any:
+    """Undo `storable`. Keys are never a dict, so one describes keys of a private class."""
+    if isinstance(stored, Columns):
+        return Columns(tuple(map(restored, stored.arrays)))
+    if not isinstance(stored, dict):
+        return stored
+    if isinstance(stored["values"], list):
+        return ListWithNulls(stored["values"])
+    keys = stored["values"].view(Marked)
+    vars(keys).update(stored["attributes"])
+    return keys

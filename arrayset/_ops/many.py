@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import Any
+from itertools import compress
+from typing import Any, NamedTuple
 
 from .._backends import library_of
 from .._dtypes import Array, DType, Number
 from .._inputs import Call, Columns, Operand, has_dtype, require_order
-from .lookup import KeyStore, check_names_of_examples
-from .matching import plan_match
+from .._inputs.cached import data_of
+from .lookup import FixedStore, KeyStore, check_names_of_examples, kept_indexes
+from .matching import PreparedIndex, plan_match
 from .promotion import as_dtype, empty_result, folded_dtype
 from .results import check_size
 from .setops import (
@@ -24,23 +26,46 @@ from .setops import (
 from .subsets import IS_PRESENT
 
 
+class _Set(NamedTuple):
+    operand: Operand
+    index: PreparedIndex | None = None  # what a `Lookup` keeps of it
+
+
 def intersect_many(request: SetRequest, *arrays: Any) -> Array:
     arguments = _named(arrays)
     if not request.sorted:
         require_order(**_named(arrays[:1]))
-    call, operands = _read_sets("intersect_many", request, arguments)
-    b = call.b
-    if b.concrete and _order_matters(arguments, operands):
-        return _intersect_in_order(request, list(arguments.values()))
+    call, operands, read_alone = _read_sets("intersect_many", request, arguments)
+    if call.b.concrete and _order_matters(arguments, operands):
+        return _intersect_in_order(request, list(arrays))
     dtype = folded_dtype(call, operands)
+    first, *others = (
+        _Set(operand, None if name in read_alone else kept_indexes(data, call, request))
+        for name, data, operand in zip(arguments, arrays, operands, strict=True)
+    )
     # The smallest of the others is sifted through the rest, and the first meets what is left.
-    members, *sieves = sorted(operands[1:], key=lambda operand: operand.size)
+    # If that is a lookup, and the first is smaller still, the first is sifted instead.
+    members, *sieves = sorted(others, key=lambda other: other.operand.size)
+    sifts_first = (
+        call.b.concrete and members.index is not None and first.operand.size < members.operand.size
+    )
     for sieve in sieves:
-        is_shared = plan_match(b, members, sieve, IS_PRESENT, request).run()
-        if members.backend is not b:
-            members = as_dtype(call, members, dtype, is_shared, check=False)
-        members = filtered(b, members, is_shared)
-    return sized_values(call, shared_elements(call, operands[0], members, dtype, request), request)
+        if sifts_first:
+            first = _sifted(call, first.operand, sieve, dtype, request)
+        else:
+            members = _sifted(call, members.operand, sieve, dtype, request)
+    shared = shared_elements(
+        call, first.operand, members.operand, dtype, request, first.index, members.index
+    )
+    return sized_values(call, shared, request)
+
+
+def _sifted(call: Call, elements: Operand, sieve: _Set, dtype: DType, request: SetRequest) -> _Set:
+    b = call.b
+    is_shared = plan_match(b, elements, sieve.operand, IS_PRESENT, request, sieve.index).run()
+    if elements.backend is not b:
+        elements = as_dtype(call, elements, dtype, is_shared, check=False)
+    return _Set(filtered(b, elements, is_shared))
 
 
 def _order_matters(arguments: dict[str, Any], operands: list[Operand]) -> bool:
@@ -79,7 +104,7 @@ def union_many(request: UnionRequest, *arrays: Any) -> Array:
     arguments = _named(arrays)
     if not request.sorted:
         require_order(**arguments)
-    call, operands = _read_sets("union_many", request, arguments)
+    call, operands, _ = _read_sets("union_many", request, arguments)
     return union_of(call, operands, request)
 
 
@@ -90,30 +115,37 @@ def _named(arrays: tuple[Any, ...]) -> dict[str, Any]:
     if store is None:
         return named
     check_names_of_examples(named, store.axis)
-    return {
-        name: data.members if isinstance(data, KeyStore) else data for name, data in named.items()
-    }
+    return {name: _as_argument(data) for name, data in named.items()}
+
+
+def _as_argument(data: Any) -> Any:
+    if isinstance(data, FixedStore):
+        return data.argument
+    return data.members if isinstance(data, KeyStore) else data
 
 
 def _read_sets(
     function: str, request: SetRequest, arguments: dict[str, Any]
-) -> tuple[Call, list[Operand]]:
-    """Read flat operands. Python's floats are rounded as they would be in a fold from the left."""
+) -> tuple[Call, list[Operand], set[str]]:
+    """Read flat operands. Python's floats are rounded as they would be in a fold from the left.
+
+    Also return the names of the arguments that were read again for that.
+    """
     call = Call(arguments, request.axis)
     check_size(call.b, request.size, function)
     call.flag_masked_parts()
     operands = [operand.flattened() for operand in call.operands]
     if len(operands) <= 2:
-        return call, operands
+        return call, operands, set()
     if any(operand.context or operand.parts for operand in operands):
-        return call, operands  # read alone, an operand would lose what the others say of it
+        return call, operands, set()  # read alone, an operand would lose what the others say of it
     is_typed = [_is_typed(data) for data in arguments.values()]
     needs_rounding = [
         not typed and operand.dtype.kind in "fcO" and operand.size > 0
         for typed, operand in zip(is_typed, operands, strict=True)
     ]
     if not any(needs_rounding):
-        return call, operands
+        return call, operands, set()
     so_far = operands[0]
     for number, (name, data) in enumerate(arguments.items()):
         if number >= 2:
@@ -125,10 +157,11 @@ def _read_sets(
             precision = _precision_of(operands[partner].dtype) if is_typed[partner] else None
         if needs_rounding[number]:
             operands[number] = call.read_alone(name, data, precision, request.axis).flattened()
-    return call, operands
+    return call, operands, set(compress(arguments, needs_rounding))
 
 
-def _is_typed(data: Any) -> bool:
+def _is_typed(argument: Any) -> bool:
+    data = data_of(argument)
     return has_dtype(data) or library_of(data) is not None
 
 

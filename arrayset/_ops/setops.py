@@ -60,11 +60,7 @@ def intersect1d(request: SetRequest, ar1: Any, ar2: Any) -> tuple[Array, ...]:
     dtype = result_dtype(call, first, second)
     first_index = kept_indexes(ar1, call, request)
     second_index = kept_indexes(ar2, call, request)
-    can_pick_from_first = b.concrete and first.backend is b
-    if first_index is not None and can_pick_from_first and second.size < first.size:
-        shared = _shared_with_lookup(call, first, second, dtype, request, first_index)
-    else:
-        shared = shared_elements(call, first, second, dtype, request, second_index)
+    shared = shared_elements(call, first, second, dtype, request, first_index, second_index)
     sizer = Sizer(b, shared, request.size)
     values = sizer.values(call, request.fill_value, request.axis)
     if not request.return_indices:
@@ -103,10 +99,14 @@ def shared_elements(
     second: Operand,
     dtype: DType,
     request: SetRequest,
+    first_index: PreparedIndex | None = None,
     second_index: PreparedIndex | None = None,
 ) -> Selection:
     """Select the distinct shared elements. With `return_indices`, also their places in `first`."""
     b = call.b
+    can_pick_from_first = b.concrete and first.backend is b
+    if first_index is not None and can_pick_from_first and second.size < first.size:
+        return _shared_with_lookup(call, first, second, dtype, request, first_index)
     may_swap = request.assume_sorted and b.concrete and not request.return_indices
     if may_swap and second.size < first.size:  # the few are searched among the many
         first, second = second, first

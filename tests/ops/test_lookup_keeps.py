@@ -73,6 +73,9 @@ def test_a_second_call_makes_nothing_as_long_as_the_keys(form):
         lambda keys: aset.join(keys, few),
         lambda keys: aset.intersect1d(few, keys, return_indices=True),
         lambda keys: aset.intersect1d(keys, few, return_indices=True),
+        lambda keys: aset.intersect_many([keys, few]),
+        lambda keys: aset.intersect_many([few, keys, keys]),
+        lambda keys: aset.intersect_many([keys, keys, few]),
         lambda keys: aset.setdiff1d(few, keys),
         lambda keys: aset.isdisjoint(keys, few),
     ]

@@ -36,6 +36,10 @@ def as_polars(items):
     return library("polars").Series(items)
 
 
+def as_polars_objects(items):
+    return library("polars").Series(items, dtype=library("polars").Object)
+
+
 def as_arrow(items):
     return library("pyarrow").array(items)
 
@@ -70,6 +74,8 @@ FAMILIES = {
         "int64": (as_numpy("int64"), INTEGERS),
         "pandas": (as_pandas("Int64"), [*INTEGERS, None]),
         "polars": (as_polars, [*INTEGERS, None]),
+        "polars-objects": (as_polars_objects, [*INTEGERS, None]),
+        "text": (as_numpy(str), WORDS),
     },
     "text": {
         "list": (list, [*WORDS, None]),
@@ -104,6 +110,7 @@ CALLS = {
     "setxor1d": aset.setxor1d,
     "union1d": lambda a, b, **options: aset.union1d(a, b),
     "intersect_many": lambda a, b, **options: aset.intersect_many([a, a, b], **options),
+    "sifted": lambda a, b, **options: aset.intersect_many([a, b, b], **options),
     "join": aset.join,
     "outer join": lambda a, b, **options: aset.join(a, b, how="outer", **options),
     "nearest": lambda a, b, **options: aset.nearest(a, b),
@@ -144,6 +151,12 @@ def distinct_items(rng, form, *, with_missing):
     return items
 
 
+def reopened(lookups):
+    stored = pickle.dumps(lookups)
+    assert b"arrayset._" not in stored
+    return pickle.loads(stored)
+
+
 def check_agreement(calls, x, keys, lookups, *, equal_nan, both_ways=True):
     for name in calls:
         call = CALLS[name]
@@ -164,7 +177,7 @@ def test_data_and_both_lookups_agree(query_form, key_form, request):
         x = make_query([pool[0], *rng.choices(pool, k=rng.choice([1, 5]))])
         lookups = [cls(keys, equal_nan=equal_nan) for cls in (aset.Lookup, aset.GrowingLookup)]
         if rng.random() < 0.3:
-            lookups = pickle.loads(pickle.dumps(lookups))
+            lookups = reopened(lookups)
         check_agreement(CALLS, x, keys, lookups, equal_nan=equal_nan)
 
 
@@ -202,3 +215,42 @@ def test_they_agree_on_rows_and_columns(equal_nan):
                 call = CALLS[name]
                 assert plain(call(x, lookup)) == plain(call(x, keys, axis=axis))
                 assert plain(call(lookup, x)) == plain(call(keys, x, axis=axis))
+
+
+@pytest.mark.parametrize("form", ["list", "float32", "float64", "metres"])
+def test_none_finds_a_null_that_a_later_column_brought(form):
+    growing = aset.GrowingLookup(FAMILIES["floats"][form][0]([0.1]), equal_nan=True)
+    tenth = np.array([0.1], "float32")
+    found_before = growing.contains(tenth).tolist()
+    assert growing.add(as_pandas("Float64")([None, 2.0])).tolist() == [True, True]
+    for lookup in (growing, reopened(growing)):
+        assert lookup.index_of([None, 2, 3]).tolist() == [1, 2, -1]
+        assert lookup.contains(tenth).tolist() == found_before
+        assert len(aset.intersect_many([lookup, lookup, lookup])) == 3
+        if form == "metres":
+            with pytest.raises(TypeError, match="unit"):
+                lookup.contains(in_unit("km")([2.0]))
+
+
+def test_none_finds_a_null_that_a_later_key_of_columns_brought():
+    growing = aset.GrowingLookup(aset.columns([0.5], ["a"]), equal_nan=True)
+    growing.add(aset.columns(as_pandas("Float64")([None]), ["b"]))
+    for lookup in (growing, reopened(growing)):
+        assert lookup.index_of([(None, "b"), (0.5, "a"), (None, "a")]).tolist() == [1, 0, -1]
+
+
+@pytest.mark.parametrize("form", ["list", "numpy", "pandas", "dictionary"])
+def test_text_is_added_to_text_that_is_stored_as_bytes(form):
+    growing = aset.GrowingLookup(library("astropy.table").Column([b"a", b"bb"]))
+    assert growing.add(FAMILIES["text"][form][0](["bb", "été"])).tolist() == [False, True]
+    assert growing.add(["été".encode(), b"c"]).tolist() == [False, True]
+    for lookup in (growing, reopened(growing)):
+        assert lookup.index_of(["été", "c", "a", "z"]).tolist() == [2, 3, 0, -1]
+        assert lookup.index_of(["été".encode(), b"z"]).tolist() == [2, -1]
+        assert aset.intersect_many([["c", "z"], lookup, lookup]).tolist() == ["c"]
+
+
+def test_rows_of_text_are_added_to_a_table_of_bytes():
+    growing = aset.GrowingLookup(library("astropy.table").Table({"n": [1], "s": [b"a"]}))
+    assert growing.add([(1, "a"), (2, "b")]).tolist() == [False, True]
+    assert growing.index_of([(2, "b"), (2, "a")]).tolist() == [1, -1]
