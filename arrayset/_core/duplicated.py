@@ -16,15 +16,24 @@ if TYPE_CHECKING:
 Keep = Literal["first", "last", False]
 
 
+def keys_within_batches(
+    engine: Engine, operand: Operand, *, equal_nan: bool, batches: int = 1
+) -> Stream:
+    """Flat keys that are equal where the elements are, and lie in the same batch."""
+    b = engine.b
+    stream = engine.ordering(operand.flattened(), equal_nan=equal_nan, sorts=False).stream
+    if batches <= 1 or not operand.size:
+        return stream
+    batch = b.arange(operand.size) // (operand.size // batches)
+    return Stream.of(b, Keys(join_words(b, batch, stream.read().words)))
+
+
 def repeats(
     engine: Engine, operand: Operand, keep: Keep, *, equal_nan: bool, batches: int = 1
 ) -> Array:
     """Flat flags for the occurrences that `keep` does not keep, within each of some batches."""
     b = engine.b
-    stream = engine.ordering(operand.flattened(), equal_nan=equal_nan, sorts=False).stream
-    if batches > 1 and operand.size:
-        batch = b.arange(operand.size) // (operand.size // batches)
-        stream = Stream.of(b, Keys(join_words(b, batch, stream.read().words)))
+    stream = keys_within_batches(engine, operand, equal_nan=equal_nan, batches=batches)
     if keep == "first":
         return ~engine.first_flags(stream)
     if keep == "last":

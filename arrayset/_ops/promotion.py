@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 
 from .._backends import NUMPY, Backend
+from .._blocks import by_tiles, groups_of, split
 from .._dtypes import OBJECT, Array, DType, Number, promote
 from .._inputs import Call, Operand
 from .._keys import both, convert, is_packed
@@ -32,6 +34,25 @@ def holds(dtype: DType, other: DType) -> bool:
     if dtype.kind == "f" and other.kind == "c":
         return False
     return dtype.part is other.part or dtype.part.bits > other.part.bits
+
+
+def fits(operand: Operand, dtype: DType) -> bool:
+    """Whether a dtype holds all values exactly. Under a tracer, only their dtype can tell."""
+    b = operand.backend
+    if holds(dtype, operand.dtype):
+        return True
+    if dtype.kind == "O":
+        return True
+    if b.traced or not b.has(dtype):
+        return False
+    blocks = by_tiles(split(operand.shape, b.block), operand.array)
+    for block in chain.from_iterable(groups_of(blocks)):
+        _, exact = convert(b, operand.array[block.where], operand.dtype, dtype)
+        if exact is not None and operand.mask is not None:
+            exact = exact | operand.mask[block.where]
+        if exact is not None and not b.xp.all(exact):
+            return False
+    return True
 
 
 def folded_dtype(call: Call, operands: Sequence[Operand]) -> DType:

@@ -4,19 +4,18 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from .._backends import NUMPY, Backend
-from .._blocks import OnDisk, by_tiles, groups_of, split
+from .._blocks import OnDisk
 from .._dtypes import OBJECT, Array, DType, Number, promote
 from .._inputs import Call, Operand, has_dtype
 from .._keys import convert
 from .._keys.kinds import kind_of
 from .._keys.numpy_text import has_missing_value
-from .promotion import holds, objects_if_padded, unpacked
+from .promotion import fits, holds, objects_if_padded, unpacked
 
 # What a dtype may widen to, in order. 16-bit floats would surprise, and only NumPy has longdouble.
 _BY_WIDTH = (
@@ -46,7 +45,7 @@ def read_values(call: Call, values: Any, members: Operand, dtype: DType | None) 
 
     Python's floats among them are rounded to `dtype`, if the caller has fixed one.
     """
-    operand = unpacked(_read_rounded(call, "values", values, dtype))
+    operand = unpacked(read_rounded(call, "values", values, dtype))
     if operand.mask is not None:
         raise TypeError("values has masked entries; pass values.filled(...)")
     b = operand.backend
@@ -76,7 +75,7 @@ def read_default(
         return Operand.of("default", NUMPY, as_one_object(default))
     if dtype is None and type(default) in (float, complex) and not values.untyped:
         dtype = values.dtype  # a single float is rounded as it would be in a comparison
-    operand = _read_rounded(call, "default", default, dtype)
+    operand = read_rounded(call, "default", default, dtype)
     if operand.shape not in ((), values.shape[1:], shape):
         raise ValueError(
             f"default must be a scalar or have the result's shape {shape}, "
@@ -97,7 +96,7 @@ def as_one_object(value: Any) -> np.ndarray:
     return np.fromiter([value], dtype=object).reshape(())
 
 
-def _read_rounded(call: Call, name: str, data: Any, dtype: DType | None) -> Operand:
+def read_rounded(call: Call, name: str, data: Any, dtype: DType | None) -> Operand:
     """Read data with Python's floats rounded to `dtype`, unless nothing would be left of one."""
     if dtype is None or dtype.kind not in "fc" or has_dtype(data):
         return _read_plain(call, name, data)
@@ -173,7 +172,7 @@ class Replacements:
     def check_dtype(self, dtype: DType, remedy: str) -> None:
         """Raise unless a dtype that the caller has fixed holds the values and the default."""
         for operand in self.operands:
-            if not _fits(operand, dtype):
+            if not fits(operand, dtype):
                 raise ValueError(
                     f"the result's dtype {dtype} cannot hold {operand.name} ({operand.dtype}) "
                     f"exactly; {remedy}"
@@ -187,8 +186,8 @@ class Replacements:
             candidates = [dtype, Number.float64, Number.float32, OBJECT]
         elif dtype.kind == "c":
             candidates = [dtype, Number.complex64]
-        for candidate in filter(_has_null, candidates):
-            if call.result_backend.has(candidate) and _fits(self.values, candidate):
+        for candidate in filter(has_null, candidates):
+            if call.result_backend.has(candidate) and fits(self.values, candidate):
                 return candidate
         raise ValueError(
             f"x has nulls, and no {call.result_backend.name} dtype holds both them and values "
@@ -197,7 +196,7 @@ class Replacements:
 
     def with_null_default(self, dtype: DType) -> Replacements:
         """Return the same values, with the null of `dtype` for the elements that have no key."""
-        if not _has_null(dtype):
+        if not has_null(dtype):
             raise ValueError(
                 f"x has nulls, which the result's dtype {dtype} cannot hold; pass default="
             )
@@ -239,7 +238,8 @@ def converted(b: Backend, operand: Operand, dtype: DType) -> Array:
     return b.receive(array, operand.backend)
 
 
-def _has_null(dtype: DType) -> bool:
+def has_null(dtype: DType) -> bool:
+    """Whether a dtype has a value that stands for none: NaN, NaT, None or a missing string."""
     return dtype.kind in "fcMmO" or (dtype.kind == "T" and has_missing_value(dtype))
 
 
@@ -253,7 +253,7 @@ def _first_that_fits(call: Call, candidates: list[DType], operands: list[Operand
     for dtype in candidates:
         if family not in (None, _family_of(dtype)):
             continue
-        if all(_fits(operand, dtype) for operand in operands):
+        if all(fits(operand, dtype) for operand in operands):
             if call.result_backend.has(dtype):
                 return dtype
             family = _family_of(dtype)
@@ -301,22 +301,3 @@ def _other_candidates(operands: list[Operand], *, elementwise: bool) -> list[DTy
         return [first]
     # They are of two kinds. Only the missing value of a StringDType can stand for another's NaN.
     return [first, OBJECT] if first.kind == "T" else [OBJECT]
-
-
-def _fits(operand: Operand, dtype: DType) -> bool:
-    """Whether a dtype holds all values exactly. Under a tracer, only their dtype can tell."""
-    b = operand.backend
-    if holds(dtype, operand.dtype):
-        return True
-    if dtype.kind == "O":
-        return True
-    if b.traced or not b.has(dtype):
-        return False
-    blocks = by_tiles(split(operand.shape, b.block), operand.array)
-    for block in chain.from_iterable(groups_of(blocks)):
-        _, exact = convert(b, operand.array[block.where], operand.dtype, dtype)
-        if exact is not None and operand.mask is not None:
-            exact = exact | operand.mask[block.where]
-        if exact is not None and not b.xp.all(exact):
-            return False
-    return True

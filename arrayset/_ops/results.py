@@ -85,7 +85,7 @@ class Sizer:
         if not chosen.parts:
             call.check_unit("fill_value", fill_value)
             return self._column(call, chosen, fill_value, axis)
-        fill_values = _fill_value_per_column(fill_value, len(chosen.parts))
+        fill_values = one_per_column("fill_value", fill_value, len(chosen.parts))
         columns = [
             self._column(call, part, part_fill_value, axis)
             for part, part_fill_value in zip(chosen.parts, fill_values, strict=True)
@@ -111,13 +111,14 @@ class Sizer:
         return np.ma.MaskedArray(result, mask=_restore_rows(b, mask.copy(), chosen, axis))
 
 
-def _fill_value_per_column(fill_value: Any, count: int) -> list[Any]:
+def one_per_column(name: str, fill_value: Any, count: int) -> list[Any]:
+    """Return a value for each column, given those or one scalar for all."""
     is_scalar = not isinstance(fill_value, (tuple, list)) and not getattr(fill_value, "ndim", 0)
     if is_scalar:
         return [fill_value] * count
     if len(fill_value) != count:
         raise ValueError(
-            f"fill_value must be a scalar or have a value for each of the {count} columns, "
+            f"{name} must be a scalar or have a value for each of the {count} columns, "
             f"got {len(fill_value)}"
         )
     return list(fill_value)

@@ -68,7 +68,7 @@ def find_distinct(request: UniqueRequest, ar: Any) -> Distinct:
 
     sizer = Sizer(b, selection, request.size)
     values = sizer.values(call, request.fill_value, request.axis)
-    values = _as_fits_table(values, ar) if is_fits_table(ar) else _as_subclass(values, ar)
+    values = in_class_of(values, ar)
     first = inverse = counts = None
     if request.return_index:
         first = call.indices(sizer.fitted(selection.first))
@@ -117,6 +117,13 @@ def numpy_merges_missing(ar: Any, *, sorted: bool) -> bool:
             "pass equal_nan=True or sorted=False"
         )
     return np.lib.NumpyVersion(np.__version__) >= "2.5.0"
+
+
+def in_class_of(values: Any, ar: Any) -> Any:
+    """Return elements of `ar` in its class, which may hold their unit or convert their fields."""
+    if not isinstance(values, np.ndarray):
+        return values
+    return _as_fits_table(values, ar) if is_fits_table(ar) else _as_subclass(values, ar)
 
 
 def _as_fits_table(values: np.ndarray, table: Any) -> Array:
