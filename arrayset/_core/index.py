@@ -16,7 +16,9 @@ from .probes.hash import PositionTable, WordTable
 from .probes.hashed_rows import HashedRows
 from .probes.search import Intervals, SortedMembers
 from .probes.sort import JointSort
+from .probes.sorted_rows import SortedRows
 from .probes.table import Table
+from .rows import fold
 
 if TYPE_CHECKING:
     from .engine import Engine
@@ -100,7 +102,8 @@ class Index:
             return None
         count = upper_bound(self.words.shape[0])
         if self.words.ndim == 2:
-            return HANDFUL if plan.compares_rows("fixed", count, kind) else None
+            compares = plan.compares_rows("fixed", upper_bound(self.elements), count, kind)
+            return HANDFUL if compares else None
         chosen = plan.choose_for_fixed_shapes(count, kind)
         return chosen if chosen.kind == "compare" else None
 
@@ -128,7 +131,7 @@ class Index:
 
     def _choose(self, kind: Kind | None) -> Plan:
         if self.words.ndim == 2:
-            return plan.HASHED_ROWS
+            return plan.SEARCHED_ROWS if self.b.traced else plan.HASHED_ROWS
         return self._choose_for_words(kind)
 
     def _choose_for_words(self, kind: Kind | None) -> Plan:
@@ -142,6 +145,9 @@ class Index:
             return Comparison(
                 b, words, profile, positions=positions, valid=self.usable, rows=has_rows
             )
+        if words.ndim == 2 and kind == "search":
+            order = b.argsort(fold(self.engine, words, may_read=False))
+            return SortedRows(b, b.take(words, order), order, positions=positions)
         if words.ndim == 2:
             return HashedRows(b, words, self._index_of_hashes, positions=positions)
         if kind == "table" and positions:

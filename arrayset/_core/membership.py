@@ -81,8 +81,12 @@ def match_keys(
 
 def _can_index_rows(engine: Engine, elements: Stream, members: Stream, kind: Kind | None) -> bool:
     profile, capturing = engine.profile, engine.b.capturing
-    hashes = plan.hashes_rows(profile, upper_bound(elements.size), kind, capturing=capturing)
-    return hashes or plan.compares_rows(profile, upper_bound(members.size), kind)
+    element_count, member_count = upper_bound(elements.size), upper_bound(members.size)
+    return (
+        plan.hashes_rows(profile, element_count, kind, capturing=capturing)
+        or plan.compares_rows(profile, element_count, member_count, kind)
+        or plan.searches_rows(element_count, member_count, kind, traced=engine.b.traced)
+    )
 
 
 def _rank_together(

@@ -98,7 +98,7 @@ def key_encoder(
 ) -> KeyEncoder:
     """Return the encoder for `dtype`, which is what `common_key_type` gave."""
     if isinstance(dtype, PartDtypes):
-        return PartsEncoder(engine, dtype, known, equal_nan=equal_nan)
+        return PartsEncoder(engine, dtype, known, equal_nan=equal_nan, ordered=ordered)
     if isinstance(dtype, RecordKeyType):
         return RecordEncoder(engine, dtype, known, equal_nan=equal_nan)
     if isinstance(dtype, ColumnKeyType):
@@ -112,11 +112,18 @@ class PartsEncoder:
     """Encodes keys of several columns, with an encoder of its own for each."""
 
     def __init__(
-        self, engine: KeyEngine, dtype: PartDtypes, known: Operand, *, equal_nan: bool
+        self,
+        engine: KeyEngine,
+        dtype: PartDtypes,
+        known: Operand,
+        *,
+        equal_nan: bool,
+        ordered: bool,
     ) -> None:
         pairs = zip(dtype.dtypes, _masked_parts(known), strict=True)
         self._encoders = [
-            key_encoder(engine, part_dtype, part, equal_nan=equal_nan) for part_dtype, part in pairs
+            key_encoder(engine, part_dtype, part, equal_nan=equal_nan, ordered=ordered)
+            for part_dtype, part in pairs
         ]
         self.known: Stream = JoinedStream([part_encoder.known for part_encoder in self._encoders])
 
@@ -198,7 +205,7 @@ class ValueEncoder:
     ) -> None:
         """With `by_value` the values serve as their own keys, to be compared or searched.
 
-        With `ordered`, a narrow range of values is a narrow range of words.
+        With `ordered`, words sort as the values do, so a narrow range of them stays narrow.
         """
 
         def known_values() -> Array:
@@ -268,7 +275,9 @@ class ValueEncoder:
             nans = nan_mask(b, x, dtype) if strike_nans else None
             if nans is not None:
                 valid = both(valid, ~nans)
-            return keys_of_rows(b, encode_rows(b, self._to_words, x), valid)
+            words = encode_rows(b, self._to_words, x)
+            # Packing a row's words into wider ones would lose their order.
+            return Keys(words, valid) if self._ordered else keys_of_rows(b, words, valid)
 
         words_per_element = words_per_value(dtype) * operand.width
         return Stream(b, operand.array, operand.shape, encode, unmasked, words_per_element)

@@ -23,9 +23,11 @@ def plan_batches(
 ) -> Plan | None:
     """For so many values in each batch. None if one match of tagged keys is to serve them all."""
     if rows:
-        return BATCH_COMPARE if membership.compares_rows(profile, members, kind) else None
+        return BATCH_COMPARE if membership.compares_rows(profile, elements, members, kind) else None
     if kind is not None:
         return BATCH_COMPARE if kind == "compare" else None
+    if profile == "fixed" and elements <= membership.FIXED_COMPARE_ELEMENTS:
+        return BATCH_COMPARE
     sort_dominates = profile == "fixed" and elements <= 4 * members
     most = membership.FIXED_COMPARE_INSTEAD_OF_SORTING if sort_dominates else COMPARE_MEMBERS
     # The batches are the host's inner loop, so a few are compared slowly.

@@ -4,16 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from .._backends.lengths import UNBOUNDED
 from . import HANDFUL, MAX_TABLE_SPAN, Facts, Kind, Plan, Profile, device, host
 
 # Compilers fuse so many comparisons into one pass.
 FIXED_COMPARE_MEMBERS = 16
 # Where shapes are fixed, the alternative for rows and batches is to sort, which costs far more.
 FIXED_COMPARE_INSTEAD_OF_SORTING = 256
+# So few elements pass over the members in less time than it takes to sort those.
+FIXED_COMPARE_ELEMENTS = 32
 # The most pairs of an element and a member that are compared in one matrix.
 MOST_PAIRS_AT_ONCE = 1 << 24
 
 HASHED_ROWS = Plan("hash", "values of several words are hashed, and matches verified")
+SEARCHED_ROWS = Plan("search", "traced rows are sorted, and searched with fixed shapes")
 _FIXED = Plan("search", "traced or standard-only arrays need fixed shapes and no assignment")
 
 
@@ -81,8 +85,19 @@ def hashes_rows(profile: Profile, elements: int, kind: Kind | None, *, capturing
     return elements >= device.READ_BACK_ELEMENTS and not capturing
 
 
-def compares_rows(profile: Profile, members: int, kind: Kind | None) -> bool:
+def compares_rows(profile: Profile, elements: int, members: int, kind: Kind | None) -> bool:
     """Whether rows are compared with each member as they are."""
     if profile != "fixed":
         return False
-    return members <= FIXED_COMPARE_INSTEAD_OF_SORTING if kind is None else kind == "compare"
+    if kind is not None:
+        return kind == "compare"
+    return members <= FIXED_COMPARE_INSTEAD_OF_SORTING or elements <= FIXED_COMPARE_ELEMENTS
+
+
+def searches_rows(elements: int, members: int, kind: Kind | None, *, traced: bool) -> bool:
+    """Whether only the members' rows are sorted, rather than ranked together with the elements'.
+
+    The steps of the search are many small operations, which only a compiler makes cheap. It is not
+    asked to where both lengths are symbols, since it would then get the steps for any length.
+    """
+    return traced and kind in (None, "search") and min(elements, members) < UNBOUNDED
