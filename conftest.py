@@ -22,6 +22,8 @@ collect_ignore = [
 ]
 
 os.environ.setdefault("JAX_NUM_CPU_DEVICES", "4")  # for sharded arrays
+# Else the first test process takes most of a GPU's memory.
+os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 # Idle threads of torch would spin on the cores that the other test processes need.
 os.environ.setdefault("OMP_WAIT_POLICY", "passive")
 

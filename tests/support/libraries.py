@@ -128,10 +128,16 @@ class Jax(Library):
     def __init__(self, name):
         super().__init__(name)
         self.jax = need("jax")
+        self.platform = "gpu" if name == "jax-cuda" else "cpu"
+        if self.platform == "gpu" and self.jax.default_backend() != "gpu":
+            raise UnavailableError("JAX finds no CUDA device")
 
+    @contextlib.contextmanager
     def mode(self):
         home = self.jax if hasattr(self.jax, "enable_x64") else need("jax.experimental")
-        return home.enable_x64(self.name == "jax64")
+        device = self.jax.devices(self.platform)[0]
+        with home.enable_x64(self.name == "jax64"), self.jax.default_device(device):
+            yield
 
     def send(self, host):
         return self.jax.device_put(host)

@@ -79,9 +79,19 @@ SUPPORT = {
         Support("cupy-on-cpu", "CuPy, its kernels built for the CPU", lacks=("bfloat16",)),
         Support("cupy", "CuPy", status=_NOT_RUN, lacks=("bfloat16",)),
         Support("torch-cuda", "torch, CUDA", status=_NOT_RUN),
+        Support(
+            "jax-cuda",
+            "JAX, CUDA, 32-bit mode",
+            status=_NOT_RUN,
+            lacks=_WIDE,
+            scatter=False,
+            mutable=False,
+            fast=False,  # each new shape is compiled
+            large=False,
+            index="int32",
+        ),
     )
 }
-CUDA = ("cupy", "torch-cuda")
 
 
 @dataclass(frozen=True)
