@@ -27,14 +27,20 @@ import sys
 from importlib import import_module, metadata
 
 CUPY_VERSION = "14.2.0"  # later ones reach the driver another way
-_WHEELS = ("cupy-cuda12x", "nvidia-cuda-nvrtc-cu12", "nvidia-cuda-runtime-cu12")
+_WHEELS = {  # CuPy's, and those that it needs
+    "cupy-cuda12x": ("nvidia-cuda-nvrtc-cu12", "nvidia-cuda-runtime-cu12"),
+    "cupy-cuda13x": ("nvidia-cuda-nvrtc", "nvidia-cuda-runtime"),
+}
 
 
 @functools.cache
 def obstacle():
     """Why CuPy cannot run on the CPU in this process, or None."""
+    wheel = next((name for name in _WHEELS if any(metadata.distributions(name=name))), None)
+    if wheel is None:
+        return f"{' or '.join(_WHEELS)} is not installed"
     try:
-        cupy, _, _ = map(metadata.version, _WHEELS)
+        cupy, _, _ = map(metadata.version, (wheel, *_WHEELS[wheel]))
     except metadata.PackageNotFoundError as error:
         return f"{error.name} is not installed"
     if cupy != CUPY_VERSION:
