@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 from importlib import import_module
@@ -11,9 +12,11 @@ import numpy as np
 
 import arrayset as aset
 
-from . import data, harness
+from . import data, gpu_targets, harness
+from .gpu_targets import Target
 
 Calls = tuple[harness.Call, dict[str, harness.Call], Any]  # ours, the peers', and the input
+_CHECK_ONLY = "check"  # a peer that gives the expected answer, and whose time does not count
 
 
 class Cupy:
@@ -23,7 +26,7 @@ class Cupy:
         self.xp = import_module("cupy")
         self.device = self.xp.cuda.runtime.getDeviceProperties(0)["name"].decode()
         self.upload, self.to_host, self.copy = self.xp.asarray, self.xp.asnumpy, self.xp.copy
-        self.synchronize = self.xp.cuda.Device().synchronize
+        self.wait_for = lambda answer: self.xp.cuda.Device().synchronize()
         self.release = self.xp.get_default_memory_pool().free_all_blocks
 
 
@@ -33,19 +36,39 @@ class Torch:
         self.device = "cpu" if cpu else self.xp.cuda.get_device_name()
         self.upload = partial(self.xp.asarray, device="cpu" if cpu else "cuda")
         self.to_host, self.copy = lambda tensor: tensor.cpu().numpy(), self.xp.clone
-        self.synchronize = (self.xp.cpu if cpu else self.xp.cuda).synchronize
+        self.wait_for = lambda answer: (self.xp.cpu if cpu else self.xp.cuda).synchronize()
         self.release = self.xp.cuda.empty_cache
 
 
-Library = Cupy | Torch
-LIBRARIES = {"cupy": Cupy, "torch": Torch}
+class Jax:
+    def __init__(self, cpu: bool) -> None:
+        # By default it takes most of the card, which the other libraries need too.
+        os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
+        jax = import_module("jax")
+        jax.config.update("jax_enable_x64", True)
+        device = jax.devices("cpu" if cpu else "cuda")[0]
+        self.xp, self.device, self.jit = jax.numpy, device.device_kind, jax.jit
+        self.upload = partial(jax.device_put, device=device)
+        self.to_host, self.copy = np.asarray, self.xp.copy
+        self.wait_for = jax.block_until_ready
+        self.release = lambda: None  # it cannot, so its rows come last
+
+
+Library = Cupy | Torch | Jax
+LIBRARIES = {"cupy": Cupy, "torch": Torch, "jax": Jax}
 
 
 class Case(NamedTuple):
     library: str
     name: str
     build: Callable[[Library], Calls]
-    target: float | None = None
+    target: Target | None = None
+    # How many times our input is the peer's. A sort takes at least so many times as long on it.
+    peer_scale: float = 1
+
+    @property
+    def title(self) -> str:
+        return f"{self.library}, {self.name}"
 
 
 @cache
@@ -109,14 +132,43 @@ def _unique(library: Library, *shape: Any) -> Calls:
     return lambda: aset.unique(x), {"unique": lambda: library.xp.unique(x)}, x
 
 
+def _rows(library: Library, count: int) -> Any:
+    return library.upload(np.random.default_rng(0).integers(0, 100, (count, 3)))
+
+
 def _unique_rows(library: Library, count: int) -> Calls:
-    x = library.upload(np.random.default_rng(0).integers(0, 20, (count, 3)))
+    x = _rows(library, count)
     return lambda: aset.unique(x, axis=0), {"unique": lambda: library.xp.unique(x, axis=0)}, x
+
+
+def _unique_many_rows(library: Library, count: int, sample: int) -> Calls:
+    """CuPy's `axis=` sees only a sample, so the answer is checked by packing rows into numbers."""
+    x, xp = _rows(library, count), library.xp
+
+    def by_packing() -> Any:
+        packed = xp.unique((x[:, 0] * 100 + x[:, 1]) * 100 + x[:, 2])
+        return xp.stack([packed // 10_000, packed // 100 % 100, packed % 100], axis=1)
+
+    peers = {_CHECK_ONLY: by_packing, "unique": lambda: xp.unique(x[:sample], axis=0)}
+    return lambda: aset.unique(x, axis=0), peers, x
+
+
+def _jitted_isin(library: Jax, *shape: Any) -> Calls:
+    x, y = _operands(library, *shape)
+    ours, theirs = library.jit(aset.isin), library.jit(library.xp.isin)
+    return lambda: ours(x, y), {"isin": lambda: theirs(x, y)}, x
+
+
+def _jitted_unique(library: Jax, elements: int, count: int, *rest: Any) -> Calls:
+    x, _ = _operands(library, elements, count, *rest)
+    ours = library.jit(partial(aset.unique, size=count, fill_value=0))
+    theirs = library.jit(partial(library.xp.unique, size=count, fill_value=0))
+    return lambda: ours(x), {"unique": lambda: theirs(x)}, x
 
 
 def cases(elements: int) -> Iterator[Case]:
     few, some, many, most = (max(elements // n, 16) for n in (100_000, 1000, 100, 2))
-    counts = (many, 8, some, few, most)
+    counts = tuple(dict.fromkeys((many, 8, some, few, most)))
 
     def case(
         library: str,
@@ -126,34 +178,45 @@ def cases(elements: int) -> Iterator[Case]:
         hits: int = 50,
         keys: str = "int64",
         size: int = elements,
-        target: float | None = None,
     ) -> Case:
-        if build is _isin and size == elements:
-            target = 3 if library == "torch" else 2 if count >= some else 0.9
+        target = None
+        if size == elements:
+            target = gpu_targets.target_of(library, what, has_large_set=count >= some)
         name = f"{what} of {size:,} {keys}, {count:,} values"
-        name += f", {hits}% hits" * (build is not _unique)
+        name += f", {hits}% hits" * ("unique" not in what)
         return Case(library, name, lambda lib: build(lib, size, count, hits, keys), target)
 
-    for library in LIBRARIES:
-        target = 1 if library == "cupy" else None
+    with_targets = ("cupy", "torch")
+    for library in with_targets:
         yield from (case(library, "isin", _isin, count) for count in counts)
-        yield from (case(library, "unique", _unique, n, 100, target=target) for n in (few, most))
-    rows = min(elements // 1000, 2000)  # few, because CuPy sorts them one comparison at a time
-    yield Case("cupy", f"unique of {rows:,} rows", partial(_unique_rows, count=rows), 100)
-    for library in LIBRARIES:
+        yield from (case(library, "unique", _unique, count, 100) for count in (few, most))
+    # CuPy sorts rows by one comparison at a time from Python, so it can be given only few.
+    rows, all_rows = min(elements // 1000, 1000), elements // 3
+    build = partial(_unique_rows, count=rows)
+    yield Case("cupy", f"unique of {rows:,} rows of 3", build, gpu_targets.FEW_ROWS)
+    name = f"unique of {all_rows:,} rows of 3, CuPy's time scaled up from {rows:,}"
+    build = partial(_unique_many_rows, count=all_rows, sample=rows)
+    yield Case("cupy", name, build, gpu_targets.ROWS, peer_scale=all_rows / rows)
+    for library in with_targets:
         yield from (case(library, "index_of", _index_of, count) for count in (many, few))
         yield from (case(library, "Lookup", _lookup, many, size=n) for n in (elements, few))
-    for library in LIBRARIES:
+    for library in with_targets:
         for hits in (1, 99):
             yield from (case(library, "isin", _isin, count, hits) for count in counts)
         for keys in ("dense int32", "float32"):
             yield from (case(library, "isin", _isin, count, keys=keys) for count in (few, many))
         yield from (case(library, "isin", _isin, count, size=some) for count in (8, few))
+    yield from (case("jax", "jitted isin", _jitted_isin, count) for count in (many, 8, few))
+    yield case("jax", "jitted unique", _jitted_unique, few, 100)
+    yield case("jax", "isin", _isin, many)
+    yield case("jax", "unique", _unique, few, 100)
+    yield case("jax", "index_of", _index_of, many)
+    yield case("jax", "Lookup", _lookup, many)
 
 
 def describe(name: str, cpu: bool) -> str:
-    library = _library(name, cpu)
-    return f"{library.xp.__version__} on {library.device}"
+    device = _library(name, cpu).device
+    return f"{import_module(name).__version__} on {device}"
 
 
 def measure(position: int, elements: int, cpu: bool) -> harness.Result:
@@ -164,20 +227,23 @@ def measure(position: int, elements: int, cpu: bool) -> harness.Result:
     def finished(call: harness.Call) -> harness.Call:
         def run() -> Any:
             answer = call()
-            library.synchronize()
+            library.wait_for(answer)
             return answer
 
         run()  # compiles the kernels
         return run
 
     row = harness.Row(
-        f"{case.library}, {case.name}",
+        case.title,
         finished(ours),
         {name: finished(call) for name, call in peers.items()},
-        case.target,
+        case.target.ratio if case.target else None,
         finished(lambda: library.copy(x)),
         library.to_host,
     )
     result = harness.measure(row, budget=0.001 if cpu else 0.2, engines=["numpy"])
-    library.release()  # the other library cannot use this one's spare memory
+    result["peers"].pop(_CHECK_ONLY, None)
+    result["peers"] = {name: took * case.peer_scale for name, took in result["peers"].items()}
+    result["ratio"] = harness.ratio(result, "numpy")
+    library.release()  # the other libraries cannot use this one's spare memory
     return result
