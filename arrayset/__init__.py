@@ -3,12 +3,14 @@
 from . import compat
 from ._api.consecutive import unique_consecutive
 from ._api.duplicated import duplicated, nunique
+from ._api.factorize import factorize
 from ._api.growing import GrowingLookup
 from ._api.join import join
 from ._api.lookup import Lookup
 from ._api.many import intersect_many, union_many
 from ._api.membership import explain, index_of, isin
 from ._api.nearest import nearest
+from ._api.occurrence import occurrence
 from ._api.predicates import (
     all_finite,
     any_nan,
@@ -22,8 +24,14 @@ from ._api.predicates import (
 from ._api.remap import remap
 from ._api.setops import intersect1d, setdiff1d, setxor1d, union1d
 from ._api.subsets import isdisjoint, issubset
+from ._api.take import take
 from ._api.unique import unique, unique_all, unique_counts, unique_inverse, unique_values
-from ._api.unique_results import UniqueAllResult, UniqueCountsResult, UniqueInverseResult
+from ._api.unique_results import (
+    FactorizeResult,
+    UniqueAllResult,
+    UniqueCountsResult,
+    UniqueInverseResult,
+)
 from ._engines import get_engine, set_engine
 from ._inputs import columns
 from ._plan import Kind, Plan
@@ -32,6 +40,7 @@ from ._threads import get_num_threads, set_num_threads
 __version__ = "0.1.0"
 
 __all__ = [
+    "FactorizeResult",
     "GrowingLookup",
     "Kind",
     "Lookup",
@@ -46,6 +55,7 @@ __all__ = [
     "compat",
     "duplicated",
     "explain",
+    "factorize",
     "get_engine",
     "get_num_threads",
     "index_of",
@@ -63,11 +73,13 @@ __all__ = [
     "join",
     "nearest",
     "nunique",
+    "occurrence",
     "remap",
     "set_engine",
     "set_num_threads",
     "setdiff1d",
     "setxor1d",
+    "take",
     "union1d",
     "union_many",
     "unique",

@@ -1,4 +1,4 @@
-"""The named tuples that the standard's forms of `unique` return."""
+"""The named tuples that the standard's forms of `unique` return, and that of `factorize`."""
 
 from typing import Generic, NamedTuple, TypeVar
 
@@ -29,8 +29,16 @@ class UniqueAllResult(NamedTuple, Generic[_Values, _Indices]):
     counts: _Indices
 
 
+class FactorizeResult(NamedTuple, Generic[_Indices, _Values]):
+    """What `factorize` returns: `take(values, codes)` rebuilds the input."""
+
+    codes: _Indices
+    values: _Values
+
+
 # Pickles name the class, and must not depend on a private module. The annotations above are not
 # postponed, because `typing.get_type_hints` would look for their names in the public one.
 UniqueCountsResult.__module__ = "arrayset"
 UniqueInverseResult.__module__ = "arrayset"
 UniqueAllResult.__module__ = "arrayset"
+FactorizeResult.__module__ = "arrayset"
