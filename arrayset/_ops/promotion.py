@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
 
+import numpy as np
+
 from .._backends import NUMPY, Backend
 from .._blocks import by_tiles, groups_of, split
 from .._dtypes import OBJECT, Array, DType, Number, promote
@@ -84,7 +86,13 @@ def result_dtype(call: Call, first: Operand, second: Operand, *, of_first: bool 
     """
     if first.parts:
         columns = zip(first.parts, second.parts, strict=True)
-        return tuple(_column_dtype(call, *pair, of_first=of_first) for pair in columns)
+        dtypes = tuple(_column_dtype(call, *pair, of_first=of_first) for pair in columns)
+        if "flagged" not in first.traits:
+            return dtypes
+        pairs = zip(dtypes, first.parts, second.parts, strict=True)
+        return tuple(
+            _records_if_exact(pair) if dtype == OBJECT else dtype for dtype, *pair in pairs
+        )
     sources = _sources(first, second, of_first=of_first)
     dtype = _promoted(*sources)
     # Integers with nulls are given as floats only while that rounds nothing.
@@ -112,6 +120,17 @@ def _column_dtype(call: Call, first: Operand, second: Operand, *, of_first: bool
         return _objects_unless_exact(_promoted(*sources), sources)
     except TypeError:
         return OBJECT
+
+
+def _records_if_exact(operands: Sequence[Operand]) -> DType:
+    """Return records for a result of tuples and records: no part of an object can be masked."""
+    records = next((operand.dtype for operand in operands if operand.dtype.kind == "V"), None)
+    if records is None or not records.names:
+        return OBJECT
+    if _objects_unless_exact(records, operands) == records:
+        return records
+    of_objects = np.dtype([(name, OBJECT, records[name].shape) for name in records.names])
+    return _objects_unless_exact(of_objects, operands)
 
 
 def _objects_unless_exact(dtype: DType, operands: Sequence[Operand]) -> DType:

@@ -191,3 +191,12 @@ def test_a_frame_beside_masked_rows():
     frame = pytest.importorskip("pandas").DataFrame({"a": [1], "b": [0.5]})
     rows = np.ma.array([[1, 2]], mask=[[F, T]])
     assert aset.union1d(frame, rows, axis=0).tolist() == [[1, 0.5], [1, None]]
+
+
+@pytest.mark.parametrize("other", [(7, "c"), (300, "longer")])
+@pytest.mark.parametrize("function", [aset.union1d, aset.setxor1d])
+def test_records_keep_their_masked_parts_beside_tuples(function, other):
+    mask = [(False, True), (False, True), (False, False)]
+    records = np.ma.array([(1, "a"), (2, "a"), (3, "b")], "i1,U1", mask=mask)
+    for operands in ((records, [other]), ([other], records)):
+        assert function(*operands).tolist() == [(3, "b"), other, (1, None), (2, None)]
