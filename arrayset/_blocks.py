@@ -166,6 +166,12 @@ def by_tiles(blocks: Sequence[Block], *arrays: Array) -> Sequence[Block]:
     return _Tiles(blocks, on_disk)
 
 
+def whole_tiles(array: OnDisk, shape: tuple[int, ...]) -> Iterator[Block]:
+    """Yield a block for each tile of an array on disk."""
+    for tile in _Tiles(_Blocks(shape, math.prod(shape)), [array]):
+        yield tile._replace(where=_index_in(tile.where, (...,)))
+
+
 def groups_of(blocks: Sequence[Block]) -> Iterator[Sequence[Block]]:
     """Yield the blocks that may be worked on at once: all of them, or those of each tile."""
     if isinstance(blocks, _Tiles):

@@ -5,12 +5,14 @@ from __future__ import annotations
 import math
 from typing import Any, Literal
 
+from .._core import DistinctRequest
 from .._core.duplicated import repeats
 from .._dtypes import Array
 from .._engines import engine_for
 from .._inputs import Call, refuse_cells, require_order
 from .._keys import ordering
 from .requests import Request, request_class
+from .stored import distinct_by_tiles, is_on_disk
 
 
 @request_class
@@ -52,6 +54,10 @@ def nunique(request: CountRequest, x: Any) -> Array:
     b = call.b
     (operand,) = call.operands
     engine = engine_for(b)
+    if is_on_disk(operand) and not request.batch_dims:
+        operand = distinct_by_tiles(
+            engine, operand, DistinctRequest(equal_nan=request.equal_nan)
+        ).chosen
     stream = ordering(engine, operand, equal_nan=request.equal_nan, sorts=False).stream
     counts = engine.count_distinct(stream, operand.shape[: request.batch_dims])
     if "ragged" in operand.traits and operand.mask is not None:

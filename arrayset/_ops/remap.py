@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -27,6 +28,9 @@ from .remap_gradients import needs_gradient, take_with_gradient
 from .remap_values import Replacements, read_default, read_dtype, read_values
 from .requests import PairRequest, request_class
 from .subsets import IS_ABSENT, holds_for_none
+
+# A larger result for an `out` on disk is not held: absent elements are looked for in a first pass.
+_MOST_HELD_BYTES = 1 << 28
 
 
 class _NoDefault(Enum):
@@ -130,9 +134,20 @@ class _Remapping:
         # An absence can raise on the way, unless `out` is being written or the element is masked.
         if self.request.out is None and self.elements.result_mask is None:
             return self._replace(self.replacements, dtype, strict=True)
+        if self._holds_result_first():
+            self.direct_out = None
+            return self._replace(self.replacements, dtype, strict=True)
         if not holds_for_none(self.call.b, self._match(IS_ABSENT), without_flags(self.elements)):
             raise AbsentError
         return self._replace(self.replacements, dtype, strict=False)
+
+    def _holds_result_first(self) -> bool:
+        """Whether the result waits in memory until it is complete, so `x` on disk is read once."""
+        if not isinstance(self.elements.array, OnDisk):
+            return False
+        out = self.request.out
+        is_in_memory = type(out) is np.ndarray
+        return is_in_memory or math.prod(out.shape) * out.dtype.itemsize <= _MOST_HELD_BYTES
 
     def run_keeping_nulls(self) -> Array:
         """Return the result if only the nulls of a column are absent. Else raise a `KeyError`."""

@@ -84,6 +84,23 @@ def test_each_chunk_is_read_once(chunks):
         assert set(x.reads.values()) == {1}
 
 
+def test_remap_into_out_reads_once_without_a_default():
+    for out in (np.zeros(SHAPE, int), Counting(np.zeros(SHAPE, int), (4, 4, 4))):
+        x = Counting(VALUES, (9, 3, 5))
+        with pytest.raises(KeyError):
+            aset.remap(Counting(VALUES, (9, 3, 5)), KEYS, 1, out=out)
+        assert not np.any(out[:])
+        assert aset.remap(x, range(90), range(1, 91), out=out) is out
+        assert np.array_equal(out[:], VALUES + 1)
+        assert set(x.reads.values()) == {1}
+
+
+def test_distinct_values_are_found_a_tile_at_a_time():
+    x = Counting(VALUES, (9, 3, 5))
+    assert aset.nunique(x) == 90
+    assert (x.largest_read, set(x.reads.values())) == (9 * 3 * 5, {1})
+
+
 def test_a_layer_of_chunks_is_not_read_at_once():
     x = Counting(VALUES, (9, 3, 5))
     aset.remap(x, KEYS, -1, default=x, out=x)
