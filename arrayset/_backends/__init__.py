@@ -106,7 +106,9 @@ def device_scope(arguments: Iterable[Any]) -> AbstractContextManager[Any]:
     """
     for argument in arguments:
         if type(argument) is not np.ndarray:
-            array = getattr(argument, "_meta", argument)  # Dask's stand-in for its chunks
+            # Dask has a stand-in for its chunks. pandas is slow to say that it has none.
+            is_lazy = hasattr(type(argument), "__dask_graph__")
+            array = getattr(argument, "_meta", argument) if is_lazy else argument
             if (cupy := sys.modules.get("cupy")) and isinstance(array, cupy.ndarray):
                 return _adapter("cupy").scope(array.device)
             if (jax := sys.modules.get("jax")) and isinstance(array, jax.Array):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import array
 import sys
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -41,7 +42,10 @@ def is_pandas(data: Any, *class_names: str) -> bool:
     pandas = sys.modules.get("pandas")
     if pandas is None:
         return False
-    return isinstance(data, tuple(getattr(pandas, name) for name in class_names))
+    for name in class_names:  # noqa: SIM110, small calls would notice a generator
+        if isinstance(data, getattr(pandas, name)):
+            return True
+    return False
 
 
 def is_polars(data: Any) -> bool:
@@ -65,6 +69,12 @@ def is_series(data: Any) -> bool:
         return has_dtype(data)
     pandas = sys.modules.get("pandas")
     return pandas is not None and isinstance(data, pandas.api.extensions.ExtensionArray)
+
+
+@lru_cache(maxsize=256)
+def is_series_class(cls: type) -> bool:
+    """Whether it is pandas' or Polars' own class of columns, about which little need be asked."""
+    return cls.__name__ == "Series" and cls.__module__.partition(".")[0] in ("pandas", "polars")
 
 
 def is_masked_array(data: Any) -> bool:

@@ -15,8 +15,9 @@ from .containers import has_dtype
 from .marked import ListWithNulls
 from .operand import Operand
 from .packed import Coded, objects
+from .series import read_series
 from .typed import read_container
-from .units import Unit, units_of
+from .units import Unit, units_of, units_of_series
 
 
 class ReadArgument(NamedTuple):
@@ -81,6 +82,8 @@ def read_typed(name: str, data: Any, *, rows: bool, batch_dims: int = 0) -> Read
     if type(data) is np.ndarray and not batch_dims:  # it has nothing but its dtype to ask about
         traits = containers.traits_of(data.dtype)
         return ReadArgument(Operand.of(name, NUMPY, NUMPY.unwrap(data), traits))
+    if containers.is_series_class(type(data)) and not batch_dims:
+        return ReadArgument(read_series(name, data), units_of_series(name, data))
     data = containers.unlabelled(data)
     if frames.is_frame(data):
         return ReadArgument(frames.read_as_matrix(name, data), units_of(name, data))

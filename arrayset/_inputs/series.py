@@ -43,15 +43,17 @@ def traits_of_column(x: Any) -> Traits:
 
 
 def _values_of(data: Any) -> Any:
+    if is_polars(data):
+        return _from_polars(data)
+    if is_pandas(data, "Series"):
+        return data.values if isinstance(data.dtype, np.dtype) else _from_pandas_array(data.array)
     if is_pandas(data, "MultiIndex"):
         return _from_multi_index(data)
     if is_pandas(data, "RangeIndex"):  # pandas computes its length in floats, and may drop the last
         start, step = np.array([data.start % 2**64, data.step % 2**64], np.uint64).view(np.int64)
         return np.arange(len(data), dtype=np.int64) * step + start
-    if is_pandas(data, "Series", "Index"):
+    if is_pandas(data, "Index"):
         return _from_pandas_array(data.array)
-    if is_polars(data):
-        return _from_polars(data)
     if exports_arrow(data):
         from .arrow import ArrowColumn, Spelling  # imports nanoarrow
 

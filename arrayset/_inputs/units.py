@@ -24,11 +24,17 @@ def units_of(name: str, data: Any, field: str | None = None) -> tuple[Unit, ...]
         return tuple(chain.from_iterable(by_column))
     if frames.is_frame(data):
         candidates = [getattr(dtype, "units", None) for dtype in getattr(data, "dtypes", ())]
-    elif is_series(data):  # any label of a pandas column may pass for an attribute
-        candidates = [getattr(getattr(data, "dtype", None), "units", None)]
+    elif is_series(data):
+        return units_of_series(name, data)
     else:
         candidates = [getattr(data, "unit", None), getattr(data, "units", None)]
     return tuple(Unit(name, unit, field) for unit in candidates if _is_unit(unit))
+
+
+def units_of_series(name: str, data: Any) -> tuple[Unit, ...]:
+    """Return the unit of a column's dtype. Any label of the column may pass for an attribute."""
+    unit = getattr(getattr(data, "dtype", None), "units", None)
+    return (Unit(name, unit),) if _is_unit(unit) else ()
 
 
 def _is_unit(candidate: Any) -> bool:
