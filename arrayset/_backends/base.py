@@ -36,6 +36,7 @@ class Backend:
     shapeless = False  # a length is None, so nothing can be computed from it
     detects_overlap = False  # `may_overlap` works, so results may go straight into `out`
     flushes_subnormals = False  # float32 arithmetic takes them for zero
+    skips_rounding = False  # a compiler may leave a float wider than it was cast to
     block = 1 << 24  # elements handled at once
 
     def __init__(self, xp: Any, device: Any, name: str) -> None:

@@ -120,6 +120,27 @@ def _narrow_to_subnormals(b: Backend, x: Array, cast: Array) -> Array:
     return b.from_bits(b.xp.where(subnormal, rebuilt_bits, b.to_bits(cast, target)), target)
 
 
+def is_held_by(b: Backend, x: Array, source: Number, target: Number) -> Array:
+    """Return where a narrower floating type holds the values exactly. It holds NaN too.
+
+    This reads the bits alone, so it cannot be optimised away as a cast down and back can.
+    """
+    bits = magnitude(b, x, source)
+    exponent = (bits >> source.mantissa) - _greatest_exponent(source)
+    # The target has a shorter mantissa, and loses one more bit at each step into its subnormals.
+    steps_down = (1 - _greatest_exponent(target)) - exponent
+    in_range = (exponent <= _greatest_exponent(target)) & (steps_down <= target.mantissa)
+    lost_count = b.where(in_range & (steps_down > 0), steps_down, 0)
+    lost_count = lost_count + (source.mantissa - target.mantissa)
+    loses_only_zeros = (bits >> lost_count) << lost_count == bits
+    return (in_range & loses_only_zeros) | (bits == 0) | (bits >= source.inf_bits)
+
+
+def _greatest_exponent(dtype: Number) -> int:
+    """Return the largest power of two's exponent. It is also what a stored exponent has added."""
+    return dtype.inf_bits >> (dtype.mantissa + 1)
+
+
 def widen_bfloat16(b: Backend, x: Array) -> Array:
     """Return bfloat16 as float32, of which it is the upper half."""
     bits = b.cast(b.to_bits(x, Number.bfloat16), Number.int32)

@@ -57,9 +57,13 @@ def _int_to_int(b: Backend, x: Array, source: Number, target: Number) -> Convert
 
 
 def _int_to_float(b: Backend, x: Array, source: Number, target: Number) -> Converted:
-    y = b.cast(x, target)
     if source.max.bit_length() <= target.mantissa + 1:  # the leading bit is not stored
-        return y, None
+        return b.cast(x, target), None
+    if target is Number.float16 and b.skips_rounding:  # the way back is through float32
+        wide, exact_as_wide = _int_to_float(b, x, source, Number.float32)
+        y, exact = _float_to_float(b, wide, Number.float32, target)
+        return y, both(exact_as_wide, exact)
+    y = b.cast(x, target)
     back, exact = _float_to_int(b, y, target, source)
     return y, exact & (back == x)
 
@@ -78,6 +82,8 @@ def _float_to_float(b: Backend, x: Array, source: Number, target: Number) -> Con
     y = floats.resize(b, x, source, target)
     if target.bits > source.bits:
         return y, None
+    if b.skips_rounding:
+        return y, floats.is_held_by(b, x, source, target)
     back = floats.resize(b, y, target, source)
     return y, floats.equal(b, back, x, source) | b.xp.isnan(x)
 
