@@ -91,7 +91,7 @@ def pairs(engine: Engine, rows: Stretches, size: int | None) -> tuple[Array, Arr
     """The left and right positions, cut or padded with -1 to `size` if there is one."""
     b = engine.b
     edges = _edges_in_result(b, rows.counts, size)
-    total = int(edges[-1]) if size is None else size
+    total = _pair_count(b, edges) if size is None else size
     if not total:
         return b.full((0,), -1, b.index), b.full((0,), -1, b.index)
     padding_row = rows.begins.shape[0]
@@ -139,6 +139,15 @@ def _edges_in_result(b: Backend, counts: Array, size: int | None) -> Array:
         has_passed_size = b.running_count((ends >= size) | (ends < 0)) > 0  # later sums may wrap
         ends = b.replace(ends, has_passed_size, size)
     return b.xp.concat([b.full((1,), 0, b.index), ends])
+
+
+def _pair_count(b: Backend, edges: Array) -> int:
+    """The last edge as it would be if no sum had wrapped, which those of 32 bits soon do."""
+    last = int(edges[-1])
+    if b.index is Number.int64:
+        return last
+    wraps = int(b.count(edges[1:] < edges[:-1]))  # no count is negative
+    return last + (wraps << b.index.bits)
 
 
 def _with_last(b: Backend, entries: Array, last: int) -> Array:
