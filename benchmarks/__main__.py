@@ -25,6 +25,7 @@ SUITES = {
     "column_types": ("column_types", "rows"),
     "jobs": ("jobs", "rows"),
     "jax": ("traced", "rows"),
+    "compilations": ("compilations", "run"),
     "workloads": ("workloads", "rows"),
     "dtypes": ("dtypes", "run"),
     "dask": ("cluster", "rows"),
@@ -34,7 +35,7 @@ SLOW = ("dtypes", "dask", "sweep")
 
 
 def render(suite: str, results: list[harness.Result]) -> str:
-    if suite in ("dtypes", "first_call", "sweep"):
+    if suite in ("compilations", "dtypes", "first_call", "sweep"):
         return import_module(f"benchmarks.{suite}").summary(results)
     return (
         harness.grid(results)

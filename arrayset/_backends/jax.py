@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from functools import partial
 from typing import Any
 
 import jax
@@ -21,6 +22,7 @@ class JaxBackend(ScatterBackend):
 
     scatters = False  # its arrays are immutable
     flushes_subnormals = True
+    skips_rounding = True  # on a GPU
     block = UNBOUNDED
 
     def __init__(self, device: Any, *, concrete: bool) -> None:
@@ -28,6 +30,15 @@ class JaxBackend(ScatterBackend):
         self.concrete = concrete
         self.traced = not concrete
         self.index = Number.int64 if self.has(Number.int64) else Number.int32
+
+    def as_one_program(self, step: Callable[..., Any], *arrays: Any, **options: Hashable) -> Any:
+        """Return `step(backend, *arrays, **options)`, whose shapes must not depend on values.
+
+        Eager JAX compiles and launches each operation by itself, and again for each new shape.
+        """
+        if self.traced or self.sharded:  # a tracer would not show every kind of sharding
+            return step(self, *arrays, **options)
+        return _compiled(step, tuple(options.items()), *arrays)
 
     def unwrap(self, array: Array) -> Array:
         return jnp.asarray(array, dtype=array.dtype)  # a weak type would compare inexactly
@@ -46,8 +57,45 @@ class JaxBackend(ScatterBackend):
     def make_complex(self, real: Array, imag: Array, dtype: Number) -> Array:
         return jax.lax.complex(real, imag)
 
+    def scalar(self, value: Any, like: Array) -> Array:
+        if self.traced or self.sharded:
+            return super().scalar(value, like)
+        return jax.device_put(np.asarray(value, like.dtype), self.device)  # compiles nothing
+
+    def run_starts(self, words: Array) -> Array:
+        return self.as_one_program(Backend.run_starts, words)
+
+    def reversed(self, x: Array) -> Array:
+        return jnp.flip(x, 0)
+
+    # What follows makes or takes positions and counts. JAX would let those of 32 bits wrap.
+
+    def arange(self, stop: int) -> Array:
+        self.check_index(stop - 1)
+        return super().arange(stop)
+
+    def count(self, mask: Array, axis: int | None = None) -> Array:
+        self.check_index(mask.size if axis is None else mask.shape[axis])
+        return self.as_one_program(Backend.count, mask, axis=axis)
+
+    def running_count(self, mask: Array) -> Array:
+        self.check_index(mask.size)
+        return self.as_one_program(Backend.running_count, mask)
+
+    def first_true(self, mask: Array) -> Array:
+        self.check_index(mask.size - 1)
+        return self.as_one_program(Backend.first_true, mask)
+
+    def nonzero(self, mask: Array) -> Array:
+        return self.as_one_program(_true_positions, mask, count=int(self.count(mask)))
+
+    def argsort(self, words: Array) -> Array:
+        self.check_index(words.shape[-1] - 1)
+        return self.as_one_program(Backend.argsort, words)
+
     def take(self, x: Array, indices: Array, axis: int = 0) -> Array:
-        return x[(slice(None),) * axis + (indices,)]  # jnp.take checks each index, to fill
+        self.check_index(x.shape[axis] - 1)
+        return self.as_one_program(_take, x, indices, axis=axis)
 
     def take_or_last(self, x: Array, indices: Array) -> Array:
         return jnp.take(x, indices, mode="clip")
@@ -55,7 +103,8 @@ class JaxBackend(ScatterBackend):
     def searchsorted(self, ordered: Array, words: Array) -> Array:
         if upper_bound(ordered.shape[0]) == UNBOUNDED:
             return self._search_symbolic_length(ordered, words)
-        return super().searchsorted(ordered, words)
+        self.check_index(ordered.shape[0])
+        return self.as_one_program(Backend.searchsorted, ordered, words)
 
     def _search_symbolic_length(self, ordered: Array, words: Array) -> Array:
         """Bisect in a loop of the graph. JAX's own search needs the length, to count its steps."""
@@ -77,7 +126,25 @@ class JaxBackend(ScatterBackend):
         return places
 
     def unpermute(self, values: Array, order: Array) -> Array:
-        return jnp.empty_like(values).at[order].set(values, unique_indices=True)
+        return self.as_one_program(_unpermute, values, order)
+
+
+# An unused array is kept, since it may be all that says on which device the result belongs.
+@partial(jax.jit, static_argnums=(0, 1), keep_unused=True)
+def _compiled(step: Callable[..., Any], options: tuple[tuple[str, Any], ...], *arrays: Any) -> Any:
+    return step(JaxBackend(None, concrete=False), *arrays, **dict(options))
+
+
+def _true_positions(b: Backend, mask: Array, count: int) -> Array:
+    return jnp.nonzero(mask, size=count)[0]
+
+
+def _take(b: Backend, x: Array, indices: Array, axis: int) -> Array:
+    return x[(slice(None),) * axis + (indices,)]  # jnp.take checks each index, to fill
+
+
+def _unpermute(b: Backend, values: Array, order: Array) -> Array:
+    return jnp.empty_like(values).at[order].set(values, unique_indices=True)
 
 
 class ShardedJaxBackend(JaxBackend):
@@ -169,7 +236,7 @@ def _is_on_host(array: Array) -> bool:
 
 def _is_inside_jit() -> bool:
     """Return whether jit is tracing, where even what comes of a captured array is a tracer."""
-    return _is_tracer(jnp.zeros(()) + 1)
+    return _is_tracer(jax.device_put(np.empty(0, bool)))  # arithmetic would be compiled
 
 
 class HostJaxBackend(JaxBackend, HostViewBackend):

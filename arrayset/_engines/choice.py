@@ -35,6 +35,10 @@ def engine_for(b: Backend) -> Engine:
         from .cuda import CudaEngine  # imports CuPy
 
         return CudaEngine(b)
+    if b.name == "jax" and b.concrete and not b.sharded:
+        from .jax import JaxEngine  # imports JAX
+
+        return JaxEngine(b)
     return Engine(b)
 
 
