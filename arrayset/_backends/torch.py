@@ -2,29 +2,43 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Sequence
 from operator import methodcaller
+from types import SimpleNamespace
 from typing import Any
 
-import array_api_compat.torch as xp
+import array_api_compat.torch as standard_torch
 import numpy as np
 import torch
-from torch._subclasses.fake_tensor import FakeTensor, is_fake
-from torch._subclasses.functional_tensor import FunctionalTensor
 
 from .._dtypes import Array, DType, Number
 from .base import Backend, Recipe, ScatterBackend
 from .lengths import UNBOUNDED
-from .numpy import BFLOAT16, HostViewBackend
+from .numpy import BFLOAT16, NUMPY, HostViewBackend
 from .views import THREAD_COUNTS, VIEWERS, Views
 
 _NUMBERS = {getattr(torch, number.name): number for number in Number if hasattr(torch, number.name)}
 # torch can do little with these unsigned dtypes, so their bits travel in the signed ones.
 _SIGNED_TWINS = {torch.uint16: torch.int16, torch.uint32: torch.int32, torch.uint64: torch.int64}
-_PROXY_MODE = torch._C._TorchDispatchModeKey.PROXY
-_FAKE_MODE = torch._C._TorchDispatchModeKey.FAKE
+# The subclasses that stand for tensors under a tracer. torch exports neither.
+_PLACEHOLDERS = ("FakeTensor", "FunctionalTensor")
+_PROXY_MODE_GETTER = "get_proxy_mode" if torch.__version__ >= (2, 5) else "get_innermost_proxy_mode"
+# torch never gives pinned memory back to the system, so large uploads do without it.
+_MOST_PINNED_BYTES = 1 << 24
 # How to get a plain tensor out of a subclass, by a method that gives the subclass away.
 _WAYS_OUT = {"full_tensor": ".full_tensor()", "get_mask": ".get_data()[x.get_mask()]"}
+
+
+def _where(mask: Array, x: Array, y: Array) -> Array:
+    """`where` for every dtype. That of torch 2.11 lacks the wide unsigned ones."""
+    signed = _SIGNED_TWINS.get(x.dtype)
+    if signed is None:
+        return standard_torch.where(mask, x, y)
+    return torch.where(mask, x.to(signed), y.to(signed)).to(x.dtype)
+
+
+xp = SimpleNamespace(**vars(standard_torch) | {"where": _where})
 
 
 class TorchBackend(ScatterBackend):
@@ -35,6 +49,11 @@ class TorchBackend(ScatterBackend):
     @property
     def capturing(self) -> bool:
         return self.scatters and self._is_cuda() and torch.cuda.is_current_stream_capturing()
+
+    @property
+    def flushes_subnormals(self) -> bool:  # type: ignore[override]
+        """Only CUDA is known to keep them. Apple's GPUs do not, and a CPU can be told not to."""
+        return NUMPY.flushes_subnormals if self.device.type == "cpu" else not self._is_cuda()
 
     def synchronize(self) -> None:
         if self._is_cuda():
@@ -63,7 +82,16 @@ class TorchBackend(ScatterBackend):
         array = array.copy()  # torch takes no read-only memory and no negative strides
         if self.capturing:
             return self._upload_by_fills(array)
+        if self._is_cuda() and not self.traced:
+            return self._upload_on_stream(array)
         return torch.asarray(array, device=self.device)
+
+    def _upload_on_stream(self, array: np.ndarray) -> Array:
+        """Queue the copy behind the stream's work. A plain upload would wait for all of that."""
+        host = torch.from_numpy(array)
+        if array.nbytes <= _MOST_PINNED_BYTES:
+            host = host.pin_memory()  # from other memory, the driver itself may wait
+        return host.to(self.device, non_blocking=True)
 
     def _upload_by_fills(self, array: np.ndarray) -> Array:
         """Fill each element on its own: a CUDA graph records a fill's value, but no upload."""
@@ -87,6 +115,9 @@ class TorchBackend(ScatterBackend):
 
     def dtype_of(self, array: Array) -> DType:
         return _NUMBERS.get(array.dtype) or super().dtype_of(array)
+
+    def make_complex(self, real: Array, imag: Array, dtype: Number) -> Array:
+        return torch.complex(real, imag)
 
     def copy(self, x: Array) -> Array:
         return x.clone()
@@ -116,6 +147,8 @@ class TracedTorchBackend(TorchBackend):
     traced = True
     concrete = False
     scatters = False
+    flushes_subnormals = True  # a graph does not know where it will run
+    skips_rounding = True  # Inductor computes float16 as float32, and merges casts
     block = UNBOUNDED
 
     def searchsorted(self, ordered: Array, words: Array) -> Array:
@@ -158,8 +191,7 @@ def _check_dense(array: Array) -> None:
         raise TypeError("got a nested torch tensor, which has no one shape; pass its .values()")
     redefines_operations = kind.__torch_dispatch__ is not torch.Tensor.__torch_dispatch__
     has_own_conversion = kind.numpy is not torch.Tensor.numpy
-    is_placeholder = issubclass(kind, (FakeTensor, FunctionalTensor))
-    if redefines_operations and not (has_own_conversion or is_placeholder):
+    if redefines_operations and not (has_own_conversion or _is_placeholder(array)):
         ways = (f"x{way}" for method, way in _WAYS_OUT.items() if hasattr(kind, method))
         raise TypeError(
             f"got a {kind.__name__}, a torch subclass that lacks memory of its own to read; "
@@ -167,27 +199,44 @@ def _check_dense(array: Array) -> None:
         )
 
 
-def _is_transformed() -> bool:
-    """Return whether this code runs inside vmap or grad."""
-    return torch._C._functorch.peek_interpreter_stack() is not None
+def _is_placeholder(array: Array) -> bool:
+    kind = type(array)
+    return kind is not torch.Tensor and any(base.__name__ in _PLACEHOLDERS for base in kind.__mro__)
 
 
-def _is_recording() -> bool:
-    """Return whether a graph is being recorded.
+def _is_tracing() -> bool:
+    """Return whether some tracer is at work. Every call asks, so only public names are used.
 
-    The tensors do not show it: make_fx runs on real ones, whose values must not reach the graph.
+    The operands do not show it: make_fx runs on real ones, whose values must not reach the graph.
     """
-    mode = (
-        torch._C._get_dispatch_mode(_PROXY_MODE)
-        or torch._C._get_dispatch_mode(_FAKE_MODE)
-        or torch._ops._get_dispatch_mode_pre_dispatch(_PROXY_MODE)
-    )
-    return mode is not None or torch.compiler.is_compiling() or torch.jit.is_tracing()
+    if torch.compiler.is_compiling() or torch.jit.is_tracing() or _is_inside_make_fx():
+        return True
+    probe = _new_tensor()
+    return _is_placeholder(probe) or _is_transformed(probe)
+
+
+def _is_inside_make_fx() -> bool:
+    module = sys.modules.get("torch.fx.experimental.proxy_tensor")  # importing it takes seconds
+    proxy_mode = getattr(module, _PROXY_MODE_GETTER, None)
+    return proxy_mode is not None and proxy_mode() is not None
+
+
+def _new_tensor() -> Array:
+    return torch.empty(0, device="cpu")
+
+
+def _is_transformed(probe: Array) -> bool:
+    """Return whether this code runs inside vmap, grad or their kin, which all forbid this call."""
+    try:
+        probe.requires_grad_(False)
+    except RuntimeError:
+        return True
+    return False
 
 
 def _plain_views(first: Array, second: Any) -> Views | None:
     """Return NumPy views of two tensors for a small call, or None if they need more care."""
-    if type(second) is not torch.Tensor or _is_transformed() or _is_recording():
+    if type(second) is not torch.Tensor or _is_tracing():
         return None
     try:
         return first.numpy(), second.numpy(), torch.from_numpy
@@ -204,16 +253,10 @@ def device_of(array: Array) -> Any:
 
 
 def backend_for(arrays: Sequence[Array], device: Any) -> Backend:
-    if _is_transformed():
-        if torch.__version__ < (2, 13):
+    if device.type == "meta" or _is_tracing() or any(map(_is_placeholder, arrays)):
+        if torch.__version__ < (2, 13) and _is_transformed(_new_tensor()):
             return ViewlessTorchBackend(xp, device, "torch")
-        return TracedTorchBackend(xp, device, "torch")
-    if device.type == "meta" or _is_recording() or any(map(_is_fake, arrays)):
         return TracedTorchBackend(xp, device, "torch")
     if device.type == "cpu":
         return HostTorchBackend(xp, device, "torch")
     return TorchBackend(xp, device, "torch")
-
-
-def _is_fake(array: Array) -> bool:
-    return type(array) is not torch.Tensor and is_fake(array)

@@ -63,12 +63,13 @@ def call_in_graph(function: Callable[..., R], request: Any, operands: Sequence[A
     The request is a dataclass. It crosses into the graph as its fields, and is made again there.
     """
     torch = sys.modules["torch"]
-    if not hasattr(torch._dynamo, "nonstrict_trace"):  # before 2.7, the graph breaks here
+    is_public = hasattr(torch.compiler, "nonstrict_trace")
+    if not (is_public or hasattr(torch._dynamo, "nonstrict_trace")):  # before 2.7, the graph breaks
         return torch.compiler.disable(function)(request, *operands)
     if torch.compiler.is_exporting():
         from .exporting import call
     else:
-        call = torch._dynamo.nonstrict_trace(call_by_name)
+        from .compiling import call
     options = {field.name: _encode(getattr(request, field.name)) for field in fields(request)}
     return call(
         _address(function), _address(type(request)), options, [_encode(data) for data in operands]

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import arrayset as aset
+from tests.support import oracle, values
 from tests.support.checks import F, T
 from tests.support.processes import output
 
@@ -43,6 +44,18 @@ def test_subnormals_of_another_width():
         flags = [aset.isin(narrow, wide[1:2]), aset.isin(wide, narrow[1:2])]
         flags.append(aset.isin(wide, wide[1:2], assume_sorted=True))
     assert all(found.tolist() == [F, T, F, F] for found in flags)
+
+
+@pytest.mark.backends("torch-device")
+def test_every_pair_of_dtypes_on_a_torch_device(lib, dtype):
+    pools = {other: values.pool(other) for other in lib.dtypes}
+    arrays = {other: lib.array(pool, other) for other, pool in pools.items()}
+    with flushing():
+        results = {other: aset.isin(arrays[dtype], members) for other, members in arrays.items()}
+        count = aset.nunique(arrays[dtype])
+    for other, found in results.items():
+        assert found.tolist() == oracle.isin(pools[dtype], pools[other]), other
+    assert count == len(oracle.unique(pools[dtype])[0])
 
 
 # Each program starts with no pool. The barrier makes each of three threads take one item.
