@@ -79,6 +79,12 @@ class Backend:
     def synchronize(self) -> None:
         """Wait for the work given to the device, so that any stream may read its results."""
 
+    def borrow(self, kept: Any) -> None:
+        """Announce that this call uses the arrays in `kept`, which may be another stream's.
+
+        If they are deleted, their memory is then not reused before the call's work is done.
+        """
+
     def write(self, out: Array, values: Array) -> None:
         if values is not out:
             out[...] = values

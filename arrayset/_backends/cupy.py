@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -12,15 +12,13 @@ import cupy
 import numpy as np
 
 from .._dtypes import Array, DType, Number
+from . import cupy_memory
 from .base import Backend, ScatterBackend
 from .numpy import NUMPY
+from .reachable import reachable_arrays
 
 _CHUNKS_PER_LAUNCH = 16  # of eight bytes
 _WRITE = "y = " + "".join(f"i == {n} ? chunk{n} : " for n in range(_CHUNKS_PER_LAUNCH)) + "0;"
-# A graph writes to its scratch memory at every replay, so the pool must not hand that out again.
-# Small blocks are kept for good; for large ones, as for CuPy's own, the user must see to it.
-_MOST_BYTES_KEPT = 1 << 20
-_kept_for_graphs: list[Any] = []
 
 
 def launch(name: str, code: str, x: Array, y: Array, preamble: str = "", **data: Any) -> Array:
@@ -52,10 +50,13 @@ class CupyBackend(ScatterBackend):
 
     @property
     def capturing(self) -> bool:
-        return _is_capturing()
+        return cupy_memory.is_capturing()
 
     def synchronize(self) -> None:
         cupy.cuda.get_current_stream().synchronize()
+
+    def borrow(self, kept: Any) -> None:
+        cupy_memory.borrow(reachable_arrays(kept, cupy.ndarray))
 
     def from_host(self, array: np.ndarray) -> Array:
         """A graph cannot record an upload, but it does record the arguments of a kernel."""
@@ -105,24 +106,9 @@ class CupyBackend(ScatterBackend):
         cupy.minimum.at(target.view(unsigned), indices, values.view(unsigned))
 
 
-def _is_capturing() -> bool:
-    return not cupy.cuda.runtime.is_hip and cupy.cuda.get_current_stream().is_capturing()
-
-
 @contextmanager
 def scope(device: Any) -> Iterator[None]:
-    allocate = cupy.cuda.get_allocator()
-
-    def allocate_for_graph(size: int) -> Any:
-        memory = allocate(size)
-        if size <= _MOST_BYTES_KEPT:
-            _kept_for_graphs.append(memory)
-        return memory
-
-    with (
-        cupy.cuda.Device(device.id),
-        cupy.cuda.using_allocator(allocate_for_graph) if _is_capturing() else nullcontext(),
-    ):
+    with cupy.cuda.Device(device.id), cupy_memory.guarding_memory():
         yield
 
 

@@ -16,6 +16,7 @@ from .._dtypes import Array, DType, Number
 from .base import Backend, Recipe, ScatterBackend
 from .lengths import UNBOUNDED
 from .numpy import BFLOAT16, NUMPY, HostViewBackend
+from .reachable import reachable_arrays
 from .views import THREAD_COUNTS, VIEWERS, Views
 
 _NUMBERS = {getattr(torch, number.name): number for number in Number if hasattr(torch, number.name)}
@@ -58,6 +59,13 @@ class TorchBackend(ScatterBackend):
     def synchronize(self) -> None:
         if self._is_cuda():
             torch.cuda.current_stream(self.device).synchronize()
+
+    def borrow(self, kept: Any) -> None:
+        if self._is_cuda() and not self.traced:
+            stream = torch.cuda.current_stream(self.device)
+            for tensor in reachable_arrays(kept, torch.Tensor):
+                if tensor.device == self.device:
+                    tensor.record_stream(stream)
 
     def _is_cuda(self) -> bool:
         return bool(self.device.type == "cuda")

@@ -59,9 +59,11 @@ class OneTable:
     def _values(self, model: Operand) -> Operand:
         with self.lock:
             values = self.table.values[: len(self)]
+        self.like.backend.borrow(values)
         return _meaning_as(self.like.with_elements(values, tuple(values.shape)), model)
 
     def add(self, call: Call, batch: Operand, model: Operand, *, equal_nan: bool) -> Array:
+        call.b.borrow(self.table)  # growing replaces its arrays
         is_new = self.table.add(batch.array)
         call.b.synchronize()  # the next call may come on another stream
         return is_new
@@ -98,6 +100,7 @@ class _TableMatch(Match):
     def find(self, block: Block) -> Array:
         words, valid = self.elements.read(block)
         with self.storage.lock:
+            self.b.borrow(self.storage.table)
             positions = self.storage.table.find(words)
         # Members that came since the match was planned would be seen by some blocks only.
         valid = both(valid, positions < self.member_count)
@@ -126,7 +129,13 @@ class IndexedRuns:
         return sum(run.members.size for run in self.runs)
 
     def members(self, call: Call, model: Operand) -> Operand:
-        return joined(call, [_meaning_as(run.members, model) for run in self.runs])
+        return joined(call, [_meaning_as(run.members, model) for run in self._borrowed(call.b)])
+
+    def _borrowed(self, b: Backend) -> tuple[_Run, ...]:
+        """Return the runs for a call that reads them, which a later one may merge and delete."""
+        runs = self.runs
+        b.borrow([run.members for run in runs])
+        return runs
 
     def add(self, call: Call, batch: Operand, model: Operand, *, equal_nan: bool) -> Array:
         b = call.b
@@ -140,7 +149,7 @@ class IndexedRuns:
         if not members.size:
             return
         newest = _meaning_as(members, model)
-        older = list(self.runs)
+        older = list(self._borrowed(call.b))
         while older and merges_runs(older[-1].members.size, newest.size):
             newest = joined(call, [_meaning_as(older.pop().members, model), newest])
         call.b.synchronize()  # the next call may come on another stream
@@ -149,7 +158,7 @@ class IndexedRuns:
     def match(
         self, b: Backend, elements: Operand, model: Operand, question: Question, *, equal_nan: bool
     ) -> Match:
-        runs = self.runs
+        runs = self._borrowed(b)
         request = MatchRequest(equal_nan=equal_nan)
         matches = [
             plan_match(b, elements, _meaning_as(run.members, model), LOCATE, request, run.cache)

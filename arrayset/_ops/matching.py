@@ -134,6 +134,7 @@ class IndexCache:
                 return built
             b.synchronize()  # later queries may come on other streams
             self._kept.setdefault(key, built)
+        b.borrow(self._kept[key])
         return self._kept[key]
 
     def _index(
@@ -157,6 +158,7 @@ class IndexCache:
                     engine, key, members, dtype, equal_nan=equal_nan, positions=positions
                 )
                 self._built[key] = built
+        b.borrow(built)
         return built
 
     def _built_by(self, engine: Engine, key: tuple[Any, ...]) -> _Built | None:
@@ -177,8 +179,8 @@ def _build(
     encoder = key_encoder(engine, dtype, members, equal_nan=equal_nan)
     keys = encoder.known.read()
     elements = expected_elements(engine.profile)
-    if keys.words.ndim == 2 and not hashes_rows(engine.profile, elements, None, capturing=False):
-        return _Built(engine.name, key, encoder, index=None)
-    index = engine.index(keys, elements, positions=positions).build()
+    index = None
+    if keys.words.ndim == 1 or hashes_rows(engine.profile, elements, None, capturing=False):
+        index = engine.index(keys, elements, positions=positions).build()
     engine.b.synchronize()  # later queries may come on other streams
     return _Built(engine.name, key, encoder, index)
