@@ -160,9 +160,15 @@ class TracedTorchBackend(TorchBackend):
     block = UNBOUNDED
 
     def searchsorted(self, ordered: Array, words: Array) -> Array:
-        # torch warns unless vmap's hidden batch is contiguous too, so both are copied into one.
-        zero = ordered.new_zeros(()) + words.new_zeros(())
-        return super().searchsorted(ordered + zero, words + zero)
+        if not _is_transformed(_new_tensor()):
+            return super().searchsorted(ordered, words)
+        # torch warns unless vmap's hidden batch is contiguous too, so each is copied into one.
+        # The members take no batch from the words, since that would copy them once for each.
+        zero = ordered.new_zeros(())
+        return super().searchsorted(ordered + zero, words + (zero + words.new_zeros(())))
+
+    def unpermute(self, values: Array, order: Array) -> Array:
+        return torch.empty_like(values).scatter(0, order, values)
 
 
 class ViewlessTorchBackend(TracedTorchBackend):
