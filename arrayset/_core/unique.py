@@ -52,7 +52,7 @@ def distinct(engine: Engine, operand: Operand, request: DistinctRequest) -> Sele
         groups = groups._replace(real_count=groups.real_count - has_masked_group)
     if request.by_appearance:
         return _by_appearance(b, operand, groups, wanted)
-    first = _with_least_nan(b, operand, groups.first) if request.equal_nan else groups.first
+    first = with_least_nan(b, operand, groups.first) if request.equal_nan else groups.first
     return Selection(operand.taken(first), first, groups.inverse, groups.counts, groups.real_count)
 
 
@@ -63,7 +63,7 @@ def first_occurrences(engine: Engine, operand: Operand, *, equal_nan: bool) -> S
     return Selection(operand.taken(first), first)
 
 
-def _with_least_nan(b: Backend, operand: Operand, first: Array) -> Array:
+def with_least_nan(b: Backend, operand: Operand, first: Array) -> Array:
     """Let the least complex NaN stand for them all, as NumPy does, in place of the first."""
     is_plain = operand.row_shape is None and operand.mask is None
     if not (operand.dtype.kind == "c" and is_plain and operand.size):

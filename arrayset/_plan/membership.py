@@ -94,6 +94,11 @@ def compares_rows(profile: Profile, elements: int, members: int, kind: Kind | No
     return members <= FIXED_COMPARE_INSTEAD_OF_SORTING or elements <= FIXED_COMPARE_ELEMENTS
 
 
+def searches_sorted_keys(members: int, *, rows: bool) -> bool:
+    """Whether a graph searches a lookup's sorted keys. A few are compared, which needs no order."""
+    return members > (FIXED_COMPARE_INSTEAD_OF_SORTING if rows else FIXED_COMPARE_MEMBERS)
+
+
 def searches_rows(elements: int, members: int, kind: Kind | None, *, traced: bool) -> bool:
     """Whether only the members' rows are sorted, rather than ranked together with the elements'.
 
