@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar, overload
 from .. import _ops
 from .._backends import tracing
 from .._backends.views import PLAIN_TYPES
-from .._inputs import containers
+from .._inputs import arrays_in, containers
 from .._ops import GrowingStore, IndexOfRequest, IsinRequest, KeyStore, PairRequest
 from .._ops.lookup import check_names_of_examples, example_of, refuse_tracers, storable
+from .._ops.sorted_store import SortedStore, StoreTensors, call_with_stores
 from .._threads import call_limited
 from .routes import call_scope, count_if_otherwise_plain, is_chunked, run
 
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 else:
     KeyArray = TypeVar("KeyArray")
 
-__all__ = ["BaseLookup", "KeyArray", "run_with_lookups"]
+__all__ = ["BaseLookup", "KeyArray", "run_with_lookups", "run_with_stores"]
 
 R = TypeVar("R")
 _FORMAT_VERSION = 1  # of the pickles of both classes
@@ -210,10 +211,11 @@ def run_with_lookups(
                 "pass the .keys of one"
             )
         request = request.beside_lookup(equal_nan=lookup._equal_nan, axis=lookup._axis)
-    is_compiling = tracing.is_compiling()
-    stands_for_keys = is_compiling or any(map(_is_lazy, operands))
+    if tracing.is_compiling():
+        return _run_in_torch_graph(operation, request, operands)
+    stands_for_keys = any(map(_is_lazy, operands))
     is_growing = any(isinstance(lookup._store, GrowingStore) for lookup in lookups)
-    if is_growing and not is_compiling and (stands_for_keys or len(operands) > 2):
+    if is_growing and (stands_for_keys or len(operands) > 2):
         compared = operands[:2] if isinstance(request, _ops.RemapRequest) else operands
         named = {f"operand_{n}": _store_if_lookup(data) for n, data in enumerate(compared, 1)}
         check_names_of_examples(named, request.axis)
@@ -232,6 +234,34 @@ def run_with_lookups(
             return operation(request, *map(_store_if_lookup, operands))
         stores = (_store_if_lookup(first), _store_if_lookup(second))
         return operation(request, *stores, *map(_keys_if_lookup, rest))
+
+
+def run_with_stores(operation: Callable[..., R], request: PairRequest, operands: list[Any]) -> R:
+    """Call an operation on operands of which some are stores in a form that torch can trace."""
+    address = f"{operation.__module__}:{operation.__name__}"
+    return run(call_with_stores, request, [address, *operands])
+
+
+def _run_in_torch_graph(
+    operation: Callable[..., R], request: PairRequest, operands: Sequence[Any]
+) -> R:
+    """Let the lookups among the sets of a call bring their sorted keys into the graph."""
+    set_count = len(operands) if isinstance(request, _ops.SetRequest) else 2
+    sets = [_for_torch_graph(data) for data in operands[:set_count]]
+    entering = sets + [_keys_if_lookup(data) for data in operands[set_count:]]
+    if any(
+        isinstance(data, StoreTensors) or hasattr(data, "shape") for data in arrays_in(entering)
+    ):
+        return run_with_stores(operation, request, entering)
+    # A graph's results are tensors, so some operand must become one.
+    return run(operation, request, [_keys_if_lookup(data) for data in operands])
+
+
+def _for_torch_graph(data: Any) -> Any:
+    store = data._store if isinstance(data, BaseLookup) else None
+    if isinstance(store, SortedStore) and store.for_torch_graph is not None:
+        return store.for_torch_graph
+    return _keys_if_lookup(data)
 
 
 def _store_if_lookup(data: Any) -> Any:

@@ -9,6 +9,7 @@ from .._backends import tracing
 from .._ops import GrowingStore
 from .._ops.lookup import restored, sorted_if_set, storable
 from .base_lookup import BaseLookup, KeyArray
+from .lookup_trees import flatten_whole, register_once, unflatten_whole
 from .routes import is_chunked
 
 if TYPE_CHECKING:
@@ -50,6 +51,8 @@ class GrowingLookup(BaseLookup[KeyArray]):
 
     def __init__(self, keys: Any = (), *, equal_nan: bool = False, axis: int | None = None) -> None:
         BaseLookup.__init__(self, equal_nan=equal_nan, axis=axis)
+        if not tracing.is_compiling():  # where `add` refuses
+            register_once(GrowingLookup, flatten_whole, unflatten_whole)
         row_axis = None if axis is None else operator.index(axis)
         self._store = GrowingStore(equal_nan=self._equal_nan, axis=row_axis)
         self.add(sorted_if_set(keys, axis))

@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any, get_args
 
 from .._core import How
-from .._core.join import located_in_groups, pairs, stretches
+from .._core.join import Stretches, located_in_groups, pairs, stretches
 from .._core.membership import encode_both
+from .._core.sorted_keys import equal_stretches, with_unmatched_right
 from .._dtypes import Array
 from .._engines import engine_for
 from .._inputs import Call, Operand, refuse_cells, require_order
 from .join_kinds import check_kinds
 from .lookup import example_of, kept_indexes, read_pair
-from .matching import IndexCache
+from .matching import IndexCache, plan_match
 from .requests import PairRequest, request_class
 from .results import check_size
+from .sorted_index import SortedIndex
+from .subsets import IS_ABSENT
 
 
 @request_class
@@ -38,29 +42,48 @@ def join(request: JoinRequest, left: Any, right: Any) -> tuple[Array, Array]:
     elements = elements.flattened()
     members = members.flattened()
 
+    engine = engine_for(b)
     left_cache = kept_indexes(left, call, request)
+    right_cache = kept_indexes(right, call, request)
     gives_only_matches = request.how == "inner" and request.size is None
     if left_cache is not None and gives_only_matches and members.size < elements.size:
         # The few are located in the lookup, and the pairs are then put in the order of the left.
-        in_right, in_left = _pairs(call, members, elements, request, left_cache)
+        rows = _stretches(call, members, elements, request, left_cache)
+        in_right, in_left = pairs(engine, rows, size=None)
         order = b.argsort(in_left)
         return call.indices(b.take(in_left, order)), call.indices(b.take(in_right, order))
-    in_left, in_right = _pairs(call, elements, members, request, kept_indexes(right, call, request))
+    has_sorted_side = isinstance(left_cache, SortedIndex) or isinstance(right_cache, SortedIndex)
+    if has_sorted_side and request.how == "outer":
+        rows = _stretches(call, elements, members, replace(request, how="left"), right_cache)
+        is_unmatched = plan_match(b, members, elements, IS_ABSENT, request, left_cache).run()
+        rows = with_unmatched_right(b, rows, is_unmatched)
+    else:
+        rows = _stretches(call, elements, members, request, right_cache)
+    in_left, in_right = pairs(engine, rows, request.size)
     return call.indices(in_left), call.indices(in_right)
 
 
-def _pairs(
-    call: Call, elements: Operand, members: Operand, request: JoinRequest, cache: IndexCache | None
-) -> tuple[Array, Array]:
-    """Return the positions of the pairs in two flat operands. `cache` is that of the members."""
+def _stretches(
+    call: Call,
+    elements: Operand,
+    members: Operand,
+    request: JoinRequest,
+    cache: IndexCache | SortedIndex | None,
+) -> Stretches:
+    """Find the partners of each element. The operands are flat, and `cache` is the members'."""
     engine = engine_for(call.b)
     located = None
-    if cache is not None and elements.size:
+    if isinstance(cache, SortedIndex):
+        sides = cache.beside(elements, members, equal_nan=request.equal_nan)
+        if sides is not None:
+            left, right = sides
+            return equal_stretches(call.b, left.read(), right, keep_unmatched=request.how == "left")
+    elif cache is not None and elements.size:
         located = cache.located_in_groups(call.b, elements, members, equal_nan=request.equal_nan)
     if located is None:
         located = located_in_groups(engine, *encode_both(engine, elements, members, request))
     found, groups = located
-    return pairs(engine, stretches(engine, found, groups, request.how), request.size)
+    return stretches(engine, found, groups, request.how)
 
 
 def _check_how(how: Any) -> None:

@@ -25,6 +25,7 @@ from .._plan.membership import lookup_prepares_positions
 from .matching import IndexCache, PreparedIndex, plan_match
 from .requests import PairRequest
 from .results import as_result
+from .sorted_index import SortedIndex
 
 
 def read_pair(
@@ -63,7 +64,7 @@ def read_pair(
     return call, second.complete(call, arguments, 1, request, needs_members=needs_members)
 
 
-def kept_indexes(data: Any, call: Call, request: PairRequest) -> IndexCache | None:
+def kept_indexes(data: Any, call: Call, request: PairRequest) -> IndexCache | SortedIndex | None:
     """Return what is kept of an argument that a call has read, if that is a `Lookup`'s store."""
     return data.cache_for(call, request) if isinstance(data, FixedStore) else None
 
@@ -199,7 +200,7 @@ class FixedStore(KeyStore):
     ) -> PreparedIndex | None:
         return self.cache_for(call, request)
 
-    def cache_for(self, call: Call, request: PairRequest) -> IndexCache | None:
+    def cache_for(self, call: Call, request: PairRequest) -> IndexCache | SortedIndex | None:
         """Return what has been built of the members as this call reads them."""
         if not self._is_ready:
             return None

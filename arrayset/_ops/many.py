@@ -7,9 +7,11 @@ from itertools import compress
 from typing import Any, NamedTuple
 
 from .._backends import library_of
+from .._core import Selection
 from .._dtypes import Array, DType, Number
 from .._inputs import Call, Columns, Operand, has_dtype, require_order
 from .._inputs.cached import data_of
+from .._keys import both
 from .lookup import FixedStore, KeyStore, check_names_of_examples, kept_indexes
 from .matching import PreparedIndex, plan_match
 from .promotion import as_dtype, empty_result, folded_dtype
@@ -39,10 +41,9 @@ def intersect_many(request: SetRequest, *arrays: Any) -> Array:
     if call.b.concrete and _order_matters(arguments, operands):
         return _intersect_in_order(request, list(arrays))
     dtype = folded_dtype(call, operands)
-    first, *others = (
-        _Set(operand, None if name in read_alone else kept_indexes(data, call, request))
-        for name, data, operand in zip(arguments, arrays, operands, strict=True)
-    )
+    first, *others = map(_Set, operands, _indexes(call, arrays, read_alone, request))
+    if call.b.traced and any(other.index is not None for other in others):
+        return sized_values(call, _shared_with_each(call, first, others, dtype, request), request)
     # The smallest of the others is sifted through the rest, and the first meets what is left.
     # If that is a lookup, and the first is smaller still, the first is sifted instead.
     members, *sieves = sorted(others, key=lambda other: other.operand.size)
@@ -58,6 +59,30 @@ def intersect_many(request: SetRequest, *arrays: Any) -> Array:
         call, first.operand, members.operand, dtype, request, first.index, members.index
     )
     return sized_values(call, shared, request)
+
+
+def _indexes(
+    call: Call, arrays: tuple[Any, ...], read_alone: set[str], request: SetRequest
+) -> list[PreparedIndex | None]:
+    """Return what is kept of each argument that is a `Lookup`, and was read with the others."""
+    return [
+        None if name in read_alone else kept_indexes(data, call, request)
+        for name, data in zip(_names(arrays), arrays, strict=True)
+    ]
+
+
+def _shared_with_each(
+    call: Call, first: _Set, others: list[_Set], dtype: DType, request: SetRequest
+) -> Selection:
+    """Match the first set with each other. A graph would have to sort a lookup that it sifted."""
+    *sieves, last = others
+    among = None
+    for sieve in sieves:
+        match = plan_match(call.b, first.operand, sieve.operand, IS_PRESENT, request, sieve.index)
+        among = both(among, match.run())
+    return shared_elements(
+        call, first.operand, last.operand, dtype, request, first.index, last.index, among
+    )
 
 
 def _sifted(call: Call, elements: Operand, sieve: _Set, dtype: DType, request: SetRequest) -> _Set:
@@ -104,13 +129,17 @@ def union_many(request: UnionRequest, *arrays: Any) -> Array:
     arguments = _named(arrays)
     if not request.sorted:
         require_order(**arguments)
-    call, operands, _ = _read_sets("union_many", request, arguments)
-    return union_of(call, operands, request)
+    call, operands, read_alone = _read_sets("union_many", request, arguments)
+    return union_of(call, operands, request, _indexes(call, arrays, read_alone, request))
+
+
+def _names(arrays: tuple[Any, ...]) -> list[str]:
+    return [f"arrays[{number}]" for number in range(len(arrays))]
 
 
 def _named(arrays: tuple[Any, ...]) -> dict[str, Any]:
     """Return the operands by the names that messages use. A store stands for its members."""
-    named = {f"arrays[{number}]": data for number, data in enumerate(arrays)}
+    named = dict(zip(_names(arrays), arrays, strict=True))
     store = next((data for data in arrays if isinstance(data, KeyStore)), None)
     if store is None:
         return named

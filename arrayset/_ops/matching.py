@@ -17,6 +17,7 @@ from .._engines import engine_for
 from .._inputs import Coded, Operand
 from .._keys import KeyEncoder, common_key_type, key_encoder
 from .._plan.membership import expected_elements, hashes_rows, lookup_converts_queries
+from .sorted_index import SortedIndex
 
 T = TypeVar("T")
 
@@ -56,7 +57,16 @@ def plan_match(
 
     engine = engine_for(b)
     match = None
-    if request.kind is None and not request.batch_dims and elements.size:
+    if isinstance(prepared, SortedIndex) and request.kind in (None, "search") and elements.size:
+        match = prepared.match(
+            b,
+            elements,
+            members,
+            question,
+            equal_nan=request.equal_nan,
+            batch_dims=request.batch_dims,
+        )
+    elif request.kind is None and not request.batch_dims and elements.size:
         if prepared is not None:
             match = prepared.match(b, elements, members, question, equal_nan=request.equal_nan)
         if match is None and request.assume_sorted:

@@ -63,7 +63,7 @@ def explain(request: IsinRequest, element: Any, test_elements: Any) -> Plan:
 
 def _plan_isin(request: IsinRequest, element: Any, test_elements: Any) -> SmallMatch | _FullMatch:
     """Do all of `isin` but run the match, so that `explain` cannot differ from it."""
-    is_store = type(test_elements) is FixedStore
+    is_store = isinstance(test_elements, FixedStore)
     if request.is_default:
         given = test_elements.members if is_store else test_elements
         small = host_engine().small_match(element, given, may_index=not is_store)

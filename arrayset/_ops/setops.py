@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,16 +11,18 @@ from .._core import LOCATE, DistinctRequest, Fields, Selection
 from .._core.consecutive import compressed, run_heads
 from .._core.duplicated import repeats
 from .._core.probes.sort import true_positions
+from .._core.sorted_keys import MergedGroups, Piece
 from .._core.unique import first_occurrences
 from .._dtypes import Array, DType
 from .._engines import engine_for, host_engine
 from .._inputs import Call, Operand, require_order
-from .._keys import missing_elements
+from .._keys import both, missing_elements
 from .lookup import kept_indexes, read_pair
 from .matching import PreparedIndex, plan_match
 from .promotion import as_dtype, concat, joined, result_dtype
 from .requests import PairRequest, request_class
 from .results import Sizer, check_size, place_of_smallest
+from .sorted_index import sorted_pieces
 from .subsets import IS_ABSENT, IS_PRESENT
 
 
@@ -101,8 +104,12 @@ def shared_elements(
     request: SetRequest,
     first_index: PreparedIndex | None = None,
     second_index: PreparedIndex | None = None,
+    among: Array = None,
 ) -> Selection:
-    """Select the distinct shared elements. With `return_indices`, also their places in `first`."""
+    """Select the distinct shared elements. With `return_indices`, also their places in `first`.
+
+    Where shapes are fixed, `among` may flag the only elements of `first` that count.
+    """
     b = call.b
     can_pick_from_first = b.concrete and first.backend is b
     if first_index is not None and can_pick_from_first and second.size < first.size:
@@ -111,12 +118,13 @@ def shared_elements(
     if may_swap and second.size < first.size:  # the few are searched among the many
         first, second = second, first
         second_index = None
-    is_shared = plan_match(b, first, second, IS_PRESENT, request, second_index).run()
+    is_shared = both(among, plan_match(b, first, second, IS_PRESENT, request, second_index).run())
     # A shared value is of both dtypes, so the result's holds it.
     converted = replace(as_dtype(call, first, dtype, is_shared, check=b.concrete), mask=None)
     if not (request.return_indices and b.concrete):
         survivors = filtered(b, converted, is_shared)
-        return _distinct(b, survivors, request, ascends=request.assume_sorted)
+        pieces = sorted_pieces(survivors, [first], [first_index])
+        return _distinct(b, survivors, request, pieces, ascends=request.assume_sorted)
     positions = b.nonzero(is_shared)
     shared = _distinct(b, converted.taken(positions), request, ascends=request.assume_sorted)
     shared.first = b.take(positions, shared.first)
@@ -137,10 +145,11 @@ def setdiff1d(request: SetRequest, ar1: Any, ar2: Any) -> Array:
     is_absent = plan_match(b, first, second, IS_ABSENT, request, second_index).run()
     dtype = result_dtype(call, first, second, of_first=True)
     survivors = filtered(b, as_dtype(call, first, dtype, is_absent), is_absent)
+    pieces = sorted_pieces(survivors, [first], [kept_indexes(ar1, call, request)])
     if request.assume_unique:
-        selection = _all_in_order(b, survivors, request)
+        selection = _all_in_order(b, survivors, request, pieces)
     else:
-        selection = _distinct(b, survivors, request, ascends=request.assume_sorted)
+        selection = _distinct(b, survivors, request, pieces, ascends=request.assume_sorted)
     return sized_values(call, selection, request)
 
 
@@ -156,26 +165,40 @@ def setxor1d(request: SetRequest, ar1: Any, ar2: Any) -> Array:
     unshared = engine_for(call.b).unshared_values(first, second) if request.is_default else None
     if unshared is not None:
         return sized_values(call, Selection(unshared), request)
-    only_in_first = _unshared(call, first, second, dtype, request)
-    only_in_second = _unshared(call, second, first, dtype, request)
+    indexes = [kept_indexes(data, call, request) for data in (ar1, ar2)]
+    only_in_first = _unshared(call, first, second, dtype, request, indexes)
+    only_in_second = _unshared(call, second, first, dtype, request, indexes[::-1])
     survivors = concat(call.b, only_in_first, only_in_second)
-    selection = _distinct(call.b, survivors, request, ascends=False, equal_nan=False)
+    pieces = sorted_pieces(survivors, [first, second], indexes)
+    selection = _distinct(call.b, survivors, request, pieces, ascends=False, equal_nan=False)
     return sized_values(call, selection, request)
 
 
 def _unshared(
-    call: Call, elements: Operand, members: Operand, dtype: DType, request: SetRequest
+    call: Call,
+    elements: Operand,
+    members: Operand,
+    dtype: DType,
+    request: SetRequest,
+    indexes: Sequence[PreparedIndex | None],
 ) -> Operand:
-    """Return the elements that are no members, with at most one NaN."""
+    """Return the elements that are no members, with at most one NaN. Each side has its index."""
     b = call.b
     call.refuse_mask(elements)
-    is_absent = plan_match(b, elements, members, IS_ABSENT, request).run()
+    elements_index, members_index = indexes
+    is_absent = plan_match(b, elements, members, IS_ABSENT, request, members_index).run()
     survivors = filtered(b, as_dtype(call, elements, dtype, is_absent), is_absent)
     is_nan = missing_elements(b, survivors)
     if is_nan is None or b.surely_none(is_nan):
         return survivors
     # Each side gives one NaN, which the last step must not merge with the other's.
-    return filtered(b, survivors, ~repeats(engine_for(b), survivors, "first", equal_nan=True))
+    engine = engine_for(b)
+    pieces = sorted_pieces(survivors, [elements], [elements_index])
+    if pieces:
+        is_first = MergedGroups(engine, survivors, pieces, equal_nan=True).first_flags()
+    else:
+        is_first = ~repeats(engine, survivors, "first", equal_nan=True)
+    return filtered(b, survivors, is_first)
 
 
 def union1d(request: UnionRequest, ar1: Any, ar2: Any) -> Array:
@@ -186,13 +209,21 @@ def union1d(request: UnionRequest, ar1: Any, ar2: Any) -> Array:
     if not request.sorted:
         require_order(ar1=ar1, ar2=ar2)
     call, first, second = _read_sets("union1d", request, ar1, ar2)
-    return union_of(call, [first, second], request)
+    indexes = [kept_indexes(data, call, request) for data in (ar1, ar2)]
+    return union_of(call, [first, second], request, indexes)
 
 
-def union_of(call: Call, operands: list[Operand], request: UnionRequest) -> Array:
+def union_of(
+    call: Call,
+    operands: list[Operand],
+    request: UnionRequest,
+    indexes: Sequence[PreparedIndex | None],
+) -> Array:
     for operand in operands:
         call.refuse_mask(operand)
-    selection = _distinct(call.b, joined(call, operands), request, ascends=False)
+    everything = joined(call, operands)
+    pieces = sorted_pieces(everything, operands, indexes)
+    selection = _distinct(call.b, everything, request, pieces, ascends=False)
     return sized_values(call, selection, request)
 
 
@@ -224,9 +255,18 @@ def filtered(b: Backend, operand: Operand, keep: Array) -> Operand:
 
 
 def _distinct(
-    b: Backend, survivors: Operand, request: SetRequest, *, ascends: bool, equal_nan: bool = True
+    b: Backend,
+    survivors: Operand,
+    request: SetRequest,
+    pieces: Sequence[Piece] = (),
+    *,
+    ascends: bool,
+    equal_nan: bool = True,
 ) -> Selection:
-    """Select the distinct elements among those that `filtered` has left."""
+    """Select the distinct elements among those that `filtered` has left.
+
+    `pieces` are what `sorted_pieces` gave for them.
+    """
     engine = engine_for(b)
     wanted = Fields(first=request.return_indices)
     if ascends and b.concrete and survivors.mask is None and survivors.dtype.kind != "c":
@@ -236,10 +276,14 @@ def _distinct(
     grouping = DistinctRequest(
         equal_nan=equal_nan, wanted=wanted, by_appearance=not request.sorted, drop_masked=True
     )
+    if pieces:
+        return MergedGroups(engine, survivors, pieces, equal_nan=equal_nan).distinct(grouping)
     return engine.distinct(survivors, grouping)
 
 
-def _all_in_order(b: Backend, survivors: Operand, request: SetRequest) -> Selection:
+def _all_in_order(
+    b: Backend, survivors: Operand, request: SetRequest, pieces: Sequence[Piece] = ()
+) -> Selection:
     """Select every element that `filtered` has left, repeats included."""
     if not survivors.size:
         return Selection(survivors)
@@ -252,6 +296,9 @@ def _all_in_order(b: Backend, survivors: Operand, request: SetRequest) -> Select
         selection = Selection(moved, real_count=b.count(is_real))
         new_places = b.running_count(is_real) - 1
     if request.size is not None and request.fill_value is None:
-        smallest = place_of_smallest(b, survivors)
+        if pieces:
+            smallest = MergedGroups(engine_for(b), survivors, pieces, equal_nan=True).order[:1]
+        else:
+            smallest = place_of_smallest(b, survivors)
         selection.smallest = smallest if new_places is None else b.take(new_places, smallest)
     return selection

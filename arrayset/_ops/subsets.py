@@ -31,6 +31,7 @@ def isdisjoint(request: PairRequest, a: Any, b: Any) -> Array:
     has_fewer_elements = upper_bound(elements.size) < upper_bound(members.size)
     if has_fewer_elements and prepared is None and not request.assume_sorted:
         elements, members = members, elements  # only the side that streams can stop early
+        prepared = kept_indexes(a, call, request)
     elif prepared is None and not has_fewer_elements:
         prepared = kept_indexes(a, call, request)
         if prepared is not None:
