@@ -71,6 +71,7 @@ class Lookup(BaseLookup[KeyArray]):
     def __init__(self, keys: Any, *, equal_nan: bool = False, axis: int | None = None) -> None:
         BaseLookup.__init__(self, equal_nan=equal_nan, axis=axis)
         self._length: int | None = None
+        self._members: Any
         self._store = None
         self._tree: tuple[Leaves, Layout] | None = None
         if tracing.is_compiling():
@@ -112,8 +113,9 @@ class Lookup(BaseLookup[KeyArray]):
                     )
                 return self
             moved = [models.to_device(column, device) for column in columns]
-        keys = Columns(tuple(moved)) if isinstance(self._members, Columns) else moved[0]
-        return Lookup(keys, equal_nan=self._equal_nan, axis=self._axis)
+        keys: Any = Columns(tuple(moved)) if isinstance(self._members, Columns) else moved[0]
+        there: Lookup[Any] = Lookup(keys, equal_nan=self._equal_nan, axis=self._axis)
+        return there
 
     def as_module(self) -> LookupModule:
         """Return a `torch.nn.Module` with a copy of the keys, to be a part of a model.

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from operator import methodcaller
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
 
 from .. import _ops
 from .._backends import library_of
-from .._backends.torch_module import ExactModule, as_tensor
+from .._backends.torch_module import ExactModule, Tensor, as_tensor
 from .._core.sorted_keys import SortedKeys
 from .._dtypes import Array
 from .._inputs import Call, Columns, arrays_in
@@ -18,9 +18,6 @@ from .._ops.sorted_index import sort_members
 from .._ops.sorted_store import StoreTensors
 from .base_lookup import Missing, run_with_stores
 from .lookup import Lookup
-
-if TYPE_CHECKING:
-    from torch import Tensor
 
 R = TypeVar("R")
 
@@ -91,7 +88,8 @@ class LookupModule(ExactModule):
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickle as a call of `as_module`, so that no private module is named."""
         lookup = Lookup(self._keys(), equal_nan=self.equal_nan, axis=self.axis)
-        state = {name: value for name, value in self.__getstate__().items() if name != "_buffers"}
+        state = cast("dict[str, Any]", self.__getstate__())
+        state = {name: value for name, value in state.items() if name != "_buffers"}
         return methodcaller("as_module"), (lookup,), state
 
 

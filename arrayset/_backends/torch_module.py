@@ -6,13 +6,16 @@ from collections.abc import Callable
 from typing import Any, Self
 
 import torch
+from torch import Tensor
 
 from .._dtypes import Array
+
+__all__ = ["ExactModule", "Tensor", "as_tensor"]
 
 
 def as_tensor(array: Array) -> Array:
     """Return a contiguous tensor with a copy of a tensor's or a NumPy array's values."""
-    if isinstance(array, torch.Tensor):
+    if isinstance(array, Tensor):
         return array.detach().clone(memory_format=torch.contiguous_format)
     return torch.from_numpy(array.astype(array.dtype.newbyteorder("="), order="C"))
 
