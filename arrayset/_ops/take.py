@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from enum import Enum
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from .._backends import NUMPY
 from .._core.take import entries_at, filled
 from .._dtypes import Array, DType, Number
-from .._inputs import Call, Coded, Column, Operand, has_dtype, require_order
-from .._inputs.take import Gatherer, gatherer_of
+from .._inputs import Call, Operand, has_dtype, require_order
+from .._inputs.take import gatherer_of
 from .._inputs.units import check_units, units_of
-from .._keys import both, convert, either
-from .membership import IsinRequest, isin
 from .remap_gradients import needs_gradient, take_with_gradient
 from .remap_values import (
     Replacements,
@@ -26,7 +23,8 @@ from .remap_values import (
     read_rounded,
 )
 from .requests import Request, request_class
-from .results import one_per_column
+from .take_columns import take_from_container
+from .take_positions import Positions, read_positions
 from .unique import in_class_of
 
 
@@ -45,18 +43,13 @@ class TakeRequest(Request):
     dtype: Any = None  # of the result, where a graph has promised one
 
 
-class _Positions(NamedTuple):
-    """Flat positions on the working backend, in its index dtype. Each is in range, or is -1."""
-
-    places: Array
-    is_absent: Array  # flags the -1; None if there is surely none
-
-
 def take(request: TakeRequest, values: Any, positions: Any, fill: Any = NO_FILL) -> Any:
     require_order(values=values, positions=positions)
     gatherer = gatherer_of(values)
     if gatherer is not None:
-        return _from_container(gatherer, len(values), positions, fill)
+        return take_from_container(
+            gatherer, len(values), positions, None if fill is NO_FILL else fill
+        )
     others = {"values": values} if fill is NO_FILL else {"values": values, "fill": fill}
     call = Call({"positions": positions}, others=others)
     table = read_rounded(call, "values", values, dtype=None)
@@ -68,55 +61,6 @@ def take(request: TakeRequest, values: Any, positions: Any, fill: Any = NO_FILL)
     return in_class_of(_from_array(call, request, table, values, fill), values)
 
 
-def _read_positions(call: Call, count: int) -> _Positions:
-    """Check the positions against `count` values. A null or a masked position counts as -1."""
-    b = call.b
-    operand, is_null = _integers(call.operands[0])
-    holder = operand.backend
-    places, is_exact = convert(holder, operand.flat(), operand.dtype, b.index)
-    if is_null is not None:
-        places = holder.replace(places, is_null, -1)
-        is_exact = None if is_exact is None else is_exact | is_null
-    if not operand.size:
-        return _Positions(b.receive(places, holder), None)
-
-    def flag_valid() -> Array:
-        return both(is_exact, (places >= -1) & (places < count))
-
-    if b.traced or b.capturing:
-        places = b.receive(holder.where(flag_valid(), places, -1), holder)
-        return _Positions(places, places < 0)
-    least, greatest = holder.bounds(places)
-    if least < -1 or greatest >= count or (is_exact is not None and holder.any(~is_exact)):
-        example = holder.take(operand.flat(), holder.first_true(~flag_valid()))[0]
-        raise IndexError(
-            f"positions holds {int(example)}, which is out of range for {count:,} values; "
-            "a position counts from the front, and only -1 stands for no match"
-        )
-    places = b.receive(places, holder)
-    return _Positions(places, places < 0 if least < 0 else None)
-
-
-def _integers(positions: Operand) -> tuple[Operand, Array]:
-    """Return the positions as plain integers, with flat flags for the null and masked, if any."""
-    is_null = None if positions.mask is None else positions.mask.reshape(-1)
-    x = positions.array
-    if isinstance(x, Coded):
-        x = x.categories[x.codes]
-    if isinstance(x, Column) and x.type.kind == "number":
-        is_null = either(is_null, x.nulls)
-        positions = replace(positions, array=x.values, dtype=NUMPY.dtype_of(x.values))
-    if positions.dtype.kind == "b":
-        raise TypeError("positions must be integers, got bools; select by a mask with values[mask]")
-    if positions.dtype.kind not in "iu" and not positions.untyped:
-        got = "several columns" if positions.parts else f"dtype {positions.dtype}"
-        raise TypeError(f"positions must be integers, got {got}; cast them, with -1 for no match")
-    return positions, is_null
-
-
-# Arrays
-
-
 def _from_array(call: Call, request: TakeRequest, table: Operand, values: Any, fill: Any) -> Array:
     """Take from `table`, which was read from the argument `values`."""
     b = call.b
@@ -124,7 +68,7 @@ def _from_array(call: Call, request: TakeRequest, table: Operand, values: Any, f
     call.refuse_mask(asked)
     call.refuse_mask(table)
     b.check_index(table.shape[0])
-    positions = _read_positions(call, table.shape[0])
+    positions = read_positions(call, table.shape[0])
     has_mask = call.gives_numpy and (table.mask is not None or np.ma.isMA(values))
 
     replacements = Replacements(table, _read_fill(call, fill, table, values))
@@ -172,7 +116,7 @@ def _read_fill(call: Call, fill: Any, table: Operand, values: Any) -> Operand | 
     return operand
 
 
-def _refuse_absent(call: Call, positions: _Positions, dtype: DType) -> None:
+def _refuse_absent(call: Call, positions: Positions, dtype: DType) -> None:
     """Raise if a position that is not masked may be -1, for which `dtype` has no null."""
     b = call.b
     if b.traced or b.capturing:
@@ -189,7 +133,7 @@ def _refuse_absent(call: Call, positions: _Positions, dtype: DType) -> None:
         )
 
 
-def _entries(call: Call, replacements: Replacements, dtype: DType, positions: _Positions) -> Array:
+def _entries(call: Call, replacements: Replacements, dtype: DType, positions: Positions) -> Array:
     """Return an entry for each flat position, in `dtype`."""
     b = call.b
     table = replacements.values
@@ -204,7 +148,7 @@ def _entries(call: Call, replacements: Replacements, dtype: DType, positions: _P
 
 
 def _mask_of_entries(
-    table: Operand, positions: _Positions, result: np.ndarray, *, is_filled: bool
+    table: Operand, positions: Positions, result: np.ndarray, *, is_filled: bool
 ) -> np.ndarray:
     """Return the mask of what was taken from a masked array, whose null is to be masked."""
     mask = np.ma.make_mask_none((len(positions.places), *table.shape[1:]), result.dtype)
@@ -214,45 +158,3 @@ def _mask_of_entries(
     if positions.is_absent is not None:
         mask[positions.is_absent] = not is_filled
     return mask.reshape(result.shape)
-
-
-# Columns and frames
-
-
-def _from_container(gatherer: Gatherer, count: int, positions: Any, fill: Any) -> Any:
-    """Take from a column or a frame of `count` rows, by its own library."""
-    call = Call({"positions": positions})
-    if call.b is not NUMPY:
-        raise TypeError(
-            f"values is a column or a frame, and positions is a {call.b.name} array that NumPy "
-            "cannot view; pass the positions as a NumPy array, or the values as such an array"
-        )
-    shape = call.operands[0].shape
-    if len(shape) != 1:
-        raise ValueError(
-            f"positions must have one axis to take from a column or a frame, got shape {shape}; "
-            "flatten them, or pass values.to_numpy()"
-        )
-    places, is_absent = _read_positions(call, count)
-    fill = None if fill is NO_FILL else fill
-    fills = one_per_column("fill", fill, len(gatherer.columns)) if gatherer.is_frame else [fill]
-    fillers = [_filler(gatherer, number, value) for number, value in enumerate(fills)]
-    return gatherer.gather(places, is_absent, fillers)
-
-
-def _filler(gatherer: Gatherer, number: int, value: Any) -> Any:
-    """Return what fills one column, or None for its null. Raise unless its dtype holds `value`."""
-    if value is None:
-        return None
-    column = gatherer.columns[number]
-    filler = gatherer.filler(column, value)
-    if filler is not None and isin(IsinRequest(equal_nan=True), filler, [value]).all():
-        return filler
-    if gatherer.is_frame:
-        where = f"column {number} of values"
-        remedy = "pass a tuple with a value for each column, in which None is a null"
-    else:
-        where = "values"
-        remedy = "pass a value of that dtype, or leave fill out for a null"
-    dtype = column.dtype if hasattr(column, "dtype") else column.type
-    raise ValueError(f"the dtype {dtype} of {where} cannot hold fill={value!r} exactly; {remedy}")

@@ -1,0 +1,64 @@
+"""The positions of a take, checked against the number of values."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from .._backends import NUMPY
+from .._dtypes import Array
+from .._inputs import Call, Coded, Column, Operand
+from .._keys import both, convert, either
+
+
+class Positions(NamedTuple):
+    """Flat positions on the working backend, in its index dtype. Each is in range, or is -1."""
+
+    places: Array
+    is_absent: Array  # flags the -1; None if there is surely none
+
+
+def read_positions(call: Call, count: int) -> Positions:
+    """Check the positions against `count` values. A null or a masked position counts as -1."""
+    b = call.b
+    operand, is_null = _integers(call.operands[0])
+    holder = operand.backend
+    places, is_exact = convert(holder, operand.flat(), operand.dtype, b.index)
+    if is_null is not None:
+        places = holder.replace(places, is_null, -1)
+        is_exact = None if is_exact is None else is_exact | is_null
+    if not operand.size:
+        return Positions(b.receive(places, holder), None)
+
+    def flag_valid() -> Array:
+        return both(is_exact, (places >= -1) & (places < count))
+
+    if b.traced or b.capturing:
+        places = b.receive(holder.where(flag_valid(), places, -1), holder)
+        return Positions(places, places < 0)
+    least, greatest = holder.bounds(places)
+    if least < -1 or greatest >= count or (is_exact is not None and holder.any(~is_exact)):
+        example = holder.take(operand.flat(), holder.first_true(~flag_valid()))[0]
+        raise IndexError(
+            f"positions holds {int(example)}, which is out of range for {count:,} values; "
+            "a position counts from the front, and only -1 stands for no match"
+        )
+    places = b.receive(places, holder)
+    return Positions(places, places < 0 if least < 0 else None)
+
+
+def _integers(positions: Operand) -> tuple[Operand, Array]:
+    """Return the positions as plain integers, with flat flags for the null and masked, if any."""
+    is_null = None if positions.mask is None else positions.mask.reshape(-1)
+    x = positions.array
+    if isinstance(x, Coded):
+        x = x.categories[x.codes]
+    if isinstance(x, Column) and x.type.kind == "number":
+        is_null = either(is_null, x.nulls)
+        positions = replace(positions, array=x.values, dtype=NUMPY.dtype_of(x.values))
+    if positions.dtype.kind == "b":
+        raise TypeError("positions must be integers, got bools; select by a mask with values[mask]")
+    if positions.dtype.kind not in "iu" and not positions.untyped:
+        got = "several columns" if positions.parts else f"dtype {positions.dtype}"
+        raise TypeError(f"positions must be integers, got {got}; cast them, with -1 for no match")
+    return positions, is_null
