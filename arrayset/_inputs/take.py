@@ -181,7 +181,8 @@ class _Pandas:
             if _numpy_kind(column) == "O":
                 return pandas.arrays.NumpyExtensionArray(objects([value]))
             with np.errstate(all="ignore"):
-                return pandas.array([value], dtype=column.dtype)
+                filler = pandas.array([value], dtype=column.dtype)
+            return filler if filler.shape == (1,) else None
         except (TypeError, ValueError, OverflowError, NotImplementedError):
             return None
 
@@ -227,6 +228,11 @@ class _Pandas:
             nullable = arrays.BooleanArray if kind == "b" else arrays.IntegerArray
             return nullable(values, is_absent.copy())
         result = array.take(positions, allow_fill=True)
+        if result.dtype != array.dtype:  # sparse integers, or intervals of them, became floats
+            raise ValueError(
+                f"some positions are -1, which means no match, and a column of values has dtype "
+                f"{array.dtype}, which has no null to give there; pass fill="
+            )
         if kind == "O":  # pandas gives NaN
             result[is_absent] = None
         return result

@@ -58,7 +58,16 @@ def take(request: TakeRequest, values: Any, positions: Any, fill: Any = NO_FILL)
     if call.b is NUMPY and not call.gives_numpy and not isinstance(table.dtype, Number):
         # CPU tensors cannot hold text, times or objects, so those come back as NumPy's.
         return take(request, values, call.operands[0].array, fill)
-    return in_class_of(_from_array(call, request, table, values, fill), values)
+    result = _from_array(call, request, table, values, fill)
+    if call.operands[0].mask is None or hasattr(values, "mask"):
+        return in_class_of(result, values)
+    # The class of the values would drop the mask that the positions have given the result.
+    if isinstance(values, np.ndarray) and units_of("values", values):
+        raise TypeError(
+            f"positions has masked entries, which a {type(values).__name__} cannot show; "
+            "pass positions.filled(-1)"
+        )
+    return result
 
 
 def _from_array(call: Call, request: TakeRequest, table: Operand, values: Any, fill: Any) -> Array:

@@ -8,7 +8,7 @@ import pytest
 
 import arrayset as aset
 
-RESULTS = [aset.unique_counts, aset.unique_inverse, aset.unique_all]
+RESULTS = [aset.unique_counts, aset.unique_inverse, aset.unique_all, aset.factorize]
 # Protocol 0, as format version 1 wrote them.
 STORED_LOOKUP = (
     b"ccopy_reg\n_reconstructor\np0\n(carrayset\nLookup\np1\nc__builtin__\nobject\np"
@@ -28,7 +28,8 @@ def test_a_result_tuple_is_pickled_under_its_public_name(function):
     stored = pickle.dumps(result, protocol=0)
     assert f"carrayset\n{type(result).__name__}\n".encode() in stored
     assert b"arrayset._" not in stored
-    for module in (b"arrayset", b"arrayset._unique", b"arrayset._api.unique"):
+    earlier = () if function is aset.factorize else (b"arrayset._unique", b"arrayset._api.unique")
+    for module in (b"arrayset", *earlier):
         loaded = pickle.loads(stored.replace(b"carrayset\n", b"c" + module + b"\n"))
         assert type(loaded) is type(result)
         assert all(map(np.array_equal, loaded, result))

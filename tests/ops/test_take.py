@@ -128,6 +128,14 @@ def test_a_quantity_keeps_its_unit():
         aset.take([2, 1] * units.m, [1, -1], fill=1 * units.km)
 
 
+def test_the_class_of_the_values_drops_no_mask():
+    positions = np.ma.array([0, 0], mask=[0, 1])
+    assert aset.take(np.rec.array([(1, 2)]), positions).tolist() == [(1, 2), (None, None)]
+    units = pytest.importorskip("astropy.units")
+    with pytest.raises(TypeError, match=r"positions.filled\(-1\)"):
+        aset.take([2] * units.m, positions, fill=0 * units.m)
+
+
 def test_values_on_disk(tmp_path):
     h5py = pytest.importorskip("h5py")
     with h5py.File(tmp_path / "values.h5", "w") as file:

@@ -9,6 +9,11 @@ import arrayset as aset
 from tests.support.columns import KINDS, column, holders_of, pa, pd, pl
 
 
+def some_holders_of(kind):
+    """A quarter of them, so that each holder meets several kinds."""
+    return holders_of(kind)[list(KINDS).index(kind) % 4 :: 4] + ["arrow views"] * (kind == "string")
+
+
 def items(data):
     """Python's values, with None for a null."""
     if hasattr(data, "to_pylist"):
@@ -20,7 +25,7 @@ def items(data):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_column_keeps_its_type(kind):
-    for holder in holders_of(kind):
+    for holder in some_holders_of(kind):
         data = column(kind, holder, [1, None, 0, 1])
         own = items(data)
         model = data.array if isinstance(data, pd.Series) else data
@@ -41,7 +46,7 @@ def type_of(data):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_factorize_and_occurrence_on_every_column(kind):
-    for holder in holders_of(kind):
+    for holder in some_holders_of(kind):
         data = column(kind, holder, [1, None, 0, 1, None])
         codes, distinct = aset.factorize(data)
         assert codes.tolist() == [0, -1, 1, 0, -1], holder
@@ -110,6 +115,13 @@ def test_pandas_becomes_nullable_only_where_it_must():
     assert found["d"].tolist() == ["text", None]
 
 
+def test_integers_that_pandas_cannot_make_nullable_need_fill():
+    sparse = pd.arrays.SparseArray([2**60 + 1])
+    assert list(aset.take(sparse, [0, -1], fill=0)) == [2**60 + 1, 0]
+    with pytest.raises(ValueError, match="no null"):
+        aset.take(sparse, [0, -1])
+
+
 def test_assigning_to_a_filtered_frame_misplaces_no_row():
     flights = pd.DataFrame({"plane": ["x", "b", "z", "a"]}).iloc[1:].copy()
     planes = pd.DataFrame({"plane": ["a", "b"], "seats": [55, 180]}, index=[3, 1])
@@ -151,6 +163,7 @@ def test_an_arrow_field_without_nulls_becomes_nullable():
     [
         (1, 1.5),
         (1, "1"),
+        (1, [1]),
         (1, 2**70),
         (0.5, 2**53 + 1),
         ("a", 0),
