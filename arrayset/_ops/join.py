@@ -87,6 +87,12 @@ def _stretches(
 
 
 def _check_how(how: Any) -> None:
+    if isinstance(how, str) and how in ("anti", "semi"):
+        option = ", invert=True" if how == "anti" else ""
+        raise ValueError(
+            f"how={how!r} needs no pairs: isin(left, right{option}) flags the rows to keep; "
+            "see the recipe 'Anti-joins and semi-joins' in the manual"
+        )
     if not isinstance(how, str) or how not in get_args(How):
         raise ValueError(
             f"how must be 'inner', 'left' or 'outer', got {how!r}; "

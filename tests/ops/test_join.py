@@ -103,3 +103,9 @@ def test_refusals():
         aset.join([1], [1], how="right")
     with pytest.raises(TypeError, match="no order"):
         aset.join([1], {1})
+
+
+@pytest.mark.parametrize(("how", "call"), [("semi", r"right\)"), ("anti", r"right, invert=True\)")])
+def test_a_join_without_pairs_names_its_recipe(how, call):
+    with pytest.raises(ValueError, match=rf"isin\(left, {call}.*recipe 'Anti-joins and semi"):
+        aset.join([1], [1], how=how)
