@@ -15,8 +15,8 @@ def transforms(lib):
     return lambda f: lib.torch.compile(f, fullgraph=True, backend="aot_eager"), lib.torch.vmap
 
 
-TRACERS = pytest.mark.backends("jax32", "jax64", "torch", "torch-cuda")
-JAX = pytest.mark.backends("jax32", "jax64")
+TRACERS = pytest.mark.backends("jax32", "jax64", "jax-cuda", "torch", "torch-cuda")
+JAX = pytest.mark.backends("jax32", "jax64", "jax-cuda")
 TORCH = pytest.mark.backends("torch", "torch-cuda")
 
 

@@ -86,7 +86,6 @@ SUPPORT = {
             lacks=_WIDE,
             scatter=False,
             mutable=False,
-            fast=False,  # each new shape is compiled
             large=False,
             index="int32",
         ),
