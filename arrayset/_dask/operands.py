@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Container, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import accumulate
 from typing import Any
@@ -17,17 +17,19 @@ from array_api_compat import array_namespace
 from .._backends import NUMPY, library_of
 from .._dtypes import OBJECT, Array
 from .._inputs import (
-    NO_TRAITS,
+    NULLABLE,
+    PLAIN,
     Call,
+    LogicalType,
     Marked,
     Operand,
-    Traits,
     check_same_shapes,
     checked_axis,
+    common_type,
     has_dtype,
     marked,
     to_numpy,
-    traits_in,
+    type_in,
 )
 from .._inputs.containers import is_fits_table, unlabelled
 from .._inputs.stored_text import TextRule, storage_of
@@ -58,7 +60,7 @@ def _of_frame(data: Any) -> da.Array:
     if not is_zoned and (len(dtypes) == 1 or meta.dtype == OBJECT):
         array = data.to_dask_array()
         may_be_null = array.dtype.kind not in "biu"
-        return _marked(array, frozenset({"nulls"})) if may_be_null else array
+        return _marked(array, NULLABLE) if may_be_null else array
     return data.map_partitions(_exact_partition, meta.dtype, meta=meta, enforce_metadata=False)
 
 
@@ -72,15 +74,11 @@ def _exact_partition(partition: Any, dtype: np.dtype[Any]) -> np.ndarray:
     return values
 
 
-def _marked(array: da.Array, traits: Traits) -> da.Array:
-    """Let every chunk carry some traits."""
-    if not traits:
-        return array
-    return array.map_blocks(_mark_chunk, sorted(traits), meta=marked(array._meta, traits))
-
-
-def _mark_chunk(chunk: Array, traits: list[Any]) -> Array:
-    return marked(chunk, frozenset(traits))
+def _marked(array: da.Array, logical_type: LogicalType) -> da.Array:
+    """Let every chunk carry the rules of a type, unless it has them already."""
+    mark = partial(marked, logical_type=common_type(logical_type))
+    meta = mark(array._meta)
+    return array if meta is array._meta else array.map_blocks(mark, meta=meta)
 
 
 def dask_arrays(arguments: dict[str, Any], axis: int | None = None) -> dict[str, da.Array]:
@@ -94,10 +92,10 @@ def dask_arrays(arguments: dict[str, Any], axis: int | None = None) -> dict[str,
     alike = with_text_alike(list(arguments.values()), list(arrays.values()))
     arrays = dict(zip(arguments, alike, strict=True))
     # Objects are reduced and sorted before they meet the other operand, but in the light of it.
-    context = frozenset().union(*(traits_in(array._meta) for array in arrays.values())) - {"nulls"}
+    context = common_type(*(type_in(array._meta) for array in arrays.values()))
     for name, array in arrays.items():
         if array.dtype == OBJECT:
-            arrays[name] = _marked(array, context - traits_in(array._meta))
+            arrays[name] = _marked(array, replace(context, nullable=False))
     return arrays
 
 
@@ -111,7 +109,7 @@ def with_text_alike(given: Sequence[Any], arrays: Sequence[da.Array]) -> list[da
         if isinstance(array._meta, np.ndarray):
             storage = storage_of(data if as_dask(data) is None else array._meta, array.dtype)
             examples.append(Operand.of("a chunk", NUMPY, np.empty(0, array.dtype), storage))
-    if not any(example.traits for example in examples):
+    if not any(example.type.is_stored_text for example in examples):
         return list(arrays)
     change = partial(_with_rule, rule=TextRule.of(examples, objects_are_text=True))
     return [array.map_blocks(change, meta=change(array._meta)) for array in arrays]
@@ -121,7 +119,8 @@ def _with_rule(chunk: np.ndarray, rule: TextRule) -> np.ndarray:
     values = rule.applied_to_array(np.asarray(chunk))
     if np.ma.isMA(chunk):
         return np.ma.MaskedArray(values, np.ma.getmaskarray(chunk))
-    return marked(values, traits_in(chunk) & {"nulls", "records"})
+    own = type_in(chunk)
+    return marked(values, replace(PLAIN, nullable=own.nullable, has_records=own.has_records))
 
 
 def lazily(name: str, data: Any, model: da.Array) -> da.Array:
@@ -147,15 +146,14 @@ def from_plain(name: str, data: Any, model: da.Array, axis: int | None) -> da.Ar
     chunks = -1 if array.dtype.hasobject or not array.size else "auto"
     if np.isscalar(array):
         array = np.asanyarray(array)
-    traits = NO_TRAITS
+    logical_type = type_in(array)
     if isinstance(array, Marked):
-        traits = array.traits
         array = np.asarray(array)
     if array.dtype.hasobject:  # Dask copies the array, but not the lists that it may hold
         array = snapshot(array)
     # What "auto" comes to depends on Dask's settings.
     key = f"plain-{token_of((array, dask.config.get('array.chunk-size')))}"
-    return _marked(da.from_array(array, chunks, key, asarray=False), traits)
+    return _marked(da.from_array(array, chunks, key, asarray=False), logical_type)
 
 
 def _read_beside(name: str, data: Any, model: da.Array, axis: int | None) -> np.ndarray:

@@ -14,15 +14,10 @@ from numpy.lib.recfunctions import require_fields
 from .._core.rows import fold
 from .._dtypes import OBJECT, Array
 from .._engines import engine_for
-from .._inputs import Call, marked, traits_in
+from .._inputs import NULLABLE, Call, marked_like, type_in
 from .._inputs.masked_parts import zeroed
 from .._keys import both, convert, missing_elements
 from .._keys.meaning import as_read
-
-
-def with_traits_of(values: Array, *sources: Array) -> Array:
-    """Mark values that were made from pieces with the meaning that those had."""
-    return marked(values, frozenset().union(*map(traits_in, sources)) - traits_in(values))
 
 
 def concat(pieces: Sequence[Array], empty: Array = None) -> Array:
@@ -34,7 +29,7 @@ def concat(pieces: Sequence[Array], empty: Array = None) -> Array:
     call = Call({str(number): piece for number, piece in enumerate(pieces)})
     b = call.b
     joined = b.xp.concat([b.receive(operand.array, operand.backend) for operand in call.operands])
-    return with_traits_of(call.result(joined), *pieces)
+    return marked_like(call.result(joined), *pieces)
 
 
 def take(piece: Array, positions: Array) -> Array:
@@ -44,7 +39,7 @@ def take(piece: Array, positions: Array) -> Array:
         return piece[positions]
     b = call.b
     values, places = (b.receive(operand.array, operand.backend) for operand in call.operands)
-    return with_traits_of(call.result(b.take(values, b.cast(places, b.index))), piece)
+    return marked_like(call.result(b.take(values, b.cast(places, b.index))), piece)
 
 
 def flatten(chunk: Array, axis: int | None) -> Array:
@@ -57,7 +52,7 @@ def flatten(chunk: Array, axis: int | None) -> Array:
 
 
 def no_values(like: Array) -> Array:
-    """Return an empty piece of values, with the library, dtype and traits of `like`."""
+    """Return an empty piece of values, with the library, dtype and type of `like`."""
     return flatten(like, axis=None)[:0]
 
 
@@ -80,7 +75,7 @@ def masked_elements(chunk: np.ma.MaskedArray, axis: int | None) -> Array:
 
 def finds_nulls(objects: Array, column: Array) -> bool:
     """Whether None would find a column's nulls, though its dtype has no value for None."""
-    if "nulls" not in traits_in(column) - traits_in(objects):
+    if not type_in(column).nullable or type_in(objects).nullable:
         return False
     return bool(objects.dtype == OBJECT and column.dtype != OBJECT)
 
@@ -105,12 +100,12 @@ def narrow(
         keep = ~operand.mask
     values = operand.array
     if operand.dtype.kind == "O" and dtype.kind != "O":
-        traits = operand.traits
+        context = operand.type
         if finds_nulls(piece, like):
-            traits |= {"nulls"}
+            context = context.beside(NULLABLE)
             nans = None if equal_nan else missing_elements(b, operand)
             keep = both(keep, None if nans is None else ~nans)
-        values = as_read(values, traits)
+        values = as_read(values, context)
     values, exact = convert(b, values, operand.dtype, dtype)
     if exact is not None and axis is not None:
         exact = b.xp.all(exact, axis=-1)
@@ -120,7 +115,7 @@ def narrow(
     if cell_mask is not None:
         mask = _mask_for(values, cell_mask[positions].reshape(values.shape))
         return np.ma.MaskedArray(values, mask), call.indices(positions)
-    return with_traits_of(call.result(values), piece), call.indices(positions)
+    return marked_like(call.result(values), piece), call.indices(positions)
 
 
 def _mask_for(values: np.ndarray, mask: np.ndarray) -> np.ndarray:

@@ -14,7 +14,7 @@ from array_api_compat import array_namespace
 
 from .. import _ops
 from .._dtypes import Array
-from .._inputs import Marked, require_order
+from .._inputs import Marked, marked_like, require_order
 from .._ops import IsinRequest, SetRequest, UnionRequest, UniqueRequest
 from . import partition, pieces
 from .graph import Stage, each, field
@@ -160,12 +160,12 @@ def _in_promoted_dtype(
 
 def _first_promoted(chunk: Array, empty: Array, axis: int | None) -> Piece:
     """Return the distinct elements of a chunk of `ar1`, in the dtype of its union with `empty`."""
-    return Piece(pieces.with_traits_of(_ops.union1d(UnionRequest(axis=axis), chunk, empty), chunk))
+    return Piece(marked_like(_ops.union1d(UnionRequest(axis=axis), chunk, empty), chunk))
 
 
 def _second_promoted(empty: Array, chunk: Array, axis: int | None) -> Piece:
     """Do the same for a chunk of `ar2`, which messages must call by that name."""
-    return Piece(pieces.with_traits_of(_ops.union1d(UnionRequest(axis=axis), empty, chunk), chunk))
+    return Piece(marked_like(_ops.union1d(UnionRequest(axis=axis), empty, chunk), chunk))
 
 
 def _by_partition(task: Task, reductions: list[Stage], first: Side, empty: Array) -> Stage:

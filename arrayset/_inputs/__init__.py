@@ -7,21 +7,22 @@
 
 from .cached import CachedArgument
 from .call import Call, require_order
-from .column import Column, LogicalType, as_given_to_numpy, type_of, with_nulls
+from .column import Column, as_given_to_numpy, type_of, type_of_column, with_nulls
 from .composite import Columns, arrays_in, columns, split_columns
-from .containers import has_dtype, traits_in
+from .containers import has_dtype
 from .copies import own_copy, to_numpy
 from .frames import is_frame, refuse_cells
-from .marked import Marked, marked
+from .logical_type import NULLABLE, PLAIN, LogicalType, common_type
+from .marked import Marked, marked, marked_like, type_in
 from .nested import Fields, Lists
-from .operand import NO_TRAITS, Operand, Traits, check_batch_dims, check_same_shapes, checked_axis
+from .operand import Operand, check_batch_dims, check_same_shapes, checked_axis
 from .packed import Coded, Packed
-from .series import traits_of_column
 from .text import BYTES, Text
 
 __all__ = [
     "BYTES",
-    "NO_TRAITS",
+    "NULLABLE",
+    "PLAIN",
     "CachedArgument",
     "Call",
     "Coded",
@@ -34,23 +35,24 @@ __all__ = [
     "Operand",
     "Packed",
     "Text",
-    "Traits",
     "arrays_in",
     "as_given_to_numpy",
     "check_batch_dims",
     "check_same_shapes",
     "checked_axis",
     "columns",
+    "common_type",
     "has_dtype",
     "is_frame",
     "marked",
+    "marked_like",
     "own_copy",
     "refuse_cells",
     "require_order",
     "split_columns",
     "to_numpy",
-    "traits_in",
-    "traits_of_column",
+    "type_in",
     "type_of",
+    "type_of_column",
     "with_nulls",
 ]

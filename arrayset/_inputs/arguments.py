@@ -13,19 +13,18 @@ from .._dtypes import Array, Number
 from . import frames, python_data, reading
 from .cached import CachedArgument, call_once, data_of, read_once, split_once
 from .composite import Columns
-from .containers import is_astropy_table, traits_of
+from .containers import is_astropy_table
+from .logical_type import PLAIN, LogicalType, common_type, type_of_dtype
 from .names import check_column_order
 from .operand import (
-    NO_TRAITS,
     PARTS,
     Operand,
-    Traits,
     check_batch_dims,
     check_same_shapes,
     checked_axis,
 )
 from .reading import ReadArgument, ReadingHints, read_typed, read_untyped
-from .stored_text import STORAGE, TextRule
+from .stored_text import TextRule
 from .units import Unit, check_units
 
 _INTEGERS = (int, np.integer)
@@ -68,7 +67,9 @@ class ArgumentReader:
             if name in self._foreign:
                 operands.append(self._foreign_operand(name, data_of(data)))
             elif type(data) is np.ndarray and data.dtype.kind != "O":
-                operands.append(Operand.of(name, NUMPY, NUMPY.unwrap(data), traits_of(data.dtype)))
+                operands.append(
+                    Operand.of(name, NUMPY, NUMPY.unwrap(data), type_of_dtype(data.dtype))
+                )
             else:
                 return self._read_containers(arguments, axis, batch_dims)
         if axis is None and batch_dims == 0:
@@ -87,7 +88,7 @@ class ArgumentReader:
             return self._read_by_column(arguments, axis, batch_dims)
         operands = self._read_together(arguments, axis, batch_dims)
         # Only a MultiIndex is left to check, and asking this first spares small calls.
-        if not frames_are_rows and "records" in operands[0].context:
+        if not frames_are_rows and operands[0].context.has_records:
             _check_column_order(arguments, frames_are_rows=False)
         return operands
 
@@ -102,21 +103,23 @@ class ArgumentReader:
         depth = int(batch_dims) if has_batches(batch_dims) else 0
         found = self._read_typed_first(arguments, depth, rows=axis is not None)
         operands = []
-        context = NO_TRAITS
+        types = []
         units: list[Unit] = []
         for name, (operand, own_units, masked) in found.items():
             operands.append(operand)
-            context |= operand.traits
+            if operand.type is not PLAIN:
+                types.append(operand.type)
             units += own_units
             if masked:
                 self.masked.add(name)
         if units:
             self.units += units
             check_units(units)
-        if context and not context.isdisjoint(STORAGE):
+        context = common_type(*types)
+        if context.encoded or context.padded:
             operands = self._with_text_alike(arguments, operands)
-            context = NO_TRAITS.union(*(operand.traits for operand in operands))
-        if context and _depends_on_context(operands, context):
+            context = common_type(*(operand.type for operand in operands))
+        if context is not PLAIN and _depends_on_context(operands, context):
             return _arranged_in_context(operands, context, axis, batch_dims)
         return _arranged(operands, axis, batch_dims)
 
@@ -226,14 +229,14 @@ class ArgumentReader:
             shape=parts[0].shape,
             mask=np.any(masks, axis=0) if masks else None,
             parts=parts,
-            traits=parts[0].traits & {"ragged"},
+            is_ragged=parts[0].is_ragged,
         )
 
 
 def _with_mask_in_cells(column: Operand) -> Operand:
     """Return a column of a key with no mask of its own, but with the cells that are masked."""
     cell_mask = column.cell_mask
-    if cell_mask is None and column.mask is not None and "ragged" not in column.traits:
+    if cell_mask is None and column.mask is not None and not column.is_ragged:
         cell_mask = column.mask.reshape(column.array.shape)
     return replace(column, mask=None, cell_mask=cell_mask)
 
@@ -299,7 +302,7 @@ def _one_value_per_row(column: Operand) -> Operand:
     """Keep each row of a frame one key, also in a column that NumPy sees as a matrix."""
     if len(column.shape) <= 1:
         return column
-    column = replace(column, context=column.context | {"lists"})
+    column = replace(column, context=replace(column.context, has_lists=True))
     return reading.rows_as_items(column, axis=0, other_name=column.name)
 
 
@@ -321,25 +324,25 @@ def _moved_to(b: Backend, part: Operand) -> Operand:
     )
 
 
-def _depends_on_context(operands: list[Operand], context: Traits) -> bool:
+def _depends_on_context(operands: list[Operand], context: LogicalType) -> bool:
     """Whether there are nulls or objects, which alone mean different things beside other data."""
-    return "nulls" in context or any(operand.dtype.kind == "O" for operand in operands)
+    return context.nullable or any(operand.dtype.kind == "O" for operand in operands)
 
 
 def _arranged_in_context(
-    operands: list[Operand], context: Traits, axis: int | None, batch_dims: int
+    operands: list[Operand], context: LogicalType, axis: int | None, batch_dims: int
 ) -> list[Operand]:
-    """Tell each operand the traits of all, and arrange them as `_arranged` does."""
+    """Tell each operand the common type of all, and arrange them as `_arranged` does."""
     operands = [replace(operand, context=context) for operand in operands]
     if has_batches(batch_dims):
         return _arranged(operands, axis, batch_dims)
-    nested = next(filter(reading.is_nested, operands), None)
-    if nested is not None:
+    if context.has_lists or context.has_records:
+        nested = next(operand for operand in operands if operand.type.is_nested)
         operands = [
             reading.rows_as_items(operand, axis, nested.name) if _is_matrix(operand) else operand
             for operand in operands
         ]
-    if axis is not None and "nulls" in context and all(len(o.shape) == 1 for o in operands):
+    if axis is not None and context.nullable and all(len(o.shape) == 1 for o in operands):
         checked_axis(operands[0].name, axis, ndim=1)
         return operands  # a column's rows are its values
     return _arranged(operands, axis, batch_dims)

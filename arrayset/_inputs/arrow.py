@@ -17,8 +17,9 @@ import numpy as np
 
 from . import arrow_text, nested, times, wide
 from .arrow_chunks import VALUES, Chunk, identity_of, joined, joined_nulls, joined_values
-from .column import NUMBER, TIME, Column, LogicalType, as_given_to_numpy, from_codes, with_nulls
+from .column import NUMBER, TIME, Column, as_given_to_numpy, from_codes, with_nulls
 from .limits import check_fits_memory
+from .logical_type import LogicalType
 from .packed import Coded, objects
 from .text import BYTES, STRING, Text
 
@@ -181,10 +182,12 @@ def _values_and_type(
         return wide.narrowed(rows), wide.WIDE_INTEGER
     if code == "+s":
         names = tuple(field.name for field in schema.children)
-        return _decode_fields(schema, chunks, spelling), nested.record_type(names)
+        fields = _decode_fields(schema, chunks, spelling)
+        return fields, nested.record_type(names, fields)
     item_chunks, starts, lengths = _items_of_lists(schema, chunks)
     items = _decode(schema.child(0), item_chunks, spelling.inside)
-    return nested.Lists(items, starts, lengths), spelling.maps if code == "+m" else nested.LIST
+    logical_type = spelling.maps if code == "+m" else nested.list_type(items)
+    return nested.Lists(items, starts, lengths), logical_type
 
 
 def _decode_text(code: str, chunks: list[Chunk], nulls: np.ndarray | None) -> Text:

@@ -119,7 +119,7 @@ class Call:
 
     def remask(self, result: Array, operand: Operand) -> Array:
         """Mask an elementwise result where its operand is masked."""
-        if "ragged" in operand.traits:
+        if operand.is_ragged:
             raise ValueError(
                 f"{operand.name} is a ragged list, or holds sets, so no array can give a result "
                 "for each of its elements; pad its batches to one length"

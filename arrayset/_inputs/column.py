@@ -3,49 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from .._dtypes import OBJECT
+from .logical_type import NULLABLE, PLAIN, LogicalType, common_type, type_of_dtype
 from .packed import Coded, Packed, objects
 from .times import LEAST_TICKS, as_numpy_times
 
 _EXACT_IN_FLOATS = 2**53  # no integer below this size shares its float64 with another
 _FIRST_FEW = 256  # values that are looked at before a pass over all
 
-# What each kind has as `Column.values`:
-Kind = Literal[
-    "number",  # an array of bools, integers or floats
-    "time",  # an array of naive times or of durations
-    "instant",  # an array of times with a zone, counted in UTC
-    "clock",  # an array of durations since midnight
-    "period",  # an array of pandas' ordinals
-    "decimal",  # integers of any width, as `wide` describes
-    "uuid",  # an array with two words, its 16 bytes, in each row
-    "string",  # `Text`
-    "bytes",  # `Text`
-    "list",  # `Lists`
-    "map",  # `Lists` of records, each a key and its value
-    "record",  # `Fields`
-]
-
-
-@dataclass(frozen=True)
-class LogicalType:
-    """What stored values mean. Two columns of equal types compare by their stored values."""
-
-    kind: Kind
-    # Makes a NumPy array of values without nulls, as results show them.
-    spell: Callable[[Any], np.ndarray] = field(default=np.asarray, compare=False)
-    scale: int = 0  # a decimal is its integer over ten to this power
-    frequency: Any = None  # the dtype of periods
-    names: tuple[str, ...] | None = None  # of a record's fields; None if it is a tuple
-
-
 NUMBER = LogicalType("number")
-TIME = LogicalType("time", as_numpy_times)
+TIME = LogicalType("time", as_numpy_times, has_times=True)
 
 
 @dataclass(eq=False)
@@ -86,6 +58,14 @@ def type_of(x: Any) -> LogicalType | None:
     if isinstance(x, Coded):
         return type_of(x.categories)
     return x.type if isinstance(x, Column) else None
+
+
+def type_of_column(x: Any) -> LogicalType:
+    """Return the type of a column's values, also where they have become an ordinary array."""
+    if type(x) is not np.ndarray and (own := type_of(x)) is not None:
+        return own
+    of_dtype = type_of_dtype(x.dtype)
+    return NULLABLE if of_dtype is PLAIN else common_type(NULLABLE, of_dtype)
 
 
 def with_nulls(x: Any, nulls: np.ndarray, null: Any) -> Any:

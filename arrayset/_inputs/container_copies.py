@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from .containers import is_pandas, is_polars
+from .logical_type import NULLABLE
 from .marked import marked
 from .packed import objects
 
@@ -20,7 +21,7 @@ from .packed import objects
 def copy_container(data: Any) -> Any:
     """Return a container of the same type, with a copy of the values."""
     if is_polars(data) and str(getattr(data, "dtype", None)) == "Object":  # it cannot be pickled
-        return marked(objects(data.to_list()), frozenset({"nulls"}))
+        return marked(objects(data.to_list()), NULLABLE)
     if is_polars(data):
         # A copy by Polars may share a NumPy array's memory, which a gather does not.
         return data[np.arange(len(data))]

@@ -9,32 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from .marked import Marked
-from .operand import NO_TRAITS, Traits
-
-_TRAITS_BY_KIND: dict[str, Traits] = {
-    "M": frozenset({"times"}),
-    "m": frozenset({"times"}),
-    "S": frozenset({"S"}),
-    "U": frozenset({"U"}),
-}
-
 
 def has_dtype(data: Any) -> bool:
     """Whether the data is an array or gives one. Python's own scalars and collections do not."""
     gives_array = hasattr(data, "__array__") or hasattr(data, "__array_interface__")
     return gives_array or isinstance(data, (array.array, memoryview))
-
-
-def traits_of(dtype: Any) -> Traits:
-    """Return the traits of an array that has this dtype by its owner's choice."""
-    return _TRAITS_BY_KIND.get(dtype.kind, NO_TRAITS)
-
-
-def traits_in(array: Any) -> Traits:
-    """Return the traits of an array of any library, with any that it was marked with."""
-    own = traits_of(array.dtype) if isinstance(array, np.ndarray) else NO_TRAITS
-    return own | array.traits if isinstance(array, Marked) else own
 
 
 def is_pandas(data: Any, *class_names: str) -> bool:

@@ -14,6 +14,7 @@ from .call import Call
 from .composite import Columns
 from .container_copies import copy_container
 from .containers import has_dtype
+from .logical_type import type_of_dtype
 from .marked import marked
 from .operand import Operand
 
@@ -41,12 +42,11 @@ def own_copy(data: Any, axis: int | None) -> Any:
 
 def needs_container(data: Any, operand: Operand) -> bool:
     """Whether a NumPy array of an operand's values would be read otherwise than its container."""
-    traits = operand.traits
-    if operand.dtype.kind in "biu":  # a column that is read as plain integers has no nulls
-        traits -= {"nulls"}
+    # A column that is read as plain integers has no nulls.
+    is_plain = operand.dtype.kind in "biu" or operand.type == type_of_dtype(operand.dtype)
     # astropy compares its columns by rules of its own, and masks each field of a record by itself.
     is_astropy = type(data).__module__.startswith("astropy.")
-    return is_astropy or traits != containers.traits_of(operand.dtype)
+    return is_astropy or not is_plain
 
 
 def _copy_python_data(call: Call, data: Any, axis: int | None) -> Any:
@@ -86,7 +86,7 @@ def to_numpy(name: str, data: Any, other_dtype: DType, *, rows: bool) -> np.ndar
         values = _array_with_mask(operand)
         values = values.astype(NUMPY.native_dtype(operand.result_dtype), copy=False)
         # Integers and NumPy's text have no nulls to remember.
-        return values if values.dtype.kind in "biuSU" else marked(values, operand.traits)
+        return values if values.dtype.kind in "biuSU" else marked(values, operand.type)
     hints = reading.ReadingHints(
         precision=other_dtype.part if other_dtype.kind in "fc" else None,
         records=other_dtype.kind == "V",

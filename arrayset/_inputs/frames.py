@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +10,9 @@ import numpy as np
 from .._backends import NUMPY
 from .._dtypes import OBJECT
 from . import containers, times
+from .column import type_of_column
 from .containers import exports_arrow, has_dtype, is_pandas, is_polars
+from .logical_type import NULLABLE
 from .operand import Operand
 from .packed import objects
 from .typed import read_container
@@ -93,13 +96,14 @@ def read_as_matrix(name: str, frame: Any) -> Operand:
     """Read a frame as an operand whose elements are its cells."""
     dtype = _single_pandas_dtype(frame)
     if dtype is not None:
-        return Operand.of(name, NUMPY, frame.to_numpy(), containers.traits_of(dtype) | {"nulls"})
+        matrix = frame.to_numpy()
+        return Operand.of(name, NUMPY, matrix, type_of_column(matrix))
     parts = [read_container(name, column)[0] for column in columns_of(frame)]
     if not parts:
         return Operand.of(name, NUMPY, np.asarray(frame))
     matrix = FrameLayout.of([frame]).matrix([np.asarray(part.array) for part in parts])
-    traits = frozenset().union(*(part.traits for part in parts)) & {"nulls", "times"}
-    return Operand.of(name, NUMPY, matrix, traits)
+    has_times = any(part.type.has_times for part in parts)
+    return Operand.of(name, NUMPY, matrix, replace(NULLABLE, has_times=has_times))
 
 
 class FrameLayout(NamedTuple):

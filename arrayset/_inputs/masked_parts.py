@@ -16,7 +16,7 @@ import numpy as np
 
 from .._backends import NUMPY
 from .._dtypes import Number
-from .operand import PARTS, Operand, Traits
+from .operand import PARTS, Operand
 
 _FLAGS_PER_BYTE = 8
 
@@ -39,17 +39,16 @@ def with_flags(operands: Sequence[Operand]) -> list[Operand]:
 
 def without_flags(operand: Operand) -> Operand:
     """Undo `with_flags`. Any other operand is returned as it is."""
-    if "flagged" not in operand.traits:
+    if not operand.flagged:
         return operand
     count = len(operand.parts) // 2
     columns = [
         replace(values, cell_mask=_cell_mask(flags, values, operand.mask))
         for flags, values in zip(operand.parts[:count], operand.parts[count:], strict=True)
     ]
-    if "one array" in operand.traits:
+    if operand.flagged == "array":
         return replace(columns[0], mask=operand.result_mask)
-    traits = operand.traits - {"flagged"}
-    return replace(operand, parts=tuple(columns), mask=operand.result_mask, traits=traits)
+    return replace(operand, parts=tuple(columns), mask=operand.result_mask, flagged=None)
 
 
 def zeroed(column: Operand, same_column: Sequence[Operand]) -> Operand:
@@ -74,15 +73,13 @@ def _zero(dtype: np.dtype[Any], holder: np.dtype[Any]) -> np.ndarray:
 
 
 def _flagged_key(operand: Operand, parts: tuple[Operand, ...]) -> Operand:
-    traits: Traits = operand.traits & {"ragged"} | {"flagged"}
-    if not operand.parts:
-        traits |= {"one array"}
     # Padding, and a masked value that has no parts, still match nothing.
-    is_mask_in_flags = has_any(operand) and "ragged" not in traits
+    is_mask_in_flags = has_any(operand) and not operand.is_ragged
     mask = None if is_mask_in_flags else operand.mask
-    return Operand(
-        operand.name, NUMPY, None, PARTS, operand.shape, mask, parts=parts, traits=traits
-    )
+    key = Operand(operand.name, NUMPY, None, PARTS, operand.shape, mask, parts=parts)
+    key.is_ragged = operand.is_ragged
+    key.flagged = "columns" if operand.parts else "array"
+    return key
 
 
 def _leaves(array: np.ndarray) -> list[np.ndarray]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
 from typing import Any
@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from .._dtypes import OBJECT
-from .column import Column, LogicalType, as_given_to_numpy
+from .column import Column, as_given_to_numpy, type_of_column
+from .logical_type import LogicalType
 from .packed import Coded, objects
 from .times import as_timestamps, python_where_possible
 
@@ -50,21 +51,14 @@ class Fields:
         return Fields(tuple(column[where] for column in self.columns))
 
 
-def record_type(names: tuple[str, ...]) -> LogicalType:
-    return LogicalType("record", partial(_as_dicts, names=names), names=names)
+def record_type(names: tuple[str, ...], fields: Fields) -> LogicalType:
+    spell = partial(_as_dicts, names=names)
+    has_maps = any(type_of_column(column).has_maps for column in fields.columns)
+    return LogicalType("record", spell, names=names, has_records=True, has_maps=has_maps)
 
 
-def holds_maps(x: Any) -> bool:
-    """Whether it is a column of maps, or has one at any depth."""
-    if isinstance(x, Coded):
-        return holds_maps(x.categories)
-    if not isinstance(x, Column):
-        return False
-    if x.type.kind == "list":
-        return holds_maps(x.values.items)
-    if x.type.kind == "record":
-        return any(map(holds_maps, x.values.columns))
-    return x.type.kind == "map"
+def list_type(items: Any) -> LogicalType:
+    return LogicalType("list", _as_arrays, has_lists=True, has_maps=type_of_column(items).has_maps)
 
 
 def _as_items(x: Any) -> np.ndarray:
@@ -126,7 +120,6 @@ def _as_labels(level: Any) -> list[Any]:
     return level.tolist()
 
 
-LIST = LogicalType("list", _as_arrays)
-MAP_AS_PAIRS = LogicalType("map", _as_lists_of_pairs)
-MAP_AS_DICT = LogicalType("map", _as_dicts_of_entries)
-TUPLE = LogicalType("record", _as_tuples)
+MAP_AS_PAIRS = LogicalType("map", _as_lists_of_pairs, has_lists=True, has_maps=True)
+MAP_AS_DICT = replace(MAP_AS_PAIRS, spell=_as_dicts_of_entries)
+TUPLE = LogicalType("record", _as_tuples, has_records=True)

@@ -13,24 +13,8 @@ from numpy.lib.array_utils import normalize_axis_index
 
 from .._backends import Backend
 from .._dtypes import Array, DType
+from .logical_type import PLAIN, LogicalType
 
-# What an input's container says about its values, beyond their dtype.
-Trait = Literal[
-    "nulls",  # a typed column: None and pandas' NA stand for its nulls
-    "times",  # typed times: a date stands for its midnight
-    "lists",  # each value is a list
-    "maps",  # it holds maps, so a dict or a list of pairs is one
-    "records",  # each value is a tuple or a dict
-    "S",  # NumPy's fixed-width bytes, which cannot end in NUL
-    "U",  # and its fixed-width strings
-    "ragged",  # batches of several lengths, whose padding is masked
-    "encoded",  # its bytes are UTF-8, and equal that text too
-    "padded",  # whitespace at the end of its text counts for nothing
-    "flagged",  # the first half of its parts say what is masked in the second half
-    "one array",  # flagged, and it had no parts before
-]
-Traits = frozenset[Trait]
-NO_TRAITS: Traits = frozenset()
 # The dtype of an operand that is made of parts.
 PARTS: DType = SimpleNamespace(kind="parts")
 
@@ -48,18 +32,21 @@ class Operand:
     untyped: bool = False  # an empty list, whose dtype means nothing
     row_shape: tuple[int, ...] | None = None  # what a row looked like before it was flattened
     parts: tuple[Operand, ...] = ()  # the columns of a key of several, which has no `array`
-    traits: Traits = NO_TRAITS  # its own
-    context: Traits = NO_TRAITS  # those of all operands of the call
+    type: LogicalType = PLAIN
+    context: LogicalType = PLAIN  # the `common_type` of all operands of the call
+    is_ragged: bool = False  # its batches had several lengths, and their padding is masked
     # Finds the dtype of results, where that differs from `dtype` and takes a pass over the values.
     find_result_dtype: Callable[[], DType] | None = None
     # What is masked within rows, records or a column of a key. It has the shape of `array`.
     cell_mask: Array = None
+    # Set if the first half of its parts flag what is masked in the second half: what it was before.
+    flagged: Literal["array", "columns"] | None = None
 
     @classmethod
-    def of(cls, name: str, b: Backend, array: Array, traits: Traits = NO_TRAITS) -> Operand:
+    def of(cls, name: str, b: Backend, array: Array, logical_type: LogicalType = PLAIN) -> Operand:
         """Make an operand whose elements are the values of an array of the backend `b`."""
         try:
-            return cls(name, b, array, b.dtype_of(array), tuple(array.shape), traits=traits)
+            return cls(name, b, array, b.dtype_of(array), tuple(array.shape), type=logical_type)
         except TypeError as error:
             raise TypeError(f"{name}: {error}") from None
 
@@ -82,7 +69,7 @@ class Operand:
     @property
     def result_mask(self) -> Array:
         """True where an answer for each element is masked: for the masked, and the partly so."""
-        if "flagged" not in self.traits:
+        if not self.flagged:
             return self.mask
         is_masked = np.zeros(self.shape, bool) if self.mask is None else self.mask.copy()
         for flags in self.parts[: len(self.parts) // 2]:
@@ -112,8 +99,9 @@ class Operand:
             self.untyped,
             self.row_shape,
             (),  # no parts
-            self.traits,
+            self.type,
             self.context,
+            self.is_ragged,
             self.find_result_dtype,
         )
 
@@ -163,7 +151,7 @@ class Operand:
         rows.mask = b.any(masked_values, -1)
         if self.cell_mask is not None:
             rows.cell_mask = arrange(self.cell_mask)
-        elif row_shape and "ragged" not in self.traits:
+        elif row_shape and not self.is_ragged:
             rows.cell_mask = masked_values
         return rows
 

@@ -57,7 +57,7 @@ def sets_in_operand(operand: Operand, batch_dims: int) -> list[Any] | None:
     if operand.dtype.kind != "O" or len(operand.shape) != batch_dims:
         return None
     items = np.asarray(operand.array).ravel().tolist()
-    if "lists" in operand.traits:  # a null is an empty set
+    if operand.type.has_lists:  # a null is an empty set
         return [item if _has_members(item) else () for item in items]
     are_sets = all(_has_members(item) and not isinstance(item, tuple) for item in items)
     return items if items and are_sets else None
@@ -99,5 +99,5 @@ def padded(members: Operand, sets: list[Any], batch_shape: tuple[int, ...]) -> O
         array=array,
         shape=array.shape,
         mask=np.broadcast_to(is_padding, array.shape) if is_padding.any() else None,
-        traits=members.traits | {"ragged"},
+        is_ragged=True,
     )

@@ -9,9 +9,9 @@ import numpy as np
 
 from .._backends import NUMPY
 from .._dtypes import OBJECT, Number
-from . import containers, frames, python_data, ragged, wide
-from .column import type_of
+from . import containers, frames, python_data, ragged
 from .containers import has_dtype
+from .logical_type import NULLABLE, type_of_dtype
 from .marked import ListWithNulls
 from .operand import Operand
 from .packed import Coded, objects
@@ -47,11 +47,9 @@ class ReadingHints(NamedTuple):
             if kind in "fc":
                 precision = operand.dtype.part
             records |= kind == "V"
-            nested |= is_nested(operand)
-            logical_type = type_of(operand.array) if kind == "O" else None
-            if logical_type is not None and logical_type.kind == "decimal":
-                is_integer = logical_type.spell is wide.as_ints
-                decimal_scale = None if is_integer else logical_type.scale
+            nested |= operand.type.is_nested
+            if operand.type.kind == "decimal":
+                decimal_scale = None if operand.type.is_integer else operand.type.scale
         return cls(precision, records, nested, sequences, decimal_scale)
 
 
@@ -62,11 +60,6 @@ def holds_sequences(name: str, data: Any) -> bool:
         return False
     x = x.categories if isinstance(x, Coded) else x
     return isinstance(x, np.ndarray) and python_data.has_sequences(x.tolist())
-
-
-def is_nested(operand: Operand) -> bool:
-    """Whether the operand is a column of lists or of records."""
-    return "lists" in operand.traits or "records" in operand.traits
 
 
 def is_typed(data: Any) -> bool:
@@ -80,8 +73,7 @@ def read_typed(name: str, data: Any, *, rows: bool, batch_dims: int = 0) -> Read
     `rows` says that the call compares rows, so that a tuple in such a set is a row.
     """
     if type(data) is np.ndarray and not batch_dims:  # it has nothing but its dtype to ask about
-        traits = containers.traits_of(data.dtype)
-        return ReadArgument(Operand.of(name, NUMPY, NUMPY.unwrap(data), traits))
+        return ReadArgument(Operand.of(name, NUMPY, NUMPY.unwrap(data), type_of_dtype(data.dtype)))
     if containers.is_series_class(type(data)) and not batch_dims:
         return ReadArgument(read_series(name, data), units_of_series(name, data))
     data = containers.unlabelled(data)
@@ -91,7 +83,7 @@ def read_typed(name: str, data: Any, *, rows: bool, batch_dims: int = 0) -> Read
     sets = ragged.sets_in_operand(operand, batch_dims) if batch_dims else None
     if sets is not None:
         members = _read_members(name, sets, ReadingHints(), rows=rows).operand
-        members.traits |= operand.traits & {"nulls"}
+        members.type = replace(members.type, nullable=operand.type.nullable)
         operand = ragged.padded(members, sets, operand.shape)
     return ReadArgument(operand, units_of(name, data), masked=masked)
 
@@ -123,9 +115,9 @@ def read_untyped(
     operand = Operand.of(name, NUMPY, NUMPY.unwrap(array))
     operand.untyped = not array.size
     if array.dtype.kind in "Mm":  # the data held NumPy's scalars, which are typed times
-        operand.traits = containers.traits_of(array.dtype)
+        operand.type = type_of_dtype(array.dtype)
     if has_nulls:
-        operand.traits |= {"nulls"}
+        operand.type = operand.type.beside(NULLABLE)
     return ReadArgument(operand, tuple(units))
 
 
@@ -153,6 +145,6 @@ def rows_as_items(operand: Operand, axis: int | None, other_name: str) -> Operan
     rows = operand.as_rows(axis)
     row_shape = rows.row_shape or ()
     items = objects(rows.array.reshape(*rows.shape, *row_shape))
-    if "lists" not in operand.context:  # the rows of a MultiIndex equal only tuples
+    if not operand.context.has_lists:  # the rows of a MultiIndex equal only tuples
         items = objects(map(tuple, items))
     return replace(rows, array=items, dtype=OBJECT, row_shape=None, cell_mask=None)

@@ -10,36 +10,19 @@ import numpy as np
 
 from .._backends import NUMPY
 from . import nested, times
-from .column import NUMBER, Column, LogicalType, as_given_to_numpy, from_codes, type_of
-from .containers import exports_arrow, is_pandas, is_polars, traits_of
-from .operand import Operand, Trait, Traits
+from .column import NUMBER, Column, as_given_to_numpy, from_codes, type_of_column
+from .containers import exports_arrow, is_pandas, is_polars
+from .logical_type import LogicalType
+from .operand import Operand
 from .packed import Coded, objects
-
-_TRAIT_OF_KIND: dict[str, Trait] = {
-    "time": "times",
-    "list": "lists",
-    "map": "lists",
-    "record": "records",
-}
 
 
 def read_series(name: str, data: Any) -> Operand:
     x = _values_of(data)
-    operand = Operand.of(name, NUMPY, x, traits_of_column(x))
+    operand = Operand.of(name, NUMPY, x, type_of_column(x))
     if is_polars(data) and isinstance(x, Column) and x.type.kind == "string" and x.nulls is None:
         operand.find_result_dtype = x.values.fixed_dtype
     return operand
-
-
-def traits_of_column(x: Any) -> Traits:
-    """Return what the values of a column tell the other operands of a call."""
-    traits: set[Trait] = {"nulls", *traits_of(x.dtype)}
-    logical_type = type_of(x)
-    if logical_type is not None and logical_type.kind in _TRAIT_OF_KIND:
-        traits.add(_TRAIT_OF_KIND[logical_type.kind])
-    if nested.holds_maps(x):
-        traits.add("maps")
-    return frozenset(traits)
 
 
 def _values_of(data: Any) -> Any:

@@ -15,29 +15,25 @@ import numpy as np
 from .._backends import NUMPY
 from . import containers
 from .column import type_of
-from .operand import NO_TRAITS, Operand, Trait, Traits
+from .logical_type import PLAIN, LogicalType
+from .operand import Operand
 from .text import STRING
 
-STORAGE: Traits = frozenset({"encoded", "padded"})
 # Where text stands in an element: in a field of a record, or with None as the element itself.
 Place = str | None
 # Bytes that are not UTF-8 stay distinct, and equal no proper text.
 _CODEC = ("utf-8", "surrogateescape")
 
 
-def storage_of(data: Any, dtype: np.dtype[Any]) -> Traits:
-    """Return how a container stores the text among its values of this dtype."""
+def storage_of(data: Any, dtype: np.dtype[Any]) -> LogicalType:
+    """Return a type that says how a container stores the text among its values of this dtype."""
     kinds = {place_dtype.kind for _, place_dtype in _dtypes_by_place(dtype)}
     if kinds.isdisjoint("SU"):
-        return NO_TRAITS
-    traits: set[Trait] = set()
+        return PLAIN
     is_fits = containers.is_fits_table(data)
-    if is_fits or containers.is_chararray(data):
-        traits.add("padded")
     is_astropy = containers.is_astropy_table(data) or containers.is_astropy_column(data)
-    if "S" in kinds and (is_fits or is_astropy):
-        traits.add("encoded")
-    return frozenset(traits)
+    encoded = "S" in kinds and (is_fits or is_astropy)
+    return replace(PLAIN, encoded=encoded, padded=is_fits or containers.is_chararray(data))
 
 
 class TextRule(NamedTuple):
@@ -54,7 +50,7 @@ class TextRule(NamedTuple):
 
         `objects_are_text` is for operands whose objects cannot be looked at.
         """
-        stored = [operand for operand in operands if operand.traits & STORAGE]
+        stored = [operand for operand in operands if operand.type.is_stored_text]
         fields = stored[0].dtype.names or ()
         encoded: set[Place] = set()
         padded: set[Place] = set()
@@ -62,9 +58,9 @@ class TextRule(NamedTuple):
             for place, dtype in _dtypes_by_place(operand.dtype):
                 # A growing set holds its bytes as objects once a null has joined them.
                 holds_bytes = dtype.kind == "S" or (dtype.kind == "O" and place is None)
-                if holds_bytes and "encoded" in operand.traits:
+                if holds_bytes and operand.type.encoded:
                     encoded.add(place)
-                if dtype.kind in "SU" and "padded" in operand.traits:
+                if dtype.kind in "SU" and operand.type.padded:
                     padded.add(place)
         with_strings: set[Place] = set()
         for operand in operands:
@@ -88,13 +84,12 @@ class TextRule(NamedTuple):
         if not _may_hold_text(operand) or (is_text_already and not self.stripped):
             return operand
         array = self.applied_to_array(np.asarray(operand.array))
-        traits = operand.traits
-        if "S" in traits and array.dtype.kind == "U":
-            traits = traits - {"S"} | {"U"}
-        elif "U" in traits and array.dtype.kind == "S":
-            traits = traits - {"U"} | {"S"}
+        own = operand.type
+        if own.has_fixed_bytes or own.has_fixed_strings:
+            kind = array.dtype.kind
+            own = replace(own, has_fixed_bytes=kind == "S", has_fixed_strings=kind == "U")
         dtype = NUMPY.dtype_of(array)
-        return replace(operand, array=array, dtype=dtype, traits=traits, find_result_dtype=None)
+        return replace(operand, array=array, dtype=dtype, type=own, find_result_dtype=None)
 
     def applied_to_array(self, array: np.ndarray) -> np.ndarray:
         if array.dtype.names is None:

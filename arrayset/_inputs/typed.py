@@ -1,4 +1,4 @@
-"""Reads a container on the host that has a dtype: its values, its mask and its traits."""
+"""Reads a container on the host that has a dtype: its values, its mask and its type."""
 
 from __future__ import annotations
 
@@ -9,10 +9,11 @@ import numpy as np
 from .._backends import NUMPY
 from . import containers
 from .column import Column
-from .containers import is_masked_array, is_series, refuse_foreign_mask, traits_in, traits_of
-from .marked import Marked
+from .containers import is_masked_array, is_series, refuse_foreign_mask
+from .logical_type import type_of_dtype
+from .marked import Marked, type_in
 from .operand import Operand
-from .series import read_series, traits_of_column
+from .series import read_series
 from .stored import Stored, is_stored
 from .stored_text import records_of, storage_of
 
@@ -20,16 +21,16 @@ from .stored_text import records_of, storage_of
 def read_container(name: str, data: Any) -> tuple[Operand, bool]:
     """Return the operand, and whether results that follow its elements are masked arrays."""
     if isinstance(data, Column):
-        return Operand.of(name, NUMPY, data, traits_of_column(data)), False
+        return Operand.of(name, NUMPY, data, data.type), False
     if is_series(data):
         return read_series(name, data), False
     container = data
     data = _array_in(container)
     values, mask = _values_and_mask(name, data)
-    traits = traits_in(data) if isinstance(data, Marked) else traits_of(values.dtype)
+    logical_type = type_in(data) if isinstance(data, Marked) else type_of_dtype(values.dtype)
     if values.dtype.kind in "SUV":
-        traits |= storage_of(container, values.dtype)
-    operand = Operand.of(name, NUMPY, values, traits)
+        logical_type = logical_type.beside(storage_of(container, values.dtype))
+    operand = Operand.of(name, NUMPY, values, logical_type)
     if mask is None:
         return operand, False
     operand.mask = _masked_elements(mask, values.shape)

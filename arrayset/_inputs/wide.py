@@ -12,7 +12,7 @@ from uuid import UUID
 
 import numpy as np
 
-from .column import LogicalType
+from .logical_type import LogicalType
 from .packed import objects
 
 _FIRST_FEW = 256  # rows that are looked at before a pass over all
@@ -70,5 +70,5 @@ def _bytes_of_rows(rows: np.ndarray) -> list[bytes]:
     return np.ascontiguousarray(rows).view(f"V{8 * rows.shape[1]}").ravel().tolist()
 
 
-WIDE_INTEGER = LogicalType("decimal", as_ints)
+WIDE_INTEGER = LogicalType("decimal", as_ints, is_integer=True)
 UUIDS = LogicalType("uuid", _as_uuids)

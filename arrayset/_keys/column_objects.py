@@ -9,7 +9,7 @@ import numpy as np
 
 from .._backends import NUMPY
 from .._dtypes import OBJECT, DType
-from .._inputs import Coded, Column, Fields, Lists, LogicalType, Traits
+from .._inputs import Coded, Column, Fields, Lists, LogicalType
 from . import objects, times
 from .conversion import convert
 from .frozen import Freezer
@@ -23,7 +23,7 @@ def moment_kind(logical_type: LogicalType, dtype: DType) -> MomentKind:
     return "aware" if logical_type.kind == "instant" else "clock"
 
 
-def comparable(x: Any, context: Traits) -> np.ndarray:
+def comparable(x: Any, context: LogicalType) -> np.ndarray:
     """Return a flat array, codes or a column as objects. A column's nulls are None."""
     if isinstance(x, Coded):
         if len(x) < len(x.categories):  # convert whichever are fewer
@@ -35,7 +35,7 @@ def comparable(x: Any, context: Traits) -> np.ndarray:
     return converted
 
 
-def _of_values(values: Any, logical_type: LogicalType, context: Traits) -> np.ndarray:
+def _of_values(values: Any, logical_type: LogicalType, context: LogicalType) -> np.ndarray:
     kind = logical_type.kind
     if kind in ("time", "instant"):
         return _moments(values, moment_kind(logical_type, values.dtype))
@@ -56,15 +56,15 @@ def _moments(values: np.ndarray, kind: MomentKind) -> np.ndarray:
     return objects.from_values(Moment(kind, n * tick) for n in values.view(np.int64).tolist())
 
 
-def _freezer(context: Traits) -> Freezer:
-    return Freezer(typed_times=True, maps="maps" in context)
+def _freezer(context: LogicalType) -> Freezer:
+    return Freezer(typed_times=True, maps=context.has_maps)
 
 
-def _items(x: Any, context: Traits) -> list[Any]:
+def _items(x: Any, context: LogicalType) -> list[Any]:
     return _freezer(context).items(comparable(x, context).tolist())
 
 
-def _of_lists(lists: Lists, context: Traits, *, are_maps: bool) -> np.ndarray:
+def _of_lists(lists: Lists, context: LogicalType, *, are_maps: bool) -> np.ndarray:
     column, slices = lists.end_to_end()
     if are_maps:
         entries = _rows(column.values, context)
@@ -74,7 +74,7 @@ def _of_lists(lists: Lists, context: Traits, *, are_maps: bool) -> np.ndarray:
     return objects.from_values(Frozen([LIST, *items[part]]) for part in slices)
 
 
-def _of_records(fields: Fields, names: tuple[str, ...] | None, context: Traits) -> np.ndarray:
+def _of_records(fields: Fields, names: tuple[str, ...] | None, context: LogicalType) -> np.ndarray:
     rows = _rows(fields, context)
     if names is None:
         return objects.from_values(map(Frozen, rows))
@@ -83,5 +83,5 @@ def _of_records(fields: Fields, names: tuple[str, ...] | None, context: Traits) 
     return objects.from_values(of_pairs(list(zip(names, row, strict=True))) for row in rows)
 
 
-def _rows(fields: Fields, context: Traits) -> list[tuple[Any, ...]]:
+def _rows(fields: Fields, context: LogicalType) -> list[tuple[Any, ...]]:
     return list(zip(*(_items(column, context) for column in fields.columns), strict=True))

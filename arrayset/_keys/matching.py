@@ -10,7 +10,7 @@ import numpy as np
 
 from .._backends import NUMPY, Backend
 from .._dtypes import OBJECT, Array, DType, Number
-from .._inputs import Operand, Traits
+from .._inputs import PLAIN, LogicalType, Operand
 from . import meaning, records
 from .columns import (
     ColumnEncoder,
@@ -56,7 +56,7 @@ def common_key_type(b: Backend, preferred: Operand, other: Operand) -> DType:
     if preferred.parts:
         pairs = zip(preferred.parts, other.parts, strict=True)
         return PartDtypes(tuple(common_key_type(b, *pair) for pair in pairs))
-    if "nulls" in preferred.context and b.has(OBJECT) and _keeps_nulls_apart(preferred, other):
+    if preferred.context.nullable and b.has(OBJECT) and _keeps_nulls_apart(preferred, other):
         layout = records.common_layout(preferred, other)
         if layout is not None:
             return _record_key_type(b, preferred, other, layout)
@@ -284,13 +284,13 @@ class ValueEncoder:
 
 
 def _converted(
-    b: Backend, x: Array, source: DType, target: DType, context: Traits
+    b: Backend, x: Array, source: DType, target: DType, context: LogicalType
 ) -> tuple[Array, Array]:
     """Do what `convert` does, and give objects the meaning that the call's containers imply."""
-    if context and source.kind == "O":
+    if source.kind == "O" and context is not PLAIN:
         x = meaning.as_read(x, context)
     x, exact = convert(b, x, source, target)
-    if context and target.kind == "O":
+    if target.kind == "O" and context is not PLAIN:
         x = meaning.as_compared(x, context)
     return x, exact
 

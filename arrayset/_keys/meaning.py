@@ -8,7 +8,7 @@ import numpy as np
 
 from .._backends import Backend
 from .._dtypes import Array
-from .._inputs import Coded, Column, Operand, Traits
+from .._inputs import Coded, Column, LogicalType, Operand
 from . import from_objects, objects
 from .encoding import nan_mask
 from .frozen import FINAL_TYPES, Freezer
@@ -32,7 +32,7 @@ def missing_mask(b: Backend, x: Array, operand: Operand) -> Array:
         by_category = missing_mask(b, x.categories, operand)
         return None if by_category is None else by_category[x.codes]
     nans = nan_mask(b, x, operand.dtype)
-    if operand.dtype.kind != "O" or "nulls" not in operand.context:
+    if operand.dtype.kind != "O" or not operand.context.nullable:
         return nans
     nones = none_mask(x.reshape(-1))
     if nones is None:
@@ -55,36 +55,37 @@ def missing_elements(b: Backend, operand: Operand) -> Array:
     return missing_mask(b, operand.flat(), operand)
 
 
-def as_read(x: Any, context: Traits) -> np.ndarray:
+def as_read(x: Any, context: LogicalType) -> np.ndarray:
     """Prepare objects to be converted.
 
     Beside a column, nulls become NaN. Beside NumPy's fixed-width text, trailing NULs are dropped.
     """
     flat = np.asarray(x).reshape(-1)
-    nones = none_mask(flat) if "nulls" in context else None
+    nones = none_mask(flat) if context.nullable else None
     if nones is not None:
         flat = np.where(nones, np.nan, flat)
     return without_padding(flat, context).reshape(x.shape)
 
 
-def without_padding(flat: np.ndarray, context: Traits) -> np.ndarray:
+def without_padding(flat: np.ndarray, context: LogicalType) -> np.ndarray:
     """Drop the trailing NULs of objects, if the call has NumPy's fixed-width text."""
-    for kind in ("S", "U"):
-        if kind in context:
-            flat = from_objects.without_trailing_nuls(flat, kind)
+    if context.has_fixed_bytes:
+        flat = from_objects.without_trailing_nuls(flat, "S")
+    if context.has_fixed_strings:
+        flat = from_objects.without_trailing_nuls(flat, "U")
     return flat
 
 
-def as_compared(x: np.ndarray, context: Traits) -> np.ndarray:
+def as_compared(x: np.ndarray, context: LogicalType) -> np.ndarray:
     """Replace objects that stay objects by ones that are equal where their meanings are."""
-    is_nested = "lists" in context or "records" in context
-    if not (is_nested or "times" in context):
+    is_nested = context.is_nested
+    if not (is_nested or context.has_times):
         return x
     values = x.reshape(-1).tolist()
     types = set(map(type, values))
     if is_nested and not types <= FINAL_TYPES:
         with objects.limited_depth():
-            values = list(map(Freezer(typed_times=True, maps="maps" in context).frozen, values))
-    if "times" in context and any(issubclass(cls, TIME_TYPES) for cls in types):
+            values = list(map(Freezer(typed_times=True, maps=context.has_maps).frozen, values))
+    if context.has_times and any(issubclass(cls, TIME_TYPES) for cls in types):
         values = [as_moment(value) if isinstance(value, TIME_TYPES) else value for value in values]
     return objects.from_values(values).reshape(x.shape)

@@ -2,19 +2,27 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._backends import NUMPY
 from .._dtypes import Array
-from .._inputs import Column, Operand, Traits, as_given_to_numpy, traits_of_column, with_nulls
+from .._inputs import (
+    NULLABLE,
+    Column,
+    Operand,
+    as_given_to_numpy,
+    type_of_column,
+    with_nulls,
+)
 from . import objects
 from .columns import is_cheaper_to_pack, is_packed
 from .frozen import container_of
 
 # Inside a record, None is a null and a date is its midnight.
-_INSIDE: Traits = frozenset({"nulls", "times", "records"})
+_INSIDE = replace(NULLABLE, has_times=True, has_records=True)
 
 
 class Layout(NamedTuple):
@@ -39,7 +47,7 @@ def common_layout(preferred: Operand, other: Operand) -> Layout | None:
     if preferred.untyped or is_cheaper_to_pack(preferred, other):
         preferred, other = other, preferred
     layout = layout_of(preferred.array)
-    if layout is None or "maps" in preferred.context:  # where a list of pairs may be a dict
+    if layout is None or preferred.context.has_maps:  # where a list of pairs may be a dict
         return None
     are_objects = other.dtype.kind == "O" and not is_packed(other) and other.row_shape is None
     return layout if are_objects or layout_of(other.array) == layout else None
@@ -59,8 +67,8 @@ def split(operand: Operand, layout: Layout) -> Split:
         columns = _columns_of(x, layout)
     else:
         columns, fits = _columns_of_objects(x, layout)
-    context = _INSIDE | operand.context & {"maps"}
-    fields = [Operand.of(operand.name, NUMPY, c, traits_of_column(c)) for c in columns]
+    context = replace(_INSIDE, has_maps=True) if operand.context.has_maps else _INSIDE
+    fields = [Operand.of(operand.name, NUMPY, c, type_of_column(c)) for c in columns]
     for field in fields:
         field.context = context
     return Split(fields, fits)

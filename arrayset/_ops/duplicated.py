@@ -60,7 +60,7 @@ def nunique(request: CountRequest, x: Any) -> Array:
         ).chosen
     stream = ordering(engine, operand, equal_nan=request.equal_nan, sorts=False).stream
     counts = engine.count_distinct(stream, operand.shape[: request.batch_dims])
-    if "ragged" in operand.traits and operand.mask is not None:
+    if operand.is_ragged and operand.mask is not None:
         # The padding of a short batch was counted as one more value.
         is_padded = b.any(b.reshape(operand.mask, (*counts.shape, -1)), axis=-1)
         counts = counts - is_padded

@@ -11,7 +11,7 @@ from .._dtypes import Number
 from .._inputs import Call, Operand
 from .._inputs.masked_parts import with_flags, without_flags
 from .._inputs.reading import ReadingHints
-from .._inputs.stored_text import STORAGE, TextRule
+from .._inputs.stored_text import TextRule
 from .._threads import ForkSafeLock
 from .growing_dtypes import as_integer_column
 from .growing_meaning import as_argument, has_masked_parts, holds_python_data, values_per_key
@@ -165,7 +165,7 @@ def _stores_text_unalike(first: Operand, second: Operand) -> bool:
     """Whether the text of one operand is encoded or padded, and that of the other is not."""
     if first.parts:
         return any(map(_stores_text_unalike, first.parts, second.parts))
-    return first.traits & STORAGE != second.traits & STORAGE
+    return (first.type.encoded, first.type.padded) != (second.type.encoded, second.type.padded)
 
 
 def _respelled(members: Operand, other: Operand) -> Operand:

@@ -11,7 +11,7 @@ import numpy as np
 
 from .._backends import NUMPY
 from .._dtypes import OBJECT, DType, Number, promote
-from .._inputs import Call, Column, Operand, as_given_to_numpy, type_of
+from .._inputs import NULLABLE, Call, Column, Operand, as_given_to_numpy, type_of
 from .._inputs.column import NUMBER
 from .._inputs.stored_text import TextRule
 from .._keys import convert, missing_elements
@@ -69,12 +69,12 @@ def as_integer_column(members: Operand, model: Operand) -> Operand:
     if members.parts:
         return replace(members, parts=tuple(map(as_integer_column, members.parts, model.parts)))
     stored = model.array.values if isinstance(model.array, Column) else model.array
-    is_column = "nulls" in model.traits and model.row_shape is None
+    is_column = model.type.nullable and model.row_shape is None
     if not (is_column and isinstance(stored, np.ndarray) and stored.dtype.kind in "iu"):
         return members
     if type_of(model.array) not in (None, NUMBER) or members.array.dtype != OBJECT:
         return members
-    nulls = nan_mask(NUMPY, as_read(members.array, frozenset({"nulls"})), OBJECT)
+    nulls = nan_mask(NUMPY, as_read(members.array, NULLABLE), OBJECT)
     if nulls is None or not nulls.any():
         return members
     for dtype in (NUMPY.dtype_of(stored), Number.int64, Number.uint64):
@@ -92,7 +92,7 @@ def in_stored_encoding(operands: list[Operand], like: Operand) -> list[Operand]:
         encoded = map(in_stored_encoding, map(list, columns), like.parts)
         by_operand = zip(operands, zip(*encoded, strict=True), strict=True)
         return [replace(as_parts(operand), parts=parts) for operand, parts in by_operand]
-    if "encoded" not in like.traits:
+    if not like.type.encoded:
         return operands
     rule = TextRule.of([like, *operands]).reversed()
     return operands if rule.changes_nothing else list(map(rule.applied, operands))
@@ -100,7 +100,7 @@ def in_stored_encoding(operands: list[Operand], like: Operand) -> list[Operand]:
 
 def has_only_nulls(column: Operand) -> bool:
     """Whether values were read beside a typed column and are all null, so their dtype is chance."""
-    if "nulls" not in column.context or column.row_shape is not None or column.parts:
+    if not column.context.nullable or column.row_shape is not None or column.parts:
         return False
     if not column.size or column.backend is not NUMPY:
         return False
@@ -121,7 +121,7 @@ def with_none_as_nan(batch: Operand) -> Operand:
     """Spell the nulls among plain objects as NaN, which numbers and times have a form of."""
     if not isinstance(batch.array, np.ndarray):
         return batch
-    return replace(batch, array=as_read(batch.array, frozenset({"nulls"})))
+    return replace(batch, array=as_read(batch.array, NULLABLE))
 
 
 def retyped(call: Call, nulls: Operand, batch: Operand) -> Operand:
@@ -185,7 +185,7 @@ def _holds_integers_and_nulls(column: Operand) -> bool:
         return True
     if column.dtype.kind not in "fO":
         return False
-    values = as_read(np.asarray(column.array, object), frozenset({"nulls"}))
+    values = as_read(np.asarray(column.array, object), NULLABLE)
     return all(map(_is_integer_or_nan, values.flat))
 
 
@@ -213,7 +213,7 @@ def _fitted_text(batch: Operand, like: Operand) -> Operand:
     text_type = str if like.dtype.kind == "U" else bytes
     if not all(_is_text_or_null(value, text_type) for value in np.ravel(objects).tolist()):
         raise _misfit_error(batch, like)
-    return replace(batch, array=as_read(objects, like.traits & {"S", "U"}), dtype=OBJECT)
+    return replace(batch, array=as_read(objects, replace(like.type, nullable=False)), dtype=OBJECT)
 
 
 def _is_text_or_null(value: Any, text_type: type) -> bool:

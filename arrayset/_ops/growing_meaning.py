@@ -6,10 +6,8 @@ nulls and its zone count as they would for the batch itself.
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Iterator, Set
 from dataclasses import replace
-from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -17,27 +15,25 @@ import numpy as np
 from .._backends import NUMPY, library_of
 from .._dtypes import OBJECT, Number
 from .._inputs import (
-    NO_TRAITS,
+    NULLABLE,
+    PLAIN,
     Call,
     Columns,
-    Marked,
+    LogicalType,
     Operand,
-    Traits,
     has_dtype,
     is_frame,
     marked,
     split_columns,
 )
 from .._inputs.container_copies import copy_container
-from .._inputs.containers import is_pandas, is_polars, unlabelled
+from .._inputs.containers import is_pandas, unlabelled
 from .._inputs.copies import needs_container
 from .._inputs.marked import ListWithNulls
 from .._inputs.packed import objects
 from .._inputs.python_data import is_scalar
-from .._inputs.reading import ReadingHints
-from .._inputs.stored_text import STORAGE
 from .._inputs.units import units_of
-from .._keys.meaning import as_read, missing_elements
+from .._keys.meaning import missing_elements
 from .growing_dtypes import as_integer_column
 from .results import as_result
 
@@ -62,7 +58,7 @@ def example_for(call: Call, x: Any, like: Operand, axis: int | None, *, equal_na
     x = unlabelled(x)
     # Without `equal_nan` no null is stored, and floats are read alike in a column and in an array.
     is_plain = like.dtype.kind in "biufc" and not equal_nan
-    stores_nulls = equal_nan and "nulls" in like.traits
+    stores_nulls = equal_nan and like.type.nullable
     is_special = stores_nulls or (not is_plain and needs_container(x, like))
     if like.parts or is_special or is_frame(x) or units_of("x", x):
         return copy_container(_head(x, axis))
@@ -70,14 +66,14 @@ def example_for(call: Call, x: Any, like: Operand, axis: int | None, *, equal_na
 
 
 def has_masked_parts(keys: Operand) -> bool:
-    return "flagged" in keys.traits
+    return keys.flagged is not None
 
 
 def brings_first_null(batch: Operand, model: Operand) -> bool:
     """Whether a column's null joins keys whose example does not say that None is a null."""
     if batch.parts and model.parts:
         return any(map(brings_first_null, batch.parts, model.parts))
-    if "nulls" not in batch.traits or "nulls" in model.traits or model.parts:
+    if not batch.type.nullable or model.type.nullable or model.parts:
         return False
     is_null = missing_elements(batch.backend, batch)
     return is_null is not None and bool(is_null.any())
@@ -94,7 +90,7 @@ def knowing_nulls(example: Any, model: Operand, batch: Operand) -> Any:
     if model.parts or library_of(example) != "numpy":
         return example
     (alone,) = Call({"keys": example}).operands
-    return _marked_as(np.array(alone.array), alone.traits | {"nulls"}, example)
+    return _marked_as(np.array(alone.array), alone.type.beside(NULLABLE), example)
 
 
 def _one_key(x: Any, axis: int | None, position: int) -> Any:
@@ -141,12 +137,12 @@ def as_argument(
     data = unmasked(as_result(call, members, axis))
     # As NumPy's fixed-width text, other strings would make NULs at the end count for nothing.
     kind = members.dtype.kind
-    became_fixed_width = kind in "SU" and kind not in members.traits
+    became_fixed_width = kind in "SU" and not members.type.has_fixed_text(kind)
     return data.tolist() if became_fixed_width and data.size else data
 
 
 def with_meaning(data: Any, model: Operand, example: Any) -> Any:
-    """Give plain data the traits and the unit of an example, which was read as `model`."""
+    """Give plain data the type and the unit of an example, which was read as `model`."""
     if has_masked_parts(model):
         return data
     if isinstance(data, Columns):
@@ -162,37 +158,15 @@ def with_meaning(data: Any, model: Operand, example: Any) -> Any:
         integers = as_integer_column(model.with_elements(data, data.shape), model).array
         if integers is not data:
             return integers
-    if ReadingHints.of([model], None, sequences=False).decimal_scale is not None:
-        data = _as_decimal_column(data, example)
-        if not isinstance(data, np.ndarray):
-            return data
     may_have_nulls = data.dtype.kind not in "biuSU"
-    is_special = may_have_nulls or model.traits & STORAGE
-    return _marked_as(data, model.traits if is_special else NO_TRAITS, example)
+    is_special = may_have_nulls or model.type.is_stored_text
+    return _marked_as(data, model.type if is_special else PLAIN, example)
 
 
-def _marked_as(data: np.ndarray, traits: Traits, example: Any) -> np.ndarray:
-    data = marked(data, traits)
-    for found in units_of("keys", example):
-        if found.field is None:
-            data = data.view(Marked)
-            data.unit = found.unit
-    return data
-
-
-def _as_decimal_column(values: np.ndarray, example: Any) -> Any:
-    """Return decimals in a column, beside which Python's floats are read as decimals too.
-
-    If other objects have been added, no column holds them all, and they stay as they are.
-    """
-    items = [None if value != value else value for value in as_read(values, frozenset({"nulls"}))]
-    present = [item for item in items if item is not None]
-    if not present or not all(type(item) is Decimal and item.is_finite() for item in present):
-        return values
-    if not is_polars(example):
-        return sys.modules["pyarrow"].array(items)
-    scale = max(0, *(-item.as_tuple().exponent for item in present))
-    return type(example)(items, dtype=type(example.dtype)(scale=scale))
+def _marked_as(data: np.ndarray, logical_type: LogicalType, example: Any) -> np.ndarray:
+    """Mark an array with a type, and with the unit of an example."""
+    units = (found.unit for found in units_of("keys", example) if found.field is None)
+    return marked(data, replace(logical_type, unit=next(units, None)))
 
 
 def unmasked(data: Any) -> Any:

@@ -84,7 +84,7 @@ def _shares_only_nulls(elements: Operand, like: Operand) -> bool:
     """Whether a column's nulls may match, though no conversion turns them into the members'."""
     kinds = {elements.dtype.kind, like.dtype.kind}
     are_convertible = len(kinds) == 1 or kinds <= set("biufc") or "O" in kinds
-    return "nulls" in elements.context and not are_convertible
+    return elements.context.nullable and not are_convertible
 
 
 class _TableMatch(Match):
@@ -196,5 +196,10 @@ def _meaning_as(members: Operand, model: Operand) -> Operand:
         model = as_parts(model)
     parts = tuple(map(_meaning_as, members.parts, model.parts))
     return replace(
-        members, backend=model.backend, parts=parts, traits=model.traits, context=model.context
+        members,
+        backend=model.backend,
+        parts=parts,
+        type=model.type,
+        context=model.context,
+        flagged=model.flagged,
     )

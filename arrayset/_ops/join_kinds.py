@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-from .._inputs import Columns, Operand, traits_in
+from .._inputs import Columns, Operand, type_in
 from .._inputs.containers import is_pandas
 from .._inputs.masked_parts import without_flags
 from .._keys.kinds import holds_only_nulls, kind_of
@@ -64,7 +64,7 @@ def _has_no_type(data: Any, column: int) -> bool:
         data = data.levels[column]
     is_frame = is_pandas(data, "DataFrame")
     dtype = data.dtypes.iloc[column] if is_frame else getattr(data, "dtype", None)
-    stands_for_column = "nulls" in traits_in(data)  # as a chunk of a Dask frame does
+    stands_for_column = type_in(data).nullable  # as a chunk of a Dask frame does
     return str(dtype) == "object" and not stands_for_column
 
 

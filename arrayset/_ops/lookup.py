@@ -16,7 +16,7 @@ from .._backends import library_of
 from .._core import LOCATE, DistinctRequest, Fields, Question
 from .._dtypes import OBJECT
 from .._engines import engine_for
-from .._inputs import CachedArgument, Call, Columns, is_frame, require_order
+from .._inputs import CachedArgument, Call, Columns, LogicalType, is_frame, marked, require_order
 from .._inputs.containers import is_astropy_table
 from .._inputs.frames import stand_in
 from .._inputs.marked import ListWithNulls, Marked
@@ -251,7 +251,8 @@ def storable(keys: Any) -> Any:
     if isinstance(keys, ListWithNulls):
         return {"values": list(keys)}
     if isinstance(keys, Marked):
-        return {"values": np.asarray(keys), "attributes": vars(keys)}
+        fields = {name: value for name, value in vars(keys.type).items() if name != "spell"}
+        return {"values": np.asarray(keys), "type": fields}
     if library_of(keys) is None:
         return keys
     return Call({"keys": keys}).result_backend.storable(keys)
@@ -265,6 +266,4 @@ def restored(stored: Any) -> Any:
         return stored
     if isinstance(stored["values"], list):
         return ListWithNulls(stored["values"])
-    keys = stored["values"].view(Marked)
-    vars(keys).update(stored["attributes"])
-    return keys
+    return marked(stored["values"], LogicalType(**stored["type"]))

@@ -92,7 +92,7 @@ def _test_for(b: Backend, name: Name, operand: Operand) -> Test:
     dtype = operand.dtype
     if dtype.kind in "biu":
         return lambda x: b.full(x.shape, name == "isfinite", Number.bool)
-    if dtype.kind == "O" and name == "isnan" and "nulls" in operand.traits:
+    if dtype.kind == "O" and name == "isnan" and operand.type.nullable:
         return lambda x: _test_nulls(b, x, operand)
     if dtype.kind == "O":
         return lambda x: _test_objects(name, np.ravel(x)).reshape(x.shape)

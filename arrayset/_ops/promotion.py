@@ -87,7 +87,7 @@ def result_dtype(call: Call, first: Operand, second: Operand, *, of_first: bool 
     if first.parts:
         columns = zip(first.parts, second.parts, strict=True)
         dtypes = tuple(_column_dtype(call, *pair, of_first=of_first) for pair in columns)
-        if "flagged" not in first.traits:
+        if not first.flagged:
             return dtypes
         pairs = zip(dtypes, first.parts, second.parts, strict=True)
         return tuple(
@@ -159,7 +159,7 @@ def objects_if_padded(dtype: DType, operands: Sequence[Operand]) -> DType:
 
     Text keeps its fixed width if all operands came as NumPy arrays of it.
     """
-    if dtype.kind not in "SU" or all(dtype.kind in operand.traits for operand in operands):
+    if dtype.kind not in "SU" or all(o.type.has_fixed_text(dtype.kind) for o in operands):
         return dtype
     return OBJECT if _is_mostly_padding(dtype, operands) else dtype
 

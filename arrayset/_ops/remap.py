@@ -154,7 +154,7 @@ class _Remapping:
         call = self.call
         positions = self._match(LOCATE).run()
         for column in self.elements.parts or (self.elements,):
-            is_null = missing_elements(column.backend, column) if "nulls" in column.traits else None
+            is_null = missing_elements(column.backend, column) if column.type.nullable else None
             if is_null is not None:
                 is_null = call.b.reshape(call.b.receive(is_null, column.backend), column.shape)
                 positions = call.b.replace(positions, is_null, 0)

@@ -36,7 +36,7 @@ def match_by_value(
     """Compare by the dtype's own `==`. None unless that is exact, and cheaper than making keys."""
     if request.kind or request.equal_nan or request.batch_dims:
         return None
-    is_plain = members.row_shape is None and not members.parts and "nulls" not in members.context
+    is_plain = members.row_shape is None and not members.parts and not members.context.nullable
     if not is_plain or elements.size < members.size:
         return None
     dtype = common_key_type(NUMPY, elements, members)

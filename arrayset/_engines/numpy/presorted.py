@@ -52,7 +52,7 @@ def merge(
     can_merge = keeps_its_order(NUMPY, elements, members) and is_one_word(members)
     if not (can_merge and merges(members.size, NUMPY.block)):
         return None
-    if "nulls" in elements.traits and not is_sorted_without_nulls(NUMPY, elements):
+    if elements.type.nullable and not is_sorted_without_nulls(NUMPY, elements):
         return None
     return MergedMatch(*ordered_keys(engine, elements, members, request), question)
 

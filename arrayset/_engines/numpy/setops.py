@@ -6,7 +6,7 @@ import numpy as np
 
 from ..._backends import NUMPY
 from ..._core import DistinctRequest, Engine, Fields
-from ..._inputs import Operand
+from ..._inputs import PLAIN, Operand
 from ..._keys import missing_elements
 from ..._plan.grouping import groups_both_sides
 
@@ -16,7 +16,7 @@ def unshared_values(engine: Engine, first: Operand, second: Operand) -> Operand 
     if not groups_both_sides(first.size + second.size, first.dtype.kind):
         return None
     for side in (first, second):
-        is_plain = type(side.array) is np.ndarray and side.mask is None and not side.context
+        is_plain = type(side.array) is np.ndarray and side.mask is None and side.context is PLAIN
         if not is_plain or side.dtype != first.dtype or np.any(missing_elements(NUMPY, side)):
             return None
     values = np.concatenate([first.array, second.array])
