@@ -11,6 +11,8 @@ import numpy as np
 from .._backends import library_of
 from . import containers, frames, python_data
 from .containers import has_dtype, is_pandas
+from .held import HeldColumn
+from .nested import fields_of
 from .typed import read_container
 
 
@@ -83,6 +85,10 @@ def split_columns(name: str, data: Any, count: int, fields: tuple[str, ...] | No
     """Split an argument into `count` columns. Named ones come in the order of `fields`."""
     if isinstance(data, Columns):
         parts = list(data.arrays)
+    elif isinstance(data, HeldColumn) and (data.level_names or frames.struct_fields(data)):
+        own_fields = frames.struct_fields(data)
+        order = None if own_fields is None else _field_order(name, own_fields, fields)
+        parts = [HeldColumn(field, data.by_polars) for field in fields_of(data.values, order)]
     elif (own_fields := frames.struct_fields(data)) is not None:
         parts = [data.struct.field(field) for field in _field_order(name, own_fields, fields)]
     elif frames.is_any_frame(data):

@@ -9,6 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from .held import HeldColumn
+
 
 def has_dtype(data: Any) -> bool:
     """Whether the data is an array or gives one. Python's own scalars and collections do not."""
@@ -44,7 +46,7 @@ def is_series(data: Any) -> bool:
 
     A frame passes this test too, so callers rule frames out first.
     """
-    if exports_arrow(data) or is_pandas(data, "Series", "Index"):
+    if exports_arrow(data) or is_pandas(data, "Series", "Index") or isinstance(data, HeldColumn):
         return has_dtype(data)
     pandas = sys.modules.get("pandas")
     return pandas is not None and isinstance(data, pandas.api.extensions.ExtensionArray)

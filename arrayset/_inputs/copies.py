@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Set
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,24 +13,31 @@ from .._backends import NUMPY, library_of
 from .._dtypes import DType
 from . import containers, frames, reading
 from .call import Call
+from .compaction import compacted
 from .composite import Columns
-from .container_copies import copy_container
 from .containers import has_dtype
+from .held import HeldColumn, HeldFrame
 from .logical_type import type_of_dtype
 from .marked import marked
 from .operand import Operand
+from .series import read_series
+from .units import units_of_series
 
 
 def own_copy(data: Any, axis: int | None) -> Any:
     """Return a copy of an argument that nothing else can change, and that is read as it is.
 
-    The copy is an array where that loses no meaning; else it is a container, or nested lists.
+    The copy is an array where that loses no meaning; else it is what `held` gives, or nested lists.
     """
     if isinstance(data, Columns):
         return Columns(tuple(own_copy(array, axis=None) for array in data.arrays))
     data = containers.unlabelled(data)
     if frames.is_frame(data):
-        return copy_container(data)
+        return held(data)
+    if containers.is_series(data):
+        column = _held_column(data)
+        is_plain = type(column.values) is np.ndarray and column.unit is None
+        return column.values if is_plain and column.values.dtype.kind in "biu" else column
     call = Call({"keys": data})
     (operand,) = call.operands
     if not call.gives_numpy:
@@ -36,8 +45,33 @@ def own_copy(data: Any, axis: int | None) -> Any:
     if not reading.is_typed(data):
         return _copy_python_data(call, data, axis)
     if containers.is_masked_array(data) or call.has_unit or needs_container(data, operand):
-        return copy_container(data)
+        return held(data)
     return np.array(_array_with_mask(operand), subok=True)
+
+
+def held(data: Any) -> Any:
+    """Return a copy of a column or a frame as it is read. Any other container keeps its class."""
+    if not frames.is_frame(data):
+        return _held_column(data) if containers.is_series(data) else copy.deepcopy(data)
+    columns = list(map(_held_column, frames.columns_of(data)))
+    is_uniform = frames.is_uniform("keys", data)
+    layout = frames.FrameLayout.of([data])
+    return HeldFrame(columns, frames.labels_of(data), tuple(data.shape), is_uniform, *layout)
+
+
+def _held_column(data: Any) -> HeldColumn:
+    values = compacted(read_series("keys", data).array)
+    if isinstance(data, HeldColumn):
+        return replace(data, values=values)
+    has_levels = containers.is_pandas(data, "MultiIndex")
+    typed = data.levels if has_levels else [data]
+    return HeldColumn(
+        values,
+        by_polars=containers.is_polars(data),
+        unit=next((found.unit for found in units_of_series("keys", data)), None),
+        level_names=list(data.names) if has_levels else None,
+        is_object=tuple(str(getattr(part, "dtype", None)) == "object" for part in typed),
+    )
 
 
 def needs_container(data: Any, operand: Operand) -> bool:

@@ -12,6 +12,7 @@ from .._dtypes import OBJECT
 from . import containers, times
 from .column import type_of_column
 from .containers import exports_arrow, has_dtype, is_pandas, is_polars
+from .held import HeldColumn, HeldFrame
 from .logical_type import NULLABLE
 from .operand import Operand
 from .packed import objects
@@ -22,7 +23,7 @@ _EXACT_IN_FLOATS = 2**53  # integers up to this size lose nothing as float64
 
 def is_frame(data: Any) -> bool:
     """Whether the data is a pandas frame, or a table of any library that exports Arrow memory."""
-    if is_pandas(data, "DataFrame"):
+    if is_pandas(data, "DataFrame") or isinstance(data, HeldFrame):
         return True
     return exports_arrow(data) and has_dtype(data) and len(getattr(data, "shape", ())) == 2
 
@@ -62,12 +63,16 @@ def columns_of(frame: Any) -> list[Any]:
 
 def struct_fields(data: Any) -> tuple[str, ...] | None:
     """Return the fields of a Polars struct column, which NumPy sees as the columns of a matrix."""
+    if isinstance(data, HeldColumn):
+        return type_of_column(data.values).names if data.by_polars else None
     is_struct = is_polars(data) and hasattr(getattr(data, "dtype", None), "fields")
     return tuple(data.struct.fields) if is_struct else None
 
 
 def is_uniform(name: str, frame: Any) -> bool:
     """Whether a frame is a matrix of one NumPy dtype other than objects."""
+    if isinstance(frame, HeldFrame):
+        return frame.is_uniform
     dtype = _single_pandas_dtype(frame)
     if dtype is not None:
         return dtype != OBJECT
@@ -116,7 +121,11 @@ class FrameLayout(NamedTuple):
     def of(cls, arguments: list[Any]) -> FrameLayout:
         frames = [data for data in arguments if is_pandas(data, "DataFrame")]
         as_objects = any(frame.iloc[:0].to_numpy().dtype == OBJECT for frame in frames)
-        return cls(by_pandas=bool(frames), as_objects=as_objects)
+        held = [data for data in arguments if isinstance(data, HeldFrame)]
+        return cls(
+            by_pandas=bool(frames) or any(frame.by_pandas for frame in held),
+            as_objects=as_objects or any(frame.as_objects for frame in held),
+        )
 
     def matrix(self, columns: list[np.ndarray]) -> np.ndarray:
         """Put columns side by side in their common dtype, or as objects where that would round."""

@@ -7,7 +7,9 @@ from itertools import combinations
 from typing import Any, NamedTuple
 
 from . import frames
+from .column import type_of_column
 from .containers import is_astropy_table, is_pandas, is_polars
+from .held import HeldColumn
 
 
 class _Named(NamedTuple):
@@ -25,6 +27,8 @@ def check_column_order(arguments: dict[str, Any], *, frames_are_rows: bool) -> N
     for argument, data in arguments.items():
         if is_pandas(data, "MultiIndex"):
             by_position[argument] = _unless_default(data.names)
+        elif isinstance(data, HeldColumn) and data.level_names is not None:
+            by_position[argument] = _unless_default(data.level_names)
         elif frames_are_rows and frames.is_frame(data):
             by_position[argument] = _unless_default(frames.labels_of(data))
     if not by_position:
@@ -47,6 +51,8 @@ def field_names(data: Any) -> Sequence[str]:
     """Return the fields of records or of a struct column. Other data has none."""
     if is_astropy_table(data):
         return data.colnames
+    if isinstance(data, HeldColumn):
+        return type_of_column(data.values).names or ()
     if (fields := frames.struct_fields(data)) is not None:
         return fields
     dtype = data.dtype if hasattr(data, "dtype") else getattr(data, "type", None)  # as Arrow has it

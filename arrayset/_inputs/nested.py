@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from .._dtypes import OBJECT
-from .column import Column, as_given_to_numpy, type_of_column
+from .column import Column, as_given_to_numpy, type_of_column, with_nulls
 from .logical_type import LogicalType
 from .packed import Coded, objects
 from .times import as_timestamps, python_where_possible
@@ -52,13 +52,23 @@ class Fields:
 
 
 def record_type(names: tuple[str, ...], fields: Fields) -> LogicalType:
-    spell = partial(_as_dicts, names=names)
+    spell = partial(as_dicts, names=names)
     has_maps = any(type_of_column(column).has_maps for column in fields.columns)
     return LogicalType("record", spell, names=names, has_records=True, has_maps=has_maps)
 
 
 def list_type(items: Any) -> LogicalType:
-    return LogicalType("list", _as_arrays, has_lists=True, has_maps=type_of_column(items).has_maps)
+    return LogicalType("list", as_arrays, has_lists=True, has_maps=type_of_column(items).has_maps)
+
+
+def fields_of(records: Column, names: tuple[str, ...] | None) -> list[Any]:
+    """Return the fields of records, in the order of any `names`. Each is null where a record is."""
+    columns = records.values.columns
+    if records.type.names is not None and names is not None:
+        columns = [columns[records.type.names.index(name)] for name in names]
+    if records.nulls is not None:
+        columns = [with_nulls(column, records.nulls, None) for column in columns]
+    return list(map(as_given_to_numpy, columns))
 
 
 def _as_items(x: Any) -> np.ndarray:
@@ -75,7 +85,7 @@ def _as_values(x: Any) -> list[Any]:
     return (python_where_possible(items) if items.dtype.kind in "Mm" else items).tolist()
 
 
-def _as_arrays(lists: Lists) -> np.ndarray:
+def as_arrays(lists: Lists) -> np.ndarray:
     items, slices = lists.end_to_end()
     return objects(map(_as_items(items).__getitem__, slices))
 
@@ -98,7 +108,7 @@ def _as_dict_if_it_holds(pairs: list[tuple[Any, Any]]) -> Any:
     return entries if len(entries) == len(pairs) else pairs
 
 
-def _as_dicts(fields: Fields, names: tuple[str, ...]) -> np.ndarray:
+def as_dicts(fields: Fields, names: tuple[str, ...]) -> np.ndarray:
     """Where two fields share a name, which no dict can show, a record is a tuple of its pairs."""
     container: Any = dict if len(set(names)) == len(names) else tuple
     rows = zip(*map(_as_values, fields.columns), strict=True)

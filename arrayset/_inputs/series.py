@@ -12,15 +12,19 @@ from .._backends import NUMPY
 from . import nested, times
 from .column import NUMBER, Column, as_given_to_numpy, from_codes, type_of_column
 from .containers import exports_arrow, is_pandas, is_polars
+from .held import HeldColumn
 from .logical_type import LogicalType
 from .operand import Operand
 from .packed import Coded, objects
 
 
 def read_series(name: str, data: Any) -> Operand:
-    x = _values_of(data)
+    if isinstance(data, HeldColumn):
+        x, by_polars = data.values, data.by_polars
+    else:
+        x, by_polars = _values_of(data), is_polars(data)
     operand = Operand.of(name, NUMPY, x, type_of_column(x))
-    if is_polars(data) and isinstance(x, Column) and x.type.kind == "string" and x.nulls is None:
+    if by_polars and isinstance(x, Column) and x.type.kind == "string" and x.nulls is None:
         operand.find_result_dtype = x.values.fixed_dtype
     return operand
 

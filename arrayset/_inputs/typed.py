@@ -8,7 +8,6 @@ import numpy as np
 
 from .._backends import NUMPY
 from . import containers
-from .column import Column
 from .containers import is_masked_array, is_series, refuse_foreign_mask
 from .logical_type import type_of_dtype
 from .marked import Marked, type_in
@@ -20,8 +19,6 @@ from .stored_text import records_of, storage_of
 
 def read_container(name: str, data: Any) -> tuple[Operand, bool]:
     """Return the operand, and whether results that follow its elements are masked arrays."""
-    if isinstance(data, Column):
-        return Operand.of(name, NUMPY, data, data.type), False
     if is_series(data):
         return read_series(name, data), False
     container = data

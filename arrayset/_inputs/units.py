@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from . import frames
 from .containers import has_dtype, is_astropy_table, is_series
+from .held import HeldColumn, HeldFrame
 
 
 class Unit(NamedTuple):
@@ -22,7 +23,9 @@ def units_of(name: str, data: Any, field: str | None = None) -> tuple[Unit, ...]
     if is_astropy_table(data):
         by_column = (units_of(name, data[column], field=column) for column in data.colnames)
         return tuple(chain.from_iterable(by_column))
-    if frames.is_frame(data):
+    if isinstance(data, HeldFrame):
+        candidates = [column.unit for column in data.columns]
+    elif frames.is_frame(data):
         candidates = [getattr(dtype, "units", None) for dtype in getattr(data, "dtypes", ())]
     elif is_series(data):
         return units_of_series(name, data)
@@ -33,7 +36,8 @@ def units_of(name: str, data: Any, field: str | None = None) -> tuple[Unit, ...]
 
 def units_of_series(name: str, data: Any) -> tuple[Unit, ...]:
     """Return the unit of a column's dtype. Any label of the column may pass for an attribute."""
-    unit = getattr(getattr(data, "dtype", None), "units", None)
+    dtype = getattr(data, "dtype", None)
+    unit = data.unit if isinstance(data, HeldColumn) else getattr(dtype, "units", None)
     return (Unit(name, unit),) if _is_unit(unit) else ()
 
 

@@ -20,7 +20,7 @@ _SIGN_SHIFT = 63
 
 
 def decimal_type(scale: int) -> LogicalType:
-    return LogicalType("decimal", partial(_as_decimals, scale=scale), scale=scale)
+    return LogicalType("decimal", partial(as_decimals, scale=scale), scale=scale)
 
 
 def word_count(integers: np.ndarray) -> int:
@@ -58,7 +58,7 @@ def as_ints(integers: np.ndarray) -> np.ndarray:
     return objects(int.from_bytes(row, "little", signed=True) for row in _bytes_of_rows(integers))
 
 
-def _as_decimals(integers: np.ndarray, scale: int) -> np.ndarray:
+def as_decimals(integers: np.ndarray, scale: int) -> np.ndarray:
     return objects(Decimal(f"{integer}e{-scale}") for integer in as_ints(integers).tolist())
 
 

@@ -13,10 +13,9 @@ from .._inputs import (
     NULLABLE,
     Column,
     Operand,
-    as_given_to_numpy,
     type_of_column,
-    with_nulls,
 )
+from .._inputs.nested import fields_of
 from . import objects
 from .columns import is_cheaper_to_pack, is_packed
 from .frozen import container_of
@@ -64,7 +63,7 @@ def split(operand: Operand, layout: Layout) -> Split:
     x = operand.array
     fits = None
     if isinstance(x, Column):
-        columns = _columns_of(x, layout)
+        columns = fields_of(x, layout.names)
     else:
         columns, fits = _columns_of_objects(x, layout)
     context = replace(_INSIDE, has_maps=True) if operand.context.has_maps else _INSIDE
@@ -72,15 +71,6 @@ def split(operand: Operand, layout: Layout) -> Split:
     for field in fields:
         field.context = context
     return Split(fields, fits)
-
-
-def _columns_of(x: Column, layout: Layout) -> list[Any]:
-    columns = x.values.columns
-    if x.type.names is not None and layout.names is not None:
-        columns = [columns[x.type.names.index(name)] for name in layout.names]
-    if x.nulls is not None:
-        columns = [with_nulls(column, x.nulls, None) for column in columns]
-    return list(map(as_given_to_numpy, columns))
 
 
 def _columns_of_objects(x: np.ndarray, layout: Layout) -> tuple[list[np.ndarray], np.ndarray]:

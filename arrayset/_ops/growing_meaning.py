@@ -26,9 +26,9 @@ from .._inputs import (
     marked,
     split_columns,
 )
-from .._inputs.container_copies import copy_container
 from .._inputs.containers import is_pandas, unlabelled
-from .._inputs.copies import needs_container
+from .._inputs.copies import held, needs_container
+from .._inputs.held import HeldColumn
 from .._inputs.marked import ListWithNulls
 from .._inputs.packed import objects
 from .._inputs.python_data import is_scalar
@@ -52,7 +52,7 @@ def example_for(call: Call, x: Any, like: Operand, axis: int | None, *, equal_na
         )
     if not has_dtype(x):
         if call.has_unit:  # the items are quantities
-            return copy_container(_head(x, axis))
+            return held(_head(x, axis))
         is_python_float = np.full((1, values_per_key(like)), _may_hold_python_floats(like))
         return as_argument(call, like, axis, is_python_float if call.gives_numpy else None)
     x = unlabelled(x)
@@ -61,7 +61,7 @@ def example_for(call: Call, x: Any, like: Operand, axis: int | None, *, equal_na
     stores_nulls = equal_nan and like.type.nullable
     is_special = stores_nulls or (not is_plain and needs_container(x, like))
     if like.parts or is_special or is_frame(x) or units_of("x", x):
-        return copy_container(_head(x, axis))
+        return held(_head(x, axis))
     return as_argument(call, like, axis)
 
 
@@ -99,7 +99,7 @@ def _one_key(x: Any, axis: int | None, position: int) -> Any:
         return Columns(tuple(_one_key(array, axis, position) for array in x.arrays))
     if axis is None and isinstance(x, np.ndarray):
         x = x.reshape(-1)
-    return copy_container(_head(x, axis, position))
+    return held(_head(x, axis, position))
 
 
 def _head(x: Any, axis: int | None, start: int = 0) -> Any:
@@ -157,7 +157,7 @@ def with_meaning(data: Any, model: Operand, example: Any) -> Any:
     if data.dtype == OBJECT and data.ndim == 1 and not units_of("keys", example):
         integers = as_integer_column(model.with_elements(data, data.shape), model).array
         if integers is not data:
-            return integers
+            return HeldColumn(integers)
     may_have_nulls = data.dtype.kind not in "biuSU"
     is_special = may_have_nulls or model.type.is_stored_text
     return _marked_as(data, model.type if is_special else PLAIN, example)

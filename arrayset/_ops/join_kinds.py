@@ -7,6 +7,7 @@ from typing import Any
 
 from .._inputs import Columns, Operand, type_in
 from .._inputs.containers import is_pandas
+from .._inputs.held import HeldColumn, HeldFrame
 from .._inputs.masked_parts import without_flags
 from .._keys.kinds import holds_only_nulls, kind_of
 from .rows_and_columns import as_parts
@@ -60,6 +61,10 @@ def _has_no_type(data: Any, column: int) -> bool:
     """Whether a column of an argument was given the dtype `object`, which promises no kind."""
     if isinstance(data, Columns):
         data = data.arrays[column]
+    if isinstance(data, HeldFrame):
+        data = data.columns[column]
+    if isinstance(data, HeldColumn):
+        return data.is_object[0 if data.level_names is None else column]
     if is_pandas(data, "MultiIndex"):
         data = data.levels[column]
     is_frame = is_pandas(data, "DataFrame")

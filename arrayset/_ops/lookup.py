@@ -16,11 +16,12 @@ from .._backends import library_of
 from .._core import LOCATE, DistinctRequest, Fields, Question
 from .._dtypes import OBJECT
 from .._engines import engine_for
-from .._inputs import CachedArgument, Call, Columns, LogicalType, is_frame, marked, require_order
+from .._inputs import CachedArgument, Call, Columns, is_frame, require_order
 from .._inputs.containers import is_astropy_table
 from .._inputs.frames import stand_in
-from .._inputs.marked import ListWithNulls, Marked
+from .._inputs.marked import Marked
 from .._inputs.names import check_column_order
+from .._inputs.pickles import described, rebuilt
 from .._plan.membership import lookup_prepares_positions
 from .matching import IndexCache, PreparedIndex, plan_match
 from .requests import PairRequest
@@ -248,22 +249,13 @@ def storable(keys: Any) -> Any:
     """Return what to pickle so that the keys come back, in their library and on their device."""
     if isinstance(keys, Columns):
         return Columns(tuple(map(storable, keys.arrays)))
-    if isinstance(keys, ListWithNulls):
-        return {"values": list(keys)}
-    if isinstance(keys, Marked):
-        fields = {name: value for name, value in vars(keys.type).items() if name != "spell"}
-        return {"values": np.asarray(keys), "type": fields}
-    if library_of(keys) is None:
-        return keys
+    if library_of(keys) is None or isinstance(keys, Marked):
+        return described(keys)
     return Call({"keys": keys}).result_backend.storable(keys)
 
 
 def restored(stored: Any) -> Any:
-    """Undo `storable`. Keys are never a dict, so one describes keys of a private class."""
+    """Undo `storable`."""
     if isinstance(stored, Columns):
         return Columns(tuple(map(restored, stored.arrays)))
-    if not isinstance(stored, dict):
-        return stored
-    if isinstance(stored["values"], list):
-        return ListWithNulls(stored["values"])
-    return marked(stored["values"], LogicalType(**stored["type"]))
+    return rebuilt(stored)

@@ -1,0 +1,62 @@
+"""Copies of a column's values that share no memory with their source, and hold no more of it.
+
+What was read may be a view of a library's buffers, which NumPy can write to. It may also hold the
+text of other rows, and unused categories.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from .column import Column
+from .nested import Fields, Lists
+from .packed import Coded
+from .text import Text
+
+_VIEW_BYTES = 16  # what Arrow's views take for each string, beyond its text
+_STRINGS_AT_ONCE = 1 << 14  # a gather makes a position for each of their bytes
+
+
+def compacted(x: Any) -> Any:
+    if isinstance(x, Column):
+        nulls = None if x.nulls is None else x.nulls.copy()
+        return replace(x, values=compacted(x.values), nulls=nulls)
+    if isinstance(x, Coded):
+        return _compacted_codes(x)
+    if isinstance(x, Fields):
+        return Fields(tuple(map(compacted, x.columns)))
+    if isinstance(x, Lists):
+        items = compacted(x.items[_positions_in(x.starts, x.lengths)])
+        return Lists(items, _starts_of(x.lengths), x.lengths.copy())
+    return _compacted_text(x) if isinstance(x, Text) else np.array(x)
+
+
+def _compacted_codes(x: Coded) -> Coded:
+    if len(x) >= len(x.categories):
+        return Coded(x.codes.copy(), compacted(x.categories), x.are_distinct)
+    is_used = np.zeros(len(x.categories), bool)
+    is_used[x.codes if len(x) else 0] = True  # a category says what an empty column holds
+    codes = (np.cumsum(is_used) - 1)[x.codes]
+    return Coded(codes, compacted(x.categories[np.flatnonzero(is_used)]), x.are_distinct)
+
+
+def _compacted_text(x: Text) -> Text:
+    if len(x.data) <= x.lengths.sum(dtype=np.int64) + _VIEW_BYTES * len(x):
+        return Text(x.data.copy(), x.starts.copy(), x.lengths.copy())
+    parts = (x[start : start + _STRINGS_AT_ONCE] for start in range(0, len(x), _STRINGS_AT_ONCE))
+    pieces = [x.data[_positions_in(part.starts, part.lengths)] for part in parts]
+    return Text(np.concatenate([x.data[:0], *pieces]), _starts_of(x.lengths), x.lengths.copy())
+
+
+def _starts_of(lengths: np.ndarray) -> np.ndarray:
+    """Return where stretches start that lie end to end."""
+    return lengths.cumsum(dtype=np.int64) - lengths
+
+
+def _positions_in(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """Return all positions of some stretches, one stretch after another."""
+    shifts = (starts - _starts_of(lengths)).repeat(lengths.astype(np.intp))
+    return np.arange(len(shifts)) + shifts
