@@ -5,6 +5,7 @@ Each contains its own items, and agrees with plain Python on the values that it 
 
 import datetime as dt
 import io
+import pickle
 import random
 import uuid
 from decimal import Decimal
@@ -105,6 +106,9 @@ def check(c, keys, other):
         expected = [keys[cut:].index(key) if key in keys[cut:] else -1 for key in keys[:cut]]
         found = aset.index_of(part(c, 0, cut), part(other, cut), equal_nan=True)
         assert found.tolist() == expected
+    stored = pickle.dumps(aset.Lookup(part(other, cut), equal_nan=True))
+    assert b"arrayset._" not in stored
+    assert pickle.loads(stored).index_of(part(c, 0, cut)).tolist() == expected
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -254,3 +254,30 @@ def test_rows_of_text_are_added_to_a_table_of_bytes():
     growing = aset.GrowingLookup(library("astropy.table").Table({"n": [1], "s": [b"a"]}))
     assert growing.add([(1, "a"), (2, "b")]).tolist() == [False, True]
     assert growing.index_of([(2, "b"), (2, "a")]).tolist() == [1, -1]
+
+
+TABLES = {
+    "pandas": lambda data: library("pandas").DataFrame(data),
+    "objects": lambda data: library("pandas").DataFrame(data, dtype=object),
+    "polars": lambda data: library("polars").DataFrame(data),
+    "arrow": lambda data: library("pyarrow").table(data),
+    "struct": lambda data: library("polars").DataFrame(data).to_struct(),
+    "levels": lambda data: library("pandas").MultiIndex.from_frame(TABLES["pandas"](data)),
+}
+
+
+@pytest.mark.parametrize("table", TABLES)
+@pytest.mark.parametrize("second", [[7, 8, 9], ["x", None, "a string too long for a view"]])
+def test_a_lookup_of_a_table_is_read_as_the_table(table, second):
+    make = TABLES[table]
+    keys = make({"a": [1, 2, 3], "b": second})
+    lookups = reopened([aset.Lookup(keys, axis=0)])
+    for x in (
+        make({"a": [3, 2], "b": second[:0:-1]}),
+        TABLES["pandas"]({"b": second, "a": [1, 2, 3]}),
+        aset.columns([1, 5], second[:2]),
+        aset.columns(np.array(["1"]), second[:1]),
+    ):
+        for name in ("index_of", "join", "intersect1d"):
+            expected = outcome(CALLS[name], keys, x, axis=0)
+            assert outcome(CALLS[name], *lookups, x) == expected, (name, x)
