@@ -18,6 +18,7 @@ from .nested import Fields, Lists
 from .operand import Operand, check_batch_dims, check_same_shapes, checked_axis
 from .packed import Coded, Packed
 from .text import BYTES, Text
+from .traits import NO_TRAITS, Traits, traits_in  # noqa: F401
 
 __all__ = [
     "BYTES",
