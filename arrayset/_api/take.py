@@ -14,6 +14,7 @@ from .dispatch import dispatch
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
+    from .._ops.take import NoFill
     from .types import A, D, Foreign, Host, Host2, NumPy, Other, Other2, Shape, Values
 
     class _PolarsColumn(Protocol):
@@ -40,7 +41,7 @@ def take(values: _Unknown, positions: Other, *, fill: Any = ...) -> Any: ...
 @overload
 def take(values: Other, positions: Foreign[A], *, fill: Any = ...) -> A: ...
 @overload
-def take(values: NumPy[Shape, D], positions: Host2) -> Values[D]: ...
+def take(values: NumPy[Shape, D], positions: Host2, *, fill: NoFill = ...) -> Values[D]: ...
 @overload
 def take(values: Host, positions: Host2, *, fill: Any = ...) -> NDArray[Any]: ...
 @overload

@@ -28,14 +28,14 @@ from .take_positions import Positions, read_positions
 from .unique import in_class_of
 
 
-class _NoFill(Enum):
+class NoFill(Enum):
     NULL = "null"
 
     def __repr__(self) -> str:
         return "<null>"
 
 
-NO_FILL = _NoFill.NULL  # None cannot say this, since an array of objects can be filled with it
+NO_FILL = NoFill.NULL  # None cannot say this, since an array of objects can be filled with it
 
 
 @request_class
