@@ -35,13 +35,18 @@ def test_every_pair_of_dtypes_converts_exactly_under_inductor(lib):
     def convert_all(*arrays):
         b = backend_of({"x": arrays[0]})
         by_dtype = dict(zip(DTYPES, arrays, strict=True))
-        return [numbers.convert(b, by_dtype[old], Number[old], Number[new]) for old, new in pairs]
+        everywhere = b.full((LENGTH,), True, Number.bool)
+        outputs = []
+        for old, new in pairs:
+            converted, exact = numbers.convert(b, by_dtype[old], Number[old], Number[new])
+            outputs += [converted, everywhere if exact is None else exact]
+        return tuple(outputs)
 
     arrays = [lib.array(notable(dtype), dtype) for dtype in DTYPES]
     results = _inductor.compile(make_fx(convert_all)(*arrays), arrays)(*arrays)
-    for (old, new), (converted, exact) in zip(pairs, results, strict=True):
+    for (old, new), converted, exact in zip(pairs, results[::2], results[1::2], strict=True):
         before, after = oracle.comparable(notable(old)), oracle.comparable(converted.tolist())
-        kept = [True] * LENGTH if exact is None else exact.tolist()
+        kept = exact.tolist()
         fits = oracle.isin(notable(old), values.pool(new), equal_nan=True)
         for value, result, is_kept, must_be_kept in zip(before, after, kept, fits, strict=True):
             assert result == value if is_kept else not must_be_kept, (old, new, value)
