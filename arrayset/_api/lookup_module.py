@@ -13,7 +13,8 @@ from .._backends import library_of
 from .._backends.torch_module import ExactModule, Tensor, as_tensor
 from .._core.sorted_keys import SortedKeys
 from .._dtypes import Array
-from .._inputs import Call, Columns, arrays_in
+from .._inputs import Call, Columns, arrays_in, is_frame
+from .._inputs.containers import is_series
 from .._ops.sorted_index import sort_members
 from .._ops.sorted_store import StoreTensors
 from .base_lookup import Missing, run_with_stores
@@ -107,8 +108,10 @@ def tensor_ready(members: Any) -> Any:
     elif type(members) is np.ndarray and members.dtype.kind in "biufc":
         return members
     got = getattr(members, "dtype", None)
+    form = "frame" if is_frame(members) else type(members).__name__
+    form = "column" if is_series(members) else form
     raise TypeError(
         "as_module needs keys that are a tensor, a NumPy array of numbers or Python's integers, "
-        f"got a {type(members).__name__}{'' if got is None else f' of {got}'}; make the Lookup "
+        f"got a {form}{'' if got is None else f' of {got}'}; make the Lookup "
         "of a tensor with the dtype that you mean"
     )

@@ -262,7 +262,7 @@ def _foreign_arrays(arguments: dict[str, Any]) -> dict[str, Array]:
         if type(argument) in _NEVER_FOREIGN:  # spares small calls the next line
             continue
         data = data_of(argument)
-        if type(data) in _NEVER_FOREIGN or containers.is_series_class(type(data)):
+        if type(data) in _NEVER_FOREIGN or containers.is_plain_series(data):
             continue
         if isinstance(data, Columns):
             parts = {part_name(name, number): part for number, part in enumerate(data.arrays)}

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import array
 import sys
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -52,9 +51,9 @@ def is_series(data: Any) -> bool:
     return pandas is not None and isinstance(data, pandas.api.extensions.ExtensionArray)
 
 
-@lru_cache(maxsize=256)
-def is_series_class(cls: type) -> bool:
-    """Whether it is pandas' or Polars' own class of columns, about which little need be asked."""
+def is_plain_series(data: Any) -> bool:
+    """Whether it is pandas' or Polars' own `Series`, about which little else need be asked."""
+    cls = type(data)
     return cls.__name__ == "Series" and cls.__module__.partition(".")[0] in ("pandas", "polars")
 
 

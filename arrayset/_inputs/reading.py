@@ -74,7 +74,7 @@ def read_typed(name: str, data: Any, *, rows: bool, batch_dims: int = 0) -> Read
     """
     if type(data) is np.ndarray and not batch_dims:  # it has nothing but its dtype to ask about
         return ReadArgument(Operand.of(name, NUMPY, NUMPY.unwrap(data), type_of_dtype(data.dtype)))
-    if containers.is_series_class(type(data)) and not batch_dims:
+    if containers.is_plain_series(data) and not batch_dims:
         return ReadArgument(read_series(name, data), units_of_series(name, data))
     data = containers.unlabelled(data)
     if frames.is_frame(data):

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from .._backends import library_of
 from .._core import Selection
 from .._dtypes import Array, DType, Number
-from .._inputs import Call, Columns, Operand, has_dtype, require_order
+from .._inputs import PLAIN, Call, Columns, Operand, has_dtype, require_order
 from .._inputs.cached import data_of
 from .._keys import both
 from .lookup import FixedStore, KeyStore, check_names_of_examples, kept_indexes
@@ -30,7 +30,7 @@ from .subsets import IS_PRESENT
 
 class _Set(NamedTuple):
     operand: Operand
-    index: PreparedIndex | None = None  # what a `Lookup` keeps of it
+    prepared: PreparedIndex | None = None  # what a `Lookup` keeps of it
 
 
 def intersect_many(request: SetRequest, *arrays: Any) -> Array:
@@ -42,13 +42,15 @@ def intersect_many(request: SetRequest, *arrays: Any) -> Array:
         return _intersect_in_order(request, list(arrays))
     dtype = folded_dtype(call, operands)
     first, *others = map(_Set, operands, _indexes(call, arrays, read_alone, request))
-    if call.b.traced and any(other.index is not None for other in others):
+    if call.b.traced and any(other.prepared is not None for other in others):
         return sized_values(call, _shared_with_each(call, first, others, dtype, request), request)
     # The smallest of the others is sifted through the rest, and the first meets what is left.
     # If that is a lookup, and the first is smaller still, the first is sifted instead.
     members, *sieves = sorted(others, key=lambda other: other.operand.size)
     sifts_first = (
-        call.b.concrete and members.index is not None and first.operand.size < members.operand.size
+        call.b.concrete
+        and members.prepared is not None
+        and first.operand.size < members.operand.size
     )
     for sieve in sieves:
         if sifts_first:
@@ -56,7 +58,7 @@ def intersect_many(request: SetRequest, *arrays: Any) -> Array:
         else:
             members = _sifted(call, members.operand, sieve, dtype, request)
     shared = shared_elements(
-        call, first.operand, members.operand, dtype, request, first.index, members.index
+        call, first.operand, members.operand, dtype, request, first.prepared, members.prepared
     )
     return sized_values(call, shared, request)
 
@@ -78,16 +80,18 @@ def _shared_with_each(
     *sieves, last = others
     among = None
     for sieve in sieves:
-        match = plan_match(call.b, first.operand, sieve.operand, IS_PRESENT, request, sieve.index)
+        match = plan_match(
+            call.b, first.operand, sieve.operand, IS_PRESENT, request, sieve.prepared
+        )
         among = both(among, match.run())
     return shared_elements(
-        call, first.operand, last.operand, dtype, request, first.index, last.index, among
+        call, first.operand, last.operand, dtype, request, first.prepared, last.index, among
     )
 
 
 def _sifted(call: Call, elements: Operand, sieve: _Set, dtype: DType, request: SetRequest) -> _Set:
     b = call.b
-    is_shared = plan_match(b, elements, sieve.operand, IS_PRESENT, request, sieve.index).run()
+    is_shared = plan_match(b, elements, sieve.operand, IS_PRESENT, request, sieve.prepared).run()
     if elements.backend is not b:
         elements = as_dtype(call, elements, dtype, is_shared, check=False)
     return _Set(filtered(b, elements, is_shared))
@@ -104,9 +108,9 @@ def _order_matters(arguments: dict[str, Any], operands: list[Operand]) -> bool:
         return False
     for data, operand in zip(arguments.values(), operands, strict=True):
         for column in operand.parts or (operand,):
-            if "encoded" in column.traits or "padded" in column.traits:
+            if column.type.is_stored_text:
                 return True
-            if not column.context or column.untyped or "nulls" in column.traits:
+            if column.context is PLAIN or column.untyped or column.type.nullable:
                 continue
             if column.dtype.kind == "O" or (column.dtype.kind in "fc" and not _is_typed(data)):
                 return True
@@ -166,7 +170,7 @@ def _read_sets(
     operands = [operand.flattened() for operand in call.operands]
     if len(operands) <= 2:
         return call, operands, set()
-    if any(operand.context or operand.parts for operand in operands):
+    if any(operand.context is not PLAIN or operand.parts for operand in operands):
         return call, operands, set()  # read alone, an operand would lose what the others say of it
     is_typed = [_is_typed(data) for data in arguments.values()]
     needs_rounding = [
