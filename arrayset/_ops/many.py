@@ -85,7 +85,7 @@ def _shared_with_each(
         )
         among = both(among, match.run())
     return shared_elements(
-        call, first.operand, last.operand, dtype, request, first.prepared, last.index, among
+        call, first.operand, last.operand, dtype, request, first.prepared, last.prepared, among
     )
 
 
