@@ -12,7 +12,7 @@ from .. import _ops
 from .._backends import tracing
 from .._backends.views import PLAIN_TYPES
 from .._inputs import arrays_in, containers
-from .._ops import GrowingStore, IndexOfRequest, IsinRequest, KeyStore, PairRequest
+from .._ops import FixedStore, GrowingStore, IndexOfRequest, IsinRequest, KeyStore, PairRequest
 from .._ops.lookup import check_names_of_examples, example_of, refuse_tracers, storable
 from .._ops.sorted_store import SortedStore, StoreTensors, call_with_stores
 from .._threads import call_limited
@@ -229,11 +229,11 @@ def run_with_lookups(
             refuse_tracers(examples)
         if request.kind is not None and not isinstance(second, BaseLookup):
             # A forced algorithm may need its operands unsplit, which `run` sees to.
-            return run(operation, request, [_keys_if_lookup(data) for data in operands])
+            return run(operation, request, [_borrowed_keys_if_lookup(data) for data in operands])
         if isinstance(request, _ops.SetRequest):  # any number of sets
             return operation(request, *map(_store_if_lookup, operands))
         stores = (_store_if_lookup(first), _store_if_lookup(second))
-        return operation(request, *stores, *map(_keys_if_lookup, rest))
+        return operation(request, *stores, *map(_borrowed_keys_if_lookup, rest))
 
 
 def run_with_stores(operation: Callable[..., R], request: PairRequest, operands: list[Any]) -> R:
@@ -270,6 +270,13 @@ def _store_if_lookup(data: Any) -> Any:
 
 def _keys_if_lookup(data: Any) -> Any:
     return data._as_argument() if isinstance(data, BaseLookup) else data
+
+
+def _borrowed_keys_if_lookup(data: Any) -> Any:
+    store = _store_if_lookup(data)
+    if isinstance(store, FixedStore):  # a growing one gives a copy
+        store.borrow_members()
+    return _keys_if_lookup(data)
 
 
 def _is_lazy(data: Any) -> bool:

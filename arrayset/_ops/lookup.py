@@ -16,7 +16,7 @@ from .._backends import library_of
 from .._core import LOCATE, DistinctRequest, Fields, Question
 from .._dtypes import OBJECT
 from .._engines import engine_for
-from .._inputs import CachedArgument, Call, Columns, is_frame, require_order
+from .._inputs import CachedArgument, Call, Columns, arrays_in, is_frame, require_order
 from .._inputs.containers import is_astropy_table
 from .._inputs.frames import stand_in
 from .._inputs.marked import Marked
@@ -177,6 +177,10 @@ class FixedStore(KeyStore):
         self.members = self.example = members
         self.axis = axis
         self.argument = fast_to_read(members)
+        # Those that may lie on a GPU, where a call on any stream must borrow them.
+        self._foreign_arrays = [
+            x for x in arrays_in([members]) if library_of(x) not in (None, "numpy")
+        ]
         self._is_ready = True  # False if a graph only recorded the copy of the members
         self._caches: dict[tuple[Any, ...], IndexCache] = {}  # by how the members were read
 
@@ -199,7 +203,13 @@ class FixedStore(KeyStore):
         *,
         needs_members: bool,
     ) -> PreparedIndex | None:
+        call.b.borrow(self._foreign_arrays)
         return self.cache_for(call, request)
+
+    def borrow_members(self) -> None:
+        """Announce that the call in progress reads the members, though not through this store."""
+        if self._foreign_arrays:
+            Call({}, others={"keys": self.members}).b.borrow(self._foreign_arrays)
 
     def cache_for(self, call: Call, request: PairRequest) -> IndexCache | SortedIndex | None:
         """Return what has been built of the members as this call reads them."""
@@ -211,6 +221,7 @@ class FixedStore(KeyStore):
 
     def as_array(self) -> Any:
         call = Call({"keys": self.members}, self.axis)
+        call.b.borrow(self._foreign_arrays)
         return as_result(call, call.operands[0], self.axis)
 
     def describe(self) -> str:

@@ -15,6 +15,7 @@ from .streams import current, find, objects, register
 _GARBAGE = 0xA5
 _UPLOAD, _READ_BACK, _ON_DEVICE = 1, 2, 3  # cudaMemcpyKind
 _ATTRIBUTES = {10: 32, 16: 132, 38: 50 << 20, 75: 9}  # an H100's warp, processors, L2, version
+_ATTRIBUTES[cuda.cudaDevAttrMemoryPoolsSupported] = 1
 _buffers = {}  # address -> (device, the array that owns it)
 
 
@@ -33,6 +34,12 @@ def _free(address):
     device, _buffer = _buffers.pop(address)
     for stream in streams.on_device(device):
         stream.run()
+
+
+def _free_in_order(address, stream):
+    """A graph keeps what is freed while it is captured, since each launch allocates that again."""
+    buffer = _buffers.pop(address)
+    find(stream).enqueue(lambda: buffer)
 
 
 def spoil(address, size, stream):
@@ -126,7 +133,9 @@ RUNTIME = {
     "memGetInfo": lambda: (1 << 36, 1 << 36),
     "malloc": _allocate,
     "hostAlloc": _allocate,
+    "mallocAsync": lambda size, stream: _allocate(size),
     "free": _free,
+    "freeAsync": _free_in_order,
     "freeHost": _free,
     "pointerGetMemoryType": lambda address: 0,
     "pointerGetAttributes": lambda address: cuda.PointerAttributes(0, address, address, 0),
