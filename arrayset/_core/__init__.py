@@ -5,6 +5,7 @@ from .groups import Fields, Groups
 from .index import Index
 from .join import How
 from .match import LOCATE, Match, MatchRequest, Question
+from .numbering import Numbered
 from .remap import AbsentError, Gather
 from .unique import DistinctRequest, Selection
 
@@ -20,6 +21,7 @@ __all__ = [
     "Index",
     "Match",
     "MatchRequest",
+    "Numbered",
     "Question",
     "Selection",
 ]

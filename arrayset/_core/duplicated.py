@@ -39,7 +39,7 @@ def repeats(
     if keep == "last":
         backwards = Stream.of(b, Keys(b.reversed(stream.read().words)))
         return ~b.reversed(engine.first_flags(backwards))
-    groups = engine.group(stream, Fields(inverse=True, counts=True))
+    groups = engine.number(stream, Fields(inverse=True, counts=True))
     return b.take(groups.counts > 1, groups.inverse)
 
 

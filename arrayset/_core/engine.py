@@ -8,14 +8,15 @@ from typing import Any
 
 from .._backends import Backend
 from .._dtypes import Array, Number
-from .._inputs import Operand
-from .._keys import Coding, Keys, Ordering, Stream, encode_reals, numbers, ordering
+from .._inputs import Operand, Text
+from .._keys import Coding, Keys, Ordering, Stream, column_text, encode_reals, numbers, ordering
 from .._plan import Kind, Plan, Profile
 from . import (
     duplicated,
     grouping,
     join,
     membership,
+    numbering,
     occurrence,
     predicates,
     presorted,
@@ -26,6 +27,8 @@ from . import (
 from .groups import Fields, Groups
 from .index import Index
 from .match import Match, MatchRequest, Question
+from .numbering import Numbered
+from .probes.open_table import OpenTable
 from .remap import Gather
 from .small_calls import Overlap, SmallMatch
 from .unique import DistinctRequest, Selection
@@ -64,6 +67,10 @@ class Engine:
         """The values of ordered words that were made from `x`."""
         return numbers.from_words(self.b, words, x, dtype)
 
+    def padded_rows(self, text: Text, row_bytes: int) -> Array:
+        """Each string's bytes, then zeros, and last a byte for its length, as a row of words."""
+        return column_text.padded_rows(text, row_bytes)
+
     def ordering(self, operand: Operand, *, equal_nan: bool, sorts: bool = True) -> Ordering:
         """Keys that sort as the elements do; without `sorts`, only equality counts."""
         return ordering(self, operand, equal_nan=equal_nan, sorts=sorts)
@@ -96,6 +103,10 @@ class Engine:
         """Answer a question about each element from an index."""
         return membership.IndexedMatch(index, elements, question)
 
+    def open_table(self, like: Array, encode: Callable[[Array], Array]) -> OpenTable:
+        """An empty table that grows, for values `like` these, whose words `encode` gives."""
+        return OpenTable(self.b, like, encode)
+
     def holds_for_any(self, match: Match) -> Array:
         """A 0-d bool: whether any answer of a match is True."""
         return self.b.any(match.run())
@@ -116,6 +127,10 @@ class Engine:
     def group(self, stream: Stream, wanted: Fields) -> Groups:
         """The groups of equal keys, in ascending order."""
         return grouping.group(self, stream, wanted)
+
+    def number(self, stream: Stream, wanted: Fields) -> Numbered:
+        """The groups of equal keys, in order of first appearance. The keys need not sort."""
+        return numbering.number(self, stream, wanted)
 
     def run_starts(self, words: Array, never_equal: int | None = None) -> Array:
         """The duplicate mask: where words differ from their predecessor, or are `never_equal`."""
@@ -145,6 +160,10 @@ class Engine:
     def occurrences(self, codes: Array, count: int) -> Array:
         """For each flat group number, all below `count`, how many equal ones precede it."""
         return occurrence.occurrences(self, codes, count)
+
+    def pairs(self, rows: join.Stretches, size: int | None) -> tuple[Array, Array]:
+        """The left and right positions of a join, cut or padded with -1 to `size` if given."""
+        return join.pairs(self, rows, size)
 
     def owners(self, edges: Array, places: Array) -> Array:
         """For some consecutive places, the stretch between ascending `edges` that each lies in."""

@@ -24,6 +24,15 @@ class Stretches(NamedTuple):
     begins: Array
     counts: Array
     left_rows: int  # later rows are the right positions, which have no left partner
+    # If there are these, rows share stretches, and each has the number of its own; -1 is the last.
+    numbers: Array = None
+
+    def by_row(self, b: Backend) -> Stretches:
+        """The same, with an entry of `begins` and `counts` for each row."""
+        if self.numbers is None:
+            return self
+        begins, counts = b.take(self.begins, self.numbers), b.take(self.counts, self.numbers)
+        return Stretches(self.partners, begins, counts, self.left_rows)
 
 
 class Groups(NamedTuple):
@@ -67,19 +76,27 @@ def stretches(engine: Engine, found: Array, groups: Groups, how: How) -> Stretch
     """Pair each left row with the group that was found for it."""
     b = engine.b
     count = groups.first_equals.shape[0]
-    partners = groups.partners
-    begins = b.take(groups.begins, found)
-    counts = b.take(groups.counts, found)
+    counts = groups.counts
     if how != "inner":  # an unmatched row is paired with the -1 at the end of `partners`
-        counts = b.replace(counts, found < 0, 1)
-    if how == "outer":
-        matched = Stream.of(b, Keys(found, found >= 0))
-        right_groups = Stream.of(b, Keys(groups.first_equals))
-        unmatched = engine.match_keys(right_groups, matched, Question(invert=True))
-        partners = b.xp.concat([partners, b.arange(count)])
-        begins = b.xp.concat([begins, b.arange(count) + (count + 1)])
-        counts = b.xp.concat([counts, b.cast(unmatched.run(), b.index)])
-    return Stretches(partners, begins, counts, found.shape[0])
+        counts = _with_last(b, counts[:count], 1)
+    rows = Stretches(groups.partners, groups.begins, counts, found.shape[0], numbers=found)
+    if how != "outer":
+        return rows
+    matched = Stream.of(b, Keys(found, found >= 0))
+    right_groups = Stream.of(b, Keys(groups.first_equals))
+    unmatched = engine.match_keys(right_groups, matched, Question(invert=True))
+    return with_unmatched_right(b, rows, unmatched.run())
+
+
+def with_unmatched_right(b: Backend, rows: Stretches, is_unmatched: Array) -> Stretches:
+    """Make the rows of a left join those of an outer one."""
+    rows = rows.by_row(b)
+    positions = b.arange(is_unmatched.shape[0])
+    return rows._replace(
+        partners=b.xp.concat([rows.partners, positions]),
+        begins=b.xp.concat([rows.begins, positions + rows.partners.shape[0]]),
+        counts=b.xp.concat([rows.counts, b.cast(is_unmatched, b.index)]),
+    )
 
 
 def order_by_group(b: Backend, groups: Array, count: int) -> tuple[Array, Array]:
@@ -90,6 +107,7 @@ def order_by_group(b: Backend, groups: Array, count: int) -> tuple[Array, Array]
 def pairs(engine: Engine, rows: Stretches, size: int | None) -> tuple[Array, Array]:
     """The left and right positions, cut or padded with -1 to `size` if there is one."""
     b = engine.b
+    rows = rows.by_row(b)
     edges = _edges_in_result(b, rows.counts, size)
     total = _pair_count(b, edges) if size is None else size
     if not total:
@@ -114,9 +132,9 @@ def pairs(engine: Engine, rows: Stretches, size: int | None) -> tuple[Array, Arr
 
     if not b.scatters:
         if b.concrete:
-            _allocate(b, total)  # only to learn that it can be
+            allocate_pairs(b, total)  # only to learn that it can be
         return compute(Block((...,), 0, total))
-    result = _allocate(b, total)
+    result = allocate_pairs(b, total)
 
     def fill(block: Block) -> None:
         left, right = compute(block)
@@ -154,7 +172,7 @@ def _with_last(b: Backend, entries: Array, last: int) -> Array:
     return b.xp.concat([entries, b.full((1,), last, b.index)])
 
 
-def _allocate(b: Backend, total: int) -> Array:
+def allocate_pairs(b: Backend, total: int) -> Array:
     """In one piece: the system would promise two halves that it cannot give both of."""
     if not 0 <= total <= min(b.index.max, Number.int64.max >> 16):
         raise _too_many(total)

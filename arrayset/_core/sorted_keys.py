@@ -157,16 +157,6 @@ def equal_stretches(
     return Stretches(partners, begins, counts, left.words.shape[0])
 
 
-def with_unmatched_right(b: Backend, rows: Stretches, is_unmatched: Array) -> Stretches:
-    """Make the rows of a left join those of an outer one."""
-    positions = b.arange(is_unmatched.shape[0])
-    return rows._replace(
-        partners=b.xp.concat([rows.partners, positions]),
-        begins=b.xp.concat([rows.begins, positions + rows.partners.shape[0]]),
-        counts=b.xp.concat([rows.counts, b.cast(is_unmatched, b.index)]),
-    )
-
-
 # Grouping. The operand is flat and not empty, and `pieces` cover it.
 
 

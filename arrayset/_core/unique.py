@@ -9,7 +9,8 @@ from .._backends import Backend
 from .._dtypes import Array
 from .._inputs import Operand
 from .._keys import least_complex_nan
-from .groups import Fields, Groups
+from .groups import Fields
+from .numbering import by_appearance
 
 if TYPE_CHECKING:
     from .engine import Engine
@@ -32,11 +33,17 @@ class Selection:
     inverse: Array = None
     counts: Array = None
     real_count: Array = None  # where shapes are fixed: how many of the chosen mean anything
-    smallest: Array = None  # its place among the chosen, in an array of length one; default 0
+    smallest: Array = None  # its place among the chosen, in an array of length one, if known
+    ascends: bool = True  # and so the first of the chosen is the smallest
 
 
 def distinct(engine: Engine, operand: Operand, request: DistinctRequest) -> Selection:
     b, wanted = engine.b, request.wanted
+    if request.by_appearance and b.concrete:
+        stream = engine.ordering(operand, equal_nan=request.equal_nan, sorts=False).stream
+        first, inverse, counts = engine.number(stream, wanted)
+        return Selection(operand.taken(first), first, inverse, counts, ascends=False)
+
     stream, decode = engine.ordering(operand, equal_nan=request.equal_nan)
     if decode is not None and not (wanted.first or request.by_appearance):
         # The values follow from the sorted words, so no position need be kept.
@@ -51,16 +58,11 @@ def distinct(engine: Engine, operand: Operand, request: DistinctRequest) -> Sele
         has_masked_group = b.cast(b.any(operand.mask), b.index)  # it is the last one
         groups = groups._replace(real_count=groups.real_count - has_masked_group)
     if request.by_appearance:
-        return _by_appearance(b, operand, groups, wanted)
+        (first, inverse, counts), new_numbers = by_appearance(b, groups, wanted, operand.size)
+        smallest = new_numbers[:1] if operand.size else None
+        return Selection(operand.taken(first), first, inverse, counts, groups.real_count, smallest)
     first = with_least_nan(b, operand, groups.first) if request.equal_nan else groups.first
     return Selection(operand.taken(first), first, groups.inverse, groups.counts, groups.real_count)
-
-
-def first_occurrences(engine: Engine, operand: Operand, *, equal_nan: bool) -> Selection:
-    """The distinct elements in order of appearance, where shapes are free. It needs no sort."""
-    stream = engine.ordering(operand, equal_nan=equal_nan, sorts=False).stream
-    first = engine.b.nonzero(engine.first_flags(stream))
-    return Selection(operand.taken(first), first)
 
 
 def with_least_nan(b: Backend, operand: Operand, first: Array) -> Array:
@@ -72,22 +74,3 @@ def with_least_nan(b: Backend, operand: Operand, first: Array) -> Array:
     if b.surely_none(is_nan):
         return first
     return b.xp.where(is_nan, least_complex_nan(b, operand.flat()), first)
-
-
-def _by_appearance(b: Backend, operand: Operand, groups: Groups, wanted: Fields) -> Selection:
-    """Reorder ascending groups by their first positions."""
-    places = b.arange(groups.first.shape[0])
-    sort_keys = groups.first
-    if groups.real_count is not None:  # the padding stays last
-        sort_keys = b.where(places < groups.real_count, groups.first, operand.size)
-    order = b.argsort(sort_keys)
-    new_places = b.unpermute(places, order)
-    first = b.take(groups.first, order)
-    return Selection(
-        chosen=operand.taken(first),
-        first=first,
-        inverse=b.take(new_places, groups.inverse) if wanted.inverse else None,
-        counts=b.take(groups.counts, order) if wanted.counts else None,
-        real_count=groups.real_count,
-        smallest=new_places[:1] if operand.size else None,
-    )

@@ -22,7 +22,7 @@ class Text:
     lengths: np.ndarray
 
     def __len__(self) -> int:
-        return len(self.starts)
+        return len(self.lengths)
 
     def __getitem__(self, where: Any) -> Text:
         return Text(self.data, self.starts[where], self.lengths[where])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from functools import cache
 from itertools import repeat
 
 import numpy as np
@@ -14,7 +14,8 @@ from .engine import KeyEngine
 from .stream import Keys, Stream
 
 _WORD_BYTES = 8
-_TOO_LONG = 255  # the length byte of a string that does not fit in a row
+TOO_LONG = 255  # the length byte of a string that does not fit in a row
+_UNKNOWN = (1 << 56) - 1  # the code of a long string that is none of the known
 _LAST_BYTE_SHIFT = 56  # the last byte of a little-endian word is its most significant
 
 
@@ -25,48 +26,61 @@ class TextEncoder:
     their rows hold that number in place of their bytes.
     """
 
-    def __init__(self, known: Text) -> None:
-        self.width = _longest_to_fit(known) // _WORD_BYTES + 1  # leaves room for the length
-        row_bytes = _WORD_BYTES * self.width
-        self._row_bytes = row_bytes
+    def __init__(self, engine: KeyEngine, known: Text) -> None:
+        self.engine = engine
+        longest = int(known.lengths.max(initial=0))
+        self.width = _longest_to_fit(known, longest) // _WORD_BYTES + 1  # with room for the length
+        self.row_bytes = _WORD_BYTES * self.width
+        self.long_codes: dict[bytes, int] = {}
+        if longest >= self.row_bytes:
+            self.learn_long_strings(known)
 
-        self._long_codes: dict[bytes, int] = {}
-        if known.lengths.max(initial=0) >= row_bytes:
-            distinct = dict.fromkeys(known[known.lengths >= row_bytes].pieces())
-            self._long_codes = dict(zip(distinct, range(len(distinct)), strict=True))
-
-        # Both tables are indexed by length, and their last entry serves all that are too long.
-        # The remainder makes such a string keep no byte, so that it matches no short one.
-        kept_count = np.arange(row_bytes + 1)[:, None] % row_bytes
-        is_kept = kept_count > np.arange(row_bytes)
-        self._byte_masks = (is_kept * np.uint8(0xFF)).view("<i8")
-        length_bytes = np.array([*range(row_bytes), _TOO_LONG], np.int64)
-        self._length_tags = length_bytes << _LAST_BYTE_SHIFT
+    def learn_long_strings(self, known: Text) -> None:
+        """Give a code to each that has none yet."""
+        for piece in known[known.lengths >= self.row_bytes].pieces():
+            self.long_codes.setdefault(piece, len(self.long_codes))
 
     def __call__(self, text: Text) -> np.ndarray:
-        lengths = np.minimum(text.lengths, self._row_bytes, dtype=np.intp)
-        words = _bytes_from_starts(text, self._row_bytes).view("<i8").reshape(len(text), self.width)
-        words &= NUMPY.take(self._byte_masks, lengths)  # clears what follows each string
-        words[:, -1] |= NUMPY.take(self._length_tags, lengths)
-        if self._long_codes:
-            self._add_long_codes(words, text, np.flatnonzero(lengths == self._row_bytes))
+        words = self.engine.padded_rows(text, self.row_bytes)
+        if self.long_codes:
+            self._add_long_codes(words, text, np.flatnonzero(text.lengths >= self.row_bytes))
         return words.astype(np.int64, copy=False)
 
     def _add_long_codes(self, words: np.ndarray, text: Text, positions: np.ndarray) -> None:
         """Write the codes of the long strings at `positions` into their first words."""
         if not len(positions):
             return
-        unknown = len(self._long_codes)
-        codes = map(self._long_codes.get, text[positions].pieces(), repeat(unknown))
+        codes = map(self.long_codes.get, text[positions].pieces(), repeat(_UNKNOWN))
         words[positions, 0] |= np.fromiter(codes, np.int64, len(positions))
 
 
-def _longest_to_fit(text: Text) -> int:
+def padded_rows(text: Text, row_bytes: int) -> np.ndarray:
+    """Return a row of little-endian words for each string. One that is too long keeps no byte."""
+    byte_masks, length_tags = _masks_and_tags(row_bytes)
+    lengths = np.minimum(text.lengths, row_bytes, dtype=np.intp)
+    words = _bytes_from_starts(text, row_bytes).view("<i8")
+    words = words.reshape(len(text), row_bytes // _WORD_BYTES)
+    words &= NUMPY.take(byte_masks, lengths)  # clears what follows each string
+    words[:, -1] |= NUMPY.take(length_tags, lengths)
+    return words
+
+
+@cache
+def _masks_and_tags(row_bytes: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return two tables indexed by length, whose last entries serve all that are too long."""
+    kept_count = np.arange(row_bytes + 1)[:, None] % row_bytes
+    is_kept = kept_count > np.arange(row_bytes)
+    length_bytes = np.array([*range(row_bytes), TOO_LONG], np.int64)
+    return (is_kept * np.uint8(0xFF)).view("<i8"), length_bytes << _LAST_BYTE_SHIFT
+
+
+def _longest_to_fit(text: Text, longest: int) -> int:
     """Return the length of the longest string, leaving out those far longer than the rest."""
     lengths = text.lengths
+    if longest <= plan.longest_in_words(mean_length=0):
+        return longest
     mean_length = int(lengths.sum(dtype=np.int64)) // max(len(text), 1)
-    limit = min(plan.longest_in_words(mean_length), _TOO_LONG - _WORD_BYTES)
-    longest = int(lengths.max(initial=0))
+    limit = min(plan.longest_in_words(mean_length), TOO_LONG - _WORD_BYTES)
     if longest <= limit:
         return longest
     return int(lengths.max(initial=0, where=lengths <= limit))
@@ -119,12 +133,12 @@ def as_compared(text: Text, logical_type: LogicalType, context: Traits) -> Text:
         return text
     lengths = text.lengths.copy()
     lengths[positions] = [len(piece.rstrip(b"\0")) for piece in text[positions].pieces()]
-    return replace(text, lengths=lengths)
+    return Text(text.data, text.starts, lengths)
 
 
 def ranks(engine: KeyEngine, text: Text) -> np.ndarray:
     """Return the rank of each string among the distinct ones."""
-    to_words = TextEncoder(text)
+    to_words = TextEncoder(engine, text)
     stream = Stream(
         NUMPY,
         Column(text, BYTES),

@@ -135,7 +135,7 @@ class ColumnEncoder:
             )
             self._words_per_value = words_per_value(key_type.dtype)
         elif key_type.logical_type.kind in _TEXT_KINDS:
-            self._to_words = column_text.TextEncoder(known_values())
+            self._to_words = column_text.TextEncoder(engine, known_values())
             self._words_per_value = self._to_words.width
         else:
             self._to_words = lambda values: values.view(np.int64)

@@ -6,6 +6,7 @@ from typing import Protocol
 
 from .._backends import Backend
 from .._dtypes import Array, Number
+from .._inputs import Text
 from .stream import Coding, Keys, Stream
 
 
@@ -18,5 +19,7 @@ class KeyEngine(Protocol):
     def encode(self, x: Array, coding: Coding) -> Keys: ...
 
     def decode(self, words: Array, x: Array, dtype: Number) -> Array: ...
+
+    def padded_rows(self, text: Text, row_bytes: int) -> Array: ...
 
     def representatives(self, stream: Stream) -> Array: ...

@@ -45,8 +45,9 @@ def ordering(
     elif isinstance(operand.array, Packed) and not _stays_packed(operand.array):
         operand = replace(operand, array=operand.array.unpack())
 
-    if not sorts and _is_costly_to_sort(operand):
-        of_values = Ordering(_representatives_as_keys(engine, operand))
+    matches_itself = not sorts and _is_costly_to_sort(operand)
+    if matches_itself:
+        of_values = Ordering(_keys_for_matching(engine, operand))
     else:
         of_values = _order_values(engine, operand, sorts=sorts)
 
@@ -56,7 +57,9 @@ def ordering(
     if nans is None and operand.mask is None:
         return of_values
 
-    words = of_values.stream.read().words
+    stream = of_values.stream
+    # Keys for matching may be many words wide, and a position stands for them in one.
+    words = engine.representatives(stream) if matches_itself else stream.read().words
     decode = of_values.decode
     if nans is not None:
         nan_numbers = b.where(nans, b.running_count(nans), 0)
@@ -98,12 +101,11 @@ def _has_room_above_nan(operand: Operand, words: Array) -> bool:
     return bool(upper_bound(operand.size) <= dtype.magnitude_bits - dtype.nan_bits)
 
 
-def _representatives_as_keys(engine: KeyEngine, operand: Operand) -> Stream:
-    """Match the operand with itself, and key each element by the position of one equal to it."""
+def _keys_for_matching(engine: KeyEngine, operand: Operand) -> Stream:
+    """Return the flat keys with which the operand would be matched with itself."""
     whole = replace(operand, mask=None).flattened()
     key_type = common_key_type(engine.b, whole, whole)
-    stream = key_encoder(engine, key_type, whole, equal_nan=True).known
-    return Stream.of(engine.b, Keys(engine.representatives(stream)))
+    return key_encoder(engine, key_type, whole, equal_nan=True).known
 
 
 def _order_values(engine: KeyEngine, operand: Operand, *, sorts: bool) -> Ordering:

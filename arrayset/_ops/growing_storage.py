@@ -15,7 +15,6 @@ from .._blocks import Block
 from .._core import LOCATE, Match, MatchRequest, Question
 from .._core.duplicated import repeats
 from .._core.probes.common import or_missing
-from .._core.probes.open_table import OpenTable
 from .._dtypes import Array, Number
 from .._engines import engine_for
 from .._inputs import Call, Operand
@@ -40,7 +39,7 @@ class OneTable:
             engine_for(b), like.dtype, lambda: like.array, ordered=False, merge_nans=equal_nan
         )
         self.like = like
-        self.table = OpenTable(b, like.dtype, encode)
+        self.table = engine_for(b).open_table(like.array, encode)
         self.lock = lock  # the store's, which is held during `add`
 
     @staticmethod
@@ -64,7 +63,9 @@ class OneTable:
 
     def add(self, call: Call, batch: Operand, model: Operand, *, equal_nan: bool) -> Array:
         call.b.borrow(self.table)  # growing replaces its arrays
-        is_new = self.table.add(batch.array)
+        new, _ = self.table.add(batch.array)
+        is_new = call.b.full(batch.shape, False, Number.bool)
+        call.b.scatter(is_new, new, True)
         call.b.synchronize()  # the next call may come on another stream
         return is_new
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 from typing import Any, get_args
 
 from .._core import How
-from .._core.join import Stretches, located_in_groups, pairs, stretches
+from .._core.join import Stretches, located_in_groups, stretches, with_unmatched_right
 from .._core.membership import encode_both
-from .._core.sorted_keys import equal_stretches, with_unmatched_right
+from .._core.sorted_keys import equal_stretches
 from .._dtypes import Array
 from .._engines import engine_for
 from .._inputs import Call, Operand, refuse_cells, require_order
@@ -49,7 +49,7 @@ def join(request: JoinRequest, left: Any, right: Any) -> tuple[Array, Array]:
     if left_cache is not None and gives_only_matches and members.size < elements.size:
         # The few are located in the lookup, and the pairs are then put in the order of the left.
         rows = _stretches(call, members, elements, request, left_cache)
-        in_right, in_left = pairs(engine, rows, size=None)
+        in_right, in_left = engine.pairs(rows, size=None)
         order = b.argsort(in_left)
         return call.indices(b.take(in_left, order)), call.indices(b.take(in_right, order))
     has_sorted_side = isinstance(left_cache, SortedIndex) or isinstance(right_cache, SortedIndex)
@@ -59,7 +59,7 @@ def join(request: JoinRequest, left: Any, right: Any) -> tuple[Array, Array]:
         rows = with_unmatched_right(b, rows, is_unmatched)
     else:
         rows = _stretches(call, elements, members, request, right_cache)
-    in_left, in_right = pairs(engine, rows, request.size)
+    in_left, in_right = engine.pairs(rows, request.size)
     return call.indices(in_left), call.indices(in_right)
 
 

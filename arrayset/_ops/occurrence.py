@@ -22,6 +22,6 @@ def occurrence(request: CountRequest, x: Any) -> Array:
     engine = engine_for(b)
     batches = math.prod(operand.shape[: request.batch_dims])
     keys = keys_within_batches(engine, operand, equal_nan=request.equal_nan, batches=batches)
-    groups = engine.group(keys, Fields(inverse=True))
-    counts = engine.occurrences(groups.inverse, groups.words.shape[0])
+    groups = engine.number(keys, Fields(inverse=True))
+    counts = engine.occurrences(groups.inverse, groups.first.shape[0])
     return call.remask(call.indices(b.reshape(counts, operand.shape)), operand)

@@ -70,7 +70,9 @@ class Sizer:
         if filler is None:
             filler = b.full((1, *field.shape[1:]), 0, b.dtype_of(field))
             smallest = self._selection.smallest
-            if smallest is None:
+            if smallest is None and self._count and not self._selection.ascends:
+                smallest = place_of_smallest(b, self._selection.chosen)
+            elif smallest is None:
                 smallest = b.full((1,), 0, b.index)
             filler_place = b.xp.where(self._real_count > 0, smallest, filler_place)
         sources = b.xp.where(self._places < self._real_count, self._places, filler_place)

@@ -12,7 +12,6 @@ from .._core.consecutive import compressed, run_heads
 from .._core.duplicated import repeats
 from .._core.probes.sort import true_positions
 from .._core.sorted_keys import MergedGroups, Piece
-from .._core.unique import first_occurrences
 from .._dtypes import Array, DType
 from .._engines import engine_for, host_engine
 from .._inputs import Call, Operand, require_order
@@ -271,8 +270,6 @@ def _distinct(
     wanted = Fields(first=request.return_indices)
     if ascends and b.concrete and survivors.mask is None and survivors.dtype.kind != "c":
         return run_heads(engine, survivors, wanted, equal_nan=equal_nan)
-    if not request.sorted and request.size is None:
-        return first_occurrences(engine, survivors, equal_nan=equal_nan)
     grouping = DistinctRequest(
         equal_nan=equal_nan, wanted=wanted, by_appearance=not request.sorted, drop_masked=True
     )

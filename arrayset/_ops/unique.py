@@ -8,7 +8,6 @@ import numpy as np
 
 from .._backends import Backend
 from .._core import DistinctRequest, Fields, Selection
-from .._core.unique import first_occurrences
 from .._dtypes import Array
 from .._engines import engine_for, host_engine
 from .._inputs import Call, Operand, require_order
@@ -80,17 +79,13 @@ def find_distinct(request: UniqueRequest, ar: Any) -> Distinct:
 
 
 def _select(b: Backend, operand: Operand, request: UniqueRequest) -> Selection:
-    engine = engine_for(b)
-    needs_groups = request.return_inverse or request.return_counts or request.size is not None
-    if not (request.sorted or needs_groups):
-        return first_occurrences(engine, operand, equal_nan=request.equal_nan)
     wanted = Fields(
         first=request.return_index, inverse=request.return_inverse, counts=request.return_counts
     )
     grouping = DistinctRequest(
         equal_nan=request.equal_nan, wanted=wanted, by_appearance=not request.sorted
     )
-    return engine.distinct(operand, grouping)
+    return engine_for(b).distinct(operand, grouping)
 
 
 def _refuse_rows_of_objects(operand: Operand) -> None:

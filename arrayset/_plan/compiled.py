@@ -1,7 +1,8 @@
-"""Matching with compiled loops."""
+"""Matching and numbering with compiled loops."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 
 from . import GENERAL, HANDFUL, MAX_TABLE_SPAN, NARROW, Facts, Plan, tables
@@ -9,6 +10,8 @@ from . import GENERAL, HANDFUL, MAX_TABLE_SPAN, NARROW, Facts, Plan, tables
 # Loading Numba takes half a second, and its loops save a nanosecond a word with few members,
 # and ten with millions.
 WORDS_THAT_REPAY_LOADING = 1 << 27
+# Grouping a key saves as much as matching this many words.
+WORDS_PER_GROUPED_KEY = 8
 # Up to this many elements, NumPy's `==` is done before a general call has been set up.
 SMALL_CALL_ELEMENTS = 1 << 15
 # Up to this many members, comparing with vectors beats a table.
@@ -23,6 +26,10 @@ CACHE_BYTES = 1 << 22
 MEMBERS_PER_BUILDER = 1 << 15
 # Each builder reads all members, so more would gain little.
 MOST_BUILDERS = 8
+# From this many keys, a sample says how large a table will number them.
+SAMPLED_NUMBERING = 1 << 16
+# The smallest table that grows has room for this many keys.
+LEAST_ROOM = 1 << 8
 
 
 def repays_loading(words_matched: int) -> bool:
@@ -80,3 +87,40 @@ def block_read_in_place(elements: int, block: int, threads: int) -> int:
 
 def builders(members: int, threads: int) -> int:
     return max(min(members // MEMBERS_PER_BUILDER, threads, MOST_BUILDERS), 1)
+
+
+def draws_for_numbering(elements: int) -> int:
+    """So many draws hold about thirty repeats even if there are as many keys as elements."""
+    return min(int(8 * elements**0.5), elements // 8) if elements >= SAMPLED_NUMBERING else 0
+
+
+def distinct_draws(draws: int, pool: float) -> float:
+    """How many different keys to expect among so many draws from a pool."""
+    return draws if math.isinf(pool) else -pool * math.expm1(-draws / pool)
+
+
+def room_for_draws(draws: int, pool: float) -> int:
+    """With a margin, since the pool's size is an estimate and a table costs much to rebuild."""
+    return min(int(1.2 * distinct_draws(draws, pool)), draws)
+
+
+def numbering_parts(elements: int, pool: float, threads: int) -> int:
+    """Among how many threads to split the elements. One thread then merges their distinct keys."""
+
+    def duration(parts: int) -> float:
+        return elements / parts + 1.5 * (parts - 1) * distinct_draws(elements // parts, pool)
+
+    return min(range(1, threads + 1), key=duration)
+
+
+def grown_room(count: int, needed: int, elements: int = 0) -> int:
+    """A set that is kept grows by half, to stay under 64 bytes a key.
+
+    One that only numbers so many `elements` has shown its sample wrong, and grows faster.
+    """
+    return max(needed, count + count // 2, min(4 * count, elements), LEAST_ROOM)
+
+
+def writes_pairs_by_row(most_pairs_of_a_block: int, block: int) -> bool:
+    """One thread writes all pairs of a block of left rows, and Ctrl-C waits for it."""
+    return most_pairs_of_a_block <= 64 * block

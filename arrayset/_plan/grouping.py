@@ -50,7 +50,11 @@ def group_method(
         return "runs"
     if fits_table(sample.span, sample.elements) and fits_table(span(), sample.elements):
         return "table"
-    return "hash" if 16 * sample.distinct <= sample.elements else "sort"
+    return "hash" if has_few_distinct(sample) else "sort"
+
+
+def has_few_distinct(sample: Sample) -> bool:
+    return 16 * sample.distinct <= sample.elements
 
 
 def fits_table(span: int, elements: int) -> bool:

@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import arrayset as aset
-from arrayset._core.probes.open_table import OpenTable
+from arrayset._engines import host_engine
 from tests.support import oracle, values
 from tests.support.checks import F, T, objects, same, twins
 from tests.support.values import NAN
@@ -129,7 +129,9 @@ def test_columns_frames_nulls_and_masks():
 
 
 def test_an_interrupted_add_adds_nothing(monkeypatch):
-    growing, inner, calls = aset.GrowingLookup([-1]), OpenTable._add, []
+    growing = aset.GrowingLookup([-1])
+    table_class = type(host_engine().open_table(np.arange(0), np.asarray))
+    inner, calls = table_class.add_into, []
 
     def fails_later(*arguments):
         calls.append(inner(*arguments))
@@ -137,7 +139,7 @@ def test_an_interrupted_add_adds_nothing(monkeypatch):
             raise KeyboardInterrupt
         return calls[-1]
 
-    monkeypatch.setattr(OpenTable, "_add", fails_later)
+    monkeypatch.setattr(table_class, "add_into", fails_later)
     with pytest.raises(KeyboardInterrupt):
         growing.add(np.arange(300_000))
     assert (growing.keys.tolist(), growing.contains([0, -1]).tolist()) == ([-1], [F, T])

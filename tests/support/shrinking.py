@@ -21,6 +21,8 @@ THRESHOLDS = {
         "OWN_SLOT_BITS": 5,
         "CACHE_BYTES": 2048,
         "MEMBERS_PER_BUILDER": 16,
+        "SAMPLED_NUMBERING": 64,
+        "LEAST_ROOM": 4,
     },
     grouping: {
         "SAMPLING_SIZE": 32,

@@ -27,7 +27,7 @@ class HashedRows(Probe):
         self.b = b
         self.positions = positions
         self.rows = b.transposed(rows.T)  # laid out by rows, whatever layout they came in
-        self.salt = b.from_host(_salt(rows.shape[1]))
+        self.salt = b.from_host(column_salt(rows.shape[1]))
         shape = rows.shape[:1]
         blocks = split(shape, b.block // rows.shape[1] or 1)
         hashes = assemble(b, lambda at: self._hash(rows[at.where]), blocks, shape, Number.int64)
@@ -54,13 +54,15 @@ class HashedRows(Probe):
         return found
 
     def _hash(self, rows: Array) -> Array:
-        return _hash_columns(self.b, self.b.transposed(rows), self.salt)
+        return hash_columns(self.b, self.b.transposed(rows), self.salt)
 
     def _candidates(self, rows: Array, hashes: Array) -> tuple[Array, Array]:
         """Whether each row equals the first member with its hash, and that member's position."""
-        b = self.b
-        candidates = b.cast(self.hashes.find(Keys(hashes)), b.index)
-        return ~b.any(b.take_or_any(self.rows, candidates) != rows, 1), candidates
+        candidates = self.b.cast(self.hashes.find(Keys(hashes)), self.b.index)
+        return self._are_candidates(rows, candidates), candidates
+
+    def _are_candidates(self, rows: Array, candidates: Array) -> Array:
+        return ~self.b.any(self.b.take_or_any(self.rows, candidates) != rows, 1)
 
 
 class RankedRows(Probe):
@@ -89,15 +91,15 @@ class RankedRows(Probe):
         return or_missing(b, names >= 0, b.take(self.labels, names))
 
 
-def _salt(width: int) -> np.ndarray:
+def column_salt(width: int, seed: int = MULTIPLIERS[0]) -> np.ndarray:
     """An odd multiplier for each column."""
-    salt = np.arange(1, width + 1, dtype=np.int64) * MULTIPLIERS[0]
+    salt = np.arange(1, width + 1, dtype=np.int64) * seed
     for multiplier in MULTIPLIERS[1:3]:
         salt = (salt ^ (salt >> 31)) * multiplier
     return (salt | 1)[:, None]
 
 
-def _hash_columns(b: Backend, columns: Array, salt: Array) -> Array:
+def hash_columns(b: Backend, columns: Array, salt: Array) -> Array:
     mixed = columns * salt
     mixed ^= mixed >> 47  # far enough down that a sign bit alone changes most of the product
     mixed *= salt

@@ -11,18 +11,24 @@ from collections.abc import Callable
 
 from ..._backends import Backend
 from ..._blocks import split
-from ..._dtypes import Array, DType, Number
+from ..._dtypes import Array, Number
 from ..._plan.growing import is_crowded, open_table_bits
 from .common import Probe, or_missing, position_dtype
+from .hashed_rows import column_salt, hash_columns
 
 
 class OpenTable(Probe):
-    def __init__(self, b: Backend, dtype: DType, encode: Callable[[Array], Array]) -> None:
-        """`encode` gives one word for each value. The values are kept, since it loses -0.0."""
+    """Numbers distinct values in order of arrival. A value is one word, or a row of several."""
+
+    def __init__(self, b: Backend, like: Array, encode: Callable[[Array], Array]) -> None:
+        """`like` shows the values' dtype and row shape, and `encode` gives their words.
+
+        It is the values that are kept, since their words lose -0.0.
+        """
         self.b = b
-        self.dtype = dtype
         self.encode = encode
-        self.values = b.empty(0, dtype)  # in order of arrival, with room to spare
+        # In order of arrival, with room to spare.
+        self.values = b.empty((0, *like.shape[1:]), b.dtype_of(like))
         self.count = 0
         self.slots: Array = None  # None until they are needed, and after an error
         self.multiplier = secrets.randbits(60) << 3 | 5  # this form visits every slot
@@ -32,32 +38,45 @@ class OpenTable(Probe):
         held, _ = self._walk(words)
         return or_missing(self.b, held != self.empty, held)
 
-    def add(self, values: Array) -> Array:
-        """Flags for the values that were new. After an error, none has been added."""
-        count_before = self.count
-        flags = self.b.empty(values.shape, Number.bool)
-        try:
-            for block in split(values.shape, self.b.block):
-                flags[block.where] = self._add(values[block.where])
-        except BaseException:
-            self.count, self.slots = count_before, None
-            raise
-        return flags
+    def add(self, values: Array) -> tuple[Array, Array]:
+        """Return where the new values stand, and the position that each value has in the table.
 
-    def _add(self, values: Array) -> Array:
-        """All take a position for now, so that repeats within the batch meet like any others."""
+        After an error, none has been added.
+        """
+        b, count_before = self.b, self.count
+        positions = b.empty(values.shape[:1], b.index)
+        try:
+            if values.shape[0] <= b.block:
+                return self.add_into(values, positions), positions
+            new = [
+                self.add_into(values[start:stop, ...], positions[start:stop]) + start
+                for _, start, stop in split(values.shape[:1], b.block)
+            ]
+            return b.xp.concat(new), positions
+        except BaseException:
+            self._forget_all_but(count_before)
+            raise
+
+    def add_into(self, values: Array, positions: Array) -> Array:
+        """Do `add` for one block of at least one value, and return where the new ones stand.
+
+        All take a position for now, so that repeats within the block meet like any others.
+        """
         b, start = self.b, self.count
         self._make_room(values.shape[0])
-        self.values[start : start + values.shape[0]] = values
+        self.values[start : start + values.shape[0], ...] = values
         claims = self._positions(start, values.shape[0])
         held, places = self._walk(self.encode(values), claims)
-        is_new = held == claims
         # The new values close ranks, and their slots learn their final positions.
-        new = b.nonzero(is_new)
+        new = b.nonzero(held == claims)
         b.scatter(self.slots, b.take(places, new), claims[: new.shape[0]])
-        self.values[start : start + new.shape[0]] = b.take(values, new)
+        self.values[start : start + new.shape[0], ...] = b.take(values, new)
         self.count += new.shape[0]
-        return is_new
+        positions[...] = b.cast(b.take(self.slots, places), b.index)
+        return new
+
+    def _forget_all_but(self, count: int) -> None:
+        self.count, self.slots = count, None
 
     def _walk(
         self, words: Array, claims: Array = None, *, distinct: bool = False
@@ -68,7 +87,7 @@ class OpenTable(Probe):
         word's position. `distinct` promises that no two words are equal, so none is compared.
         """
         b = self.b
-        hashes = b.cast(words, Number.int64) * self.multiplier
+        hashes = self._first_hashes(words)
         walking: Array = None  # which of the words still are; None for all
         while True:
             places = b.top_bits(b.copy(hashes), self.bits)
@@ -84,10 +103,7 @@ class OpenTable(Probe):
                 b.scatter(final_held, walking, held)
                 b.scatter(final_places, walking, places)
 
-            if distinct:
-                holds_other = held != claims
-            else:
-                holds_other = self.encode(b.take_or_last(self.values, held)) != words
+            holds_other = held != claims if distinct else self._differ(held, words)
             if claims is None:
                 holds_other = holds_other & (held != self.empty)
             going_on = b.nonzero(holds_other)
@@ -98,17 +114,33 @@ class OpenTable(Probe):
             claims = None if claims is None else b.take(claims, going_on)
             hashes = b.take(hashes, going_on) * self.multiplier + 1
 
+    def _first_hashes(self, words: Array) -> Array:
+        b = self.b
+        if words.ndim == 2:
+            salt = b.from_host(column_salt(words.shape[1], self.multiplier))
+            words = hash_columns(b, b.transposed(words), salt)
+        return b.cast(words, Number.int64) * self.multiplier
+
+    def _differ(self, positions: Array, words: Array) -> Array:
+        """Whether the values at some positions differ from the words. Any may at an empty slot."""
+        if words.ndim == 1:
+            return self.encode(self.b.take_or_last(self.values, positions)) != words
+        return self.b.any(self.encode(self.b.take_or_any(self.values, positions)) != words, 1)
+
     def _positions(self, start: int, count: int) -> Array:
         return self.b.xp.arange(start, start + count, dtype=self.slots.dtype, device=self.b.device)
 
     def _make_room(self, more: int) -> None:
         needed = self.count + more
         if needed > self.values.shape[0] or not needed:
-            values = self.b.empty(needed + needed // 2 + 1, self.dtype)
-            values[: self.count] = self.values[: self.count]
-            self.values = values
+            self._reserve(needed + needed // 2 + 1)
         if self.slots is None or is_crowded(needed, self.slots.shape[0]):
             self._rebuild_slots(open_table_bits(needed))
+
+    def _reserve(self, room: int) -> None:
+        values = self.b.empty((room, *self.values.shape[1:]), self.b.dtype_of(self.values))
+        values[: self.count, ...] = self.values[: self.count, ...]
+        self.values = values
 
     def _rebuild_slots(self, bits: int) -> None:
         self.slots = None  # frees the old ones first
@@ -118,7 +150,7 @@ class OpenTable(Probe):
         try:
             self.slots = self.b.full(1 << bits, self.empty, dtype)
             for _, start, stop in split((self.count,), self.b.block):
-                words = self.encode(self.values[start:stop])
+                words = self.encode(self.values[start:stop, ...])
                 self._walk(words, self._positions(start, stop - start), distinct=True)
         except BaseException:
             self.slots = None

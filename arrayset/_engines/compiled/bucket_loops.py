@@ -223,3 +223,61 @@ def look_up(
             if _is_full(slots, start, filler):
                 start, found = _search(word, start, filler, slots)
                 batch_out[i] = _answer(positions, start, found)
+
+
+@kernel(
+    lambda word, position: (
+        reads(word),
+        uint64,
+        word,
+        writes(word),
+        writes(position),
+        int64,
+        writes(int64),
+        writes(int64),
+    )
+)
+def number(
+    words: Array,
+    multiplier: int,
+    filler: int,
+    slots: Array,
+    positions: Array,
+    count: int,
+    codes: Array,
+    new_places: Array,
+) -> tuple[int, int]:
+    """Write each word's position into `codes`. One that is new gets the next after `count`.
+
+    It stops when `new_places`, which notes where the new words stood, is full. Return how many
+    words are done, and how many of them were new; -1 for those if a segment has filled up.
+    """
+    starts = np.zeros(_BATCH + _AHEAD, np.uint64)
+    new = 0
+    for batch in range(0, words.size, _BATCH):
+        batch_words = words[batch : batch + _BATCH + _AHEAD]
+        batch_codes = codes[batch : batch + _BATCH]
+        _find_buckets(batch_words, multiplier, slots, starts)
+        for i in range(batch_codes.size):
+            _prefetch_bucket(slots, positions, starts[uint64(i + _AHEAD)])
+            word, start = batch_words[i], starts[i]
+            found = _matches(slots, start, word)
+            if not found:
+                start, found = _search(word, start, filler, slots)
+            if found:
+                batch_codes[i] = positions[start + trailing_zeros(found)]
+                continue
+            if new == new_places.size:
+                return batch + i, new
+            free = _matches(slots, start, filler)
+            if not free:
+                return batch + i, -1
+            slot = start + trailing_zeros(free)
+            slots[slot] = word
+            positions[slot] = batch_codes[i] = count + new
+            new_places[uint64(new)] = batch + i
+            new += 1
+    # The filler is found only in a free slot, so its segment must have kept one.
+    _find_buckets(np.full(1, filler, words.dtype), multiplier, slots, starts)
+    _, found = _search(filler, starts[0], filler, slots)
+    return words.size, new if found else -1

@@ -23,24 +23,25 @@ _BLOCKS_PER_ROUND = 32
 
 
 class Buckets(CompiledProbe):
-    def __init__(self, dtypes: Dtypes, elements: int) -> None:
+    def __init__(self, dtypes: Dtypes, elements: int, room: int = 0) -> None:
+        """With `room`, the table is made for so many members, which may come later."""
         super().__init__(dtypes)
         self.elements = elements
+        self.room = room
         self._insert = bucket_loops.insert.load(*dtypes)
         self._look_up = bucket_loops.look_up.load(*dtypes)
 
     def build(self, members: Array) -> bool:
         segment_slots = SEGMENT_BUCKETS * BUCKET_SLOTS
-        segments = divide_up(
-            bucket_slots(len(members), self.elements, members.itemsize), segment_slots
-        )
+        room = max(len(members), self.room)
+        segments = divide_up(bucket_slots(room, self.elements, members.itemsize), segment_slots)
         self.filler = members[0]
         self.slots = _aligned(segments * segment_slots, members.dtype)
         self.positions = None
         if self.dtypes.positions is not None:
             self.positions = _aligned(len(self.slots), self.dtypes.positions)
         # Each builder owns whole segments, so no two write to the same place.
-        count = min(builders(len(members), available_threads()), segments)
+        count = min(builders(room, available_threads()), segments)
         edges = [segments * number // count * segment_slots for number in range(count + 1)]
         parts = list(map(slice, edges[:-1], edges[1:]))
         return any(self._try_to_fill(members, parts) for _ in range(_ATTEMPTS))

@@ -2,25 +2,55 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import wraps
+from typing import Any, TypeVar, cast
 
-from ..._core import Engine, Index, Match, MatchRequest, Question
-from ..._dtypes import Array
-from ..._inputs import Operand
+import numpy as np
+
+from ..._backends import NUMPY
+from ..._core import Engine, Fields, Index, Match, MatchRequest, Numbered, Question
+from ..._core.join import Stretches
+from ..._core.probes.open_table import OpenTable
+from ..._dtypes import Array, Number
+from ..._inputs import Operand, Text
 from ..._keys import Keys, Stream
 from ..._plan import Kind, Plan
 from ..._plan.compiled import is_small_call
 from ..numpy import NumpyEngine
 from ..numpy.equality import LIKE_WORDS
 from ..numpy.index import HostIndex
+from . import counting, join, numbering
 from .index import CompiledIndex, CompiledMatch
 from .loading import CompilingError
+from .open_table import GrowingBuckets
+from .text import padded_rows
+
+Step = TypeVar("Step", bound=Callable[..., Any])
+
+
+def _or_else(uncompiled_step: Callable[..., Any]) -> Callable[[Step], Step]:
+    """Decorate a step that loads loops, so that an engine which falls back survives a failure."""
+
+    def decorate(step: Step) -> Step:
+        @wraps(step)
+        def guarded(engine: CompiledEngine, *arguments: Any, **options: Any) -> Any:
+            try:
+                return step(engine, *arguments, **options)
+            except CompilingError:
+                if not engine.falls_back:
+                    raise
+            engine.is_broken = True
+            return uncompiled_step(engine, *arguments, **options)
+
+        return cast(Step, guarded)
+
+    return decorate
 
 
 class CompiledEngine(NumpyEngine):
-    """Every index of single words is compiled, so whatever asks one gains: `isin`, `index_of`,
-    lookups, joins, `remap`, and the grouping of frequent values.
-    """
+    """Every index is compiled, so whatever asks one gains: `isin`, lookups, joins and `remap`."""
 
     name = "compiled"
 
@@ -33,6 +63,14 @@ class CompiledEngine(NumpyEngine):
     def signed(self, plan: Plan) -> Plan:
         return plan if plan.engine == self.name else replace(plan, engine=NumpyEngine.name)
 
+    # Keys
+
+    @_or_else(NumpyEngine.padded_rows)
+    def padded_rows(self, text: Text, row_bytes: int) -> Array:
+        return padded_rows(text, row_bytes)
+
+    # Matching
+
     def match(
         self, elements: Operand, members: Operand, question: Question, request: MatchRequest
     ) -> Match:
@@ -40,6 +78,7 @@ class CompiledEngine(NumpyEngine):
             return Engine.match(self, elements, members, question, request)
         return super().match(elements, members, question, request)
 
+    @_or_else(NumpyEngine.index)
     def index(
         self,
         members: Keys,
@@ -49,20 +88,59 @@ class CompiledEngine(NumpyEngine):
         positions: bool,
         swapped: bool = False,
     ) -> HostIndex:
-        try:
-            return CompiledIndex(
-                self, members, elements, kind, positions=positions, swapped=swapped
-            )
-        except CompilingError:
-            if not self.falls_back:
-                raise
-        self.is_broken = True
-        return super().index(members, elements, kind, positions=positions, swapped=swapped)
+        return CompiledIndex(self, members, elements, kind, positions=positions, swapped=swapped)
 
     def ask(self, index: Index, elements: Stream, question: Question) -> Match:
         if isinstance(index, CompiledIndex) and index.plan.engine == self.name:
             return CompiledMatch(index, elements, question)
         return super().ask(index, elements, question)
+
+    @_or_else(NumpyEngine.open_table)
+    def open_table(self, like: Array, encode: Callable[[Array], Array]) -> OpenTable:
+        return GrowingBuckets(like, encode)
+
+    # Grouping
+
+    @_or_else(NumpyEngine.number)
+    def number(self, stream: Stream, wanted: Fields) -> Numbered:
+        if not stream.size:
+            return Engine.number(self, stream, wanted)
+        return numbering.number(stream.flattened(), wanted)
+
+    @_or_else(NumpyEngine.representatives)
+    def representatives(self, stream: Stream) -> Array:
+        if not stream.size:
+            return super().representatives(stream)
+        first, codes, _ = numbering.number(stream.flattened(), Fields(inverse=True))
+        return NUMPY.take_over(first, codes)
+
+    @_or_else(NumpyEngine.first_flags)
+    def first_flags(self, stream: Stream) -> Array:
+        flags = np.zeros(stream.size, bool)
+        if stream.size:
+            flags[numbering.number(stream.flattened(), Fields()).first] = True
+        return flags
+
+    def count_distinct(self, stream: Stream, batch_shape: tuple[int, ...]) -> Array:
+        if batch_shape:
+            return super().count_distinct(stream, batch_shape)
+        first = self.number(stream.in_memory_order(), Fields()).first
+        return NUMPY.full((), len(first), Number.int64)
+
+    @_or_else(NumpyEngine.order_by_group)
+    def order_by_group(self, groups: Array, count: int) -> tuple[Array, Array]:
+        return counting.order_by_group(groups, count)
+
+    @_or_else(NumpyEngine.occurrences)
+    def occurrences(self, codes: Array, count: int) -> Array:
+        return counting.occurrences(codes, count)
+
+    @_or_else(NumpyEngine.pairs)
+    def pairs(self, rows: Stretches, size: int | None) -> tuple[Array, Array]:
+        pairs = join.pairs(rows) if size is None and rows.numbers is not None else None
+        return pairs or super().pairs(rows, size)
+
+    # Small calls
 
     def small_comparison(self, members: Array, elements: int) -> Plan | None:
         if members.dtype in LIKE_WORDS and not is_small_call(elements):

@@ -22,18 +22,20 @@ from .buckets import Buckets
 from .compare import VectorComparison
 from .own_slots import OwnSlots
 from .probe import CompiledProbe, Dtypes, contiguous
+from .rows import CompiledRows, RowHash
 from .table import RangeTable
 
 
 class CompiledIndex(HostIndex):
     """Its loops are loaded while it is planned, so that a plan is never one that cannot run."""
 
+    packs_rows = False  # hashing them is faster
     _unbuilt_probe: CompiledProbe | None = None  # None if the plan needs a method of NumPy's
 
     def find_into(self, keys: Keys, out: Array) -> None:
         """As `find`, into a contiguous array."""
         needs_labels = self.positions and self.labels is not None
-        is_direct = self.digits is None and keys.valid is None and not needs_labels
+        is_direct = keys.valid is None and not needs_labels
         if is_direct and isinstance(self.probe, CompiledProbe):
             self.probe.find_into(contiguous(keys.words), out)
         else:
@@ -41,8 +43,8 @@ class CompiledIndex(HostIndex):
 
     def _choose(self, kind: Kind | None) -> Plan:
         chosen = super()._choose(kind)
-        # Rows are found through an index of their hashes, which is compiled in turn.
-        is_compiled = self.words.ndim == 2 or self._unbuilt_probe is not None
+        self._row_hash = RowHash() if self.words.ndim == 2 else None
+        is_compiled = self._row_hash is not None or self._unbuilt_probe is not None
         return replace(chosen, engine="compiled") if is_compiled else chosen
 
     def _choose_for_words(self, kind: Kind | None) -> Plan:
@@ -75,6 +77,10 @@ class CompiledIndex(HostIndex):
 
     def _build_probe(self, *, all_present: bool) -> Probe:
         """NumPy's table serves if no multiplier suits the members, which is all but impossible."""
+        if self._row_hash is not None:
+            return CompiledRows(
+                self._row_hash, self.words, self._index_of_hashes, positions=self.positions
+            )
         probe = self._unbuilt_probe
         if probe is not None and probe.build(contiguous(self.words)):
             return probe

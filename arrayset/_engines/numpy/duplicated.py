@@ -49,8 +49,12 @@ def _unseen(engine: Engine, stream: Stream, seen: Array, start: int, stop: int) 
 
 
 def _by_representatives(engine: Engine, stream: Stream) -> Array:
-    chosen = engine.representatives(stream)
-    flags = np.empty(stream.size, bool)
+    return flags_of_firsts(engine.representatives(stream))
+
+
+def flags_of_firsts(chosen: Array) -> Array:
+    """Flag the first element of each group, given their representatives, which are overwritten."""
+    flags = np.empty(len(chosen), bool)
 
     def flag(block: Block) -> Array:
         """Flag the representatives, and return the elements that stand before their own."""

@@ -15,6 +15,7 @@ from ..._core import (
     Index,
     Match,
     MatchRequest,
+    Numbered,
     Question,
     Selection,
 )
@@ -24,6 +25,7 @@ from ..._dtypes import Array, Number
 from ..._inputs import Operand
 from ..._keys import Keys, Ordering, Stream
 from ..._plan import Kind, Plan, Profile
+from ..._plan.compiled import WORDS_PER_GROUPED_KEY
 from ..._plan.host import swaps_sides
 from . import (
     consecutive,
@@ -31,6 +33,7 @@ from . import (
     grouping,
     join,
     membership,
+    numbering,
     predicates,
     presorted,
     remap,
@@ -124,8 +127,13 @@ class NumpyEngine(Engine):
     def group(self, stream: Stream, wanted: Fields) -> Groups:
         if not stream.size:
             return super().group(stream, wanted)
+        if not wanted.only_words:
+            self.words_matched += WORDS_PER_GROUPED_KEY * stream.size
         stream = stream if wanted.need_order else stream.in_memory_order()
         return grouping.group(self, rows.as_single_words(self, stream), wanted)
+
+    def number(self, stream: Stream, wanted: Fields) -> Numbered:
+        return numbering.number(self, stream.flattened(), wanted)
 
     def run_starts(self, words: Array, never_equal: int | None = None) -> Array:
         if never_equal is not None or len(words) <= NUMPY.block:
@@ -136,6 +144,7 @@ class NumpyEngine(Engine):
         return rows.ranks_by_first_word(self, words)
 
     def representatives(self, stream: Stream) -> Array:
+        self.words_matched += WORDS_PER_GROUPED_KEY * stream.size
         return representatives(self, stream)
 
     def first_flags(self, stream: Stream) -> Array:

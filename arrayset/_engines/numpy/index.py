@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 class HostIndex(Index):
     engine: NumpyEngine
+    packs_rows = True
 
     def __init__(
         self,
@@ -36,7 +37,7 @@ class HostIndex(Index):
         super().__init__(engine, members, elements, kind, positions=positions)
 
     def find(self, keys: Keys) -> Array:
-        self.engine.words_matched += len(keys.words)
+        self.engine.words_matched += keys.words.size
         if self.digits is not None:
             keys = Keys(self.digits.pack(keys.words), keys.valid)
         return super().find(keys)
@@ -52,7 +53,7 @@ class HostIndex(Index):
         )
 
     def _choose(self, kind: Kind | None) -> Plan:
-        if self.words.ndim == 2 and kind is None and len(self.words):
+        if self.packs_rows and self.words.ndim == 2 and kind is None and len(self.words):
             self.digits = Digits.of(self.words)
         if self.digits is not None:
             self.words = self.digits.pack(self.words)
