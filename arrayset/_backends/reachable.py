@@ -17,7 +17,7 @@ def reachable_arrays(root: Any, array_type: type) -> Iterator[Array]:
     seen: set[int] = set()
     while pending:
         item = pending.pop()
-        kind: type = type(item)
+        kind: Any = type(item)
         if issubclass(kind, array_type):
             yield item
         elif _may_hold_arrays(kind) and id(item) not in seen:

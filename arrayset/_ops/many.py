@@ -153,6 +153,7 @@ def _named(arrays: tuple[Any, ...]) -> dict[str, Any]:
 
 def _as_argument(data: Any) -> Any:
     if isinstance(data, FixedStore):
+        data.borrow_members()
         return data.argument
     return data.members if isinstance(data, KeyStore) else data
 

@@ -14,5 +14,6 @@ USES = {
     "as elements": (lambda x, lookup: aset.isin(lookup, x, kind="search")[:2], [T, F]),
     "as values": (lambda x, lookup: aset.remap(x, lookup, lookup, default=0), [3, 0, 3000]),
     "nearest": (lambda x, lookup: aset.nearest(x, lookup), [999, 999, 0]),
+    "one of many": (lambda x, lookup: aset.union_many([x, x, lookup], size=3), [3, 4, 6]),
     "keys": (lambda x, lookup: lookup.keys, KEYS),
 }
