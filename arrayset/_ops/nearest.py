@@ -17,8 +17,18 @@ from .._core.rows import fold
 from .._dtypes import Array, DType, Number
 from .._engines import engine_for
 from .._inputs import NO_TRAITS, Call, Operand, require_order
-from .._keys import Keys, Stream, convert, distances, either, join_words, nan_mask, ordering
-from .._keys.distances import Keep, keep_nothing
+from .._keys import (
+    Keys,
+    Stream,
+    convert,
+    distances,
+    either,
+    join_words,
+    nan_mask,
+    number_line,
+    ordering,
+)
+from .._keys.number_line import Keep, keep_nothing
 from .absences import checked_missing, refuse_absent
 from .lookup import kept_indexes, read_pair
 from .promotion import HALVED, as_dtype, holds
@@ -47,7 +57,7 @@ def nearest(request: NearestRequest, x: Any, keys: Any) -> Array:
     question = Question(positions=True, missing=checked_missing(call, request.missing))
     cache = kept_indexes(keys, call, request)
     keep: Keep = keep_nothing if cache is None else partial(cache.keep, b)
-    elements, members, time_unit = distances.as_comparable_reals(given, call.operands[1], keep)
+    elements, members, time_unit = number_line.as_comparable_reals(given, call.operands[1], keep)
     tolerance = _tolerance(request.atol, request.rtol, time_unit)
     b.check_index(members.size - 1)
     if elements.size and members.size:
@@ -73,7 +83,7 @@ def _tolerance(atol: Any, rtol: Any, time_unit: DType) -> Tolerance | None:
     if time_unit is not None:
         if rtol is not None:
             raise ValueError("times have no size for rtol to scale; pass a duration as atol")
-        atol = distances.ticks_in(atol, time_unit)
+        atol = number_line.ticks_in(atol, time_unit)
     absolute = _checked_bound("atol", atol)
     relative = _checked_bound("rtol", rtol)
     if not relative < 1e30:
