@@ -16,20 +16,24 @@ from . import (
     grouping,
     join,
     membership,
+    neighbours,
     numbering,
     occurrence,
     predicates,
     presorted,
     remap,
     rows,
+    search,
     unique,
 )
 from .groups import Fields, Groups
 from .index import Index
 from .match import Match, MatchRequest, Question
+from .neighbours import Choice, Contest
 from .numbering import Numbered
 from .probes.open_table import OpenTable
 from .remap import Gather
+from .search import Ranges
 from .small_calls import Overlap, SmallMatch
 from .unique import DistinctRequest, Selection
 
@@ -114,6 +118,21 @@ class Engine:
     def gather(self, match: Match, request: Gather) -> Array:
         """Locate each element, and take its entry of a table."""
         return remap.gather(match, request)
+
+    # Searching in order
+
+    def stable_order(self, words: Array) -> tuple[Array, Array]:
+        """The stable argsort of flat words, and the sorted words, which may be `words` itself."""
+        order = self.b.argsort(words)
+        return order, self.b.take(words, order)
+
+    def search(self, ordered: Array, words: Array, within: Ranges | None = None) -> Array:
+        """For each word, the first place that is not below it: among all, or in its own range."""
+        return search.search(self.b, ordered, words, within)
+
+    def closer(self, values: Array, positions: Array, contest: Contest) -> Choice:
+        """Which of its two neighbours is closer to each element, as far as subtraction shows."""
+        return neighbours.closer(self.b, values, positions, contest)
 
     # Grouping equal elements
 

@@ -163,7 +163,7 @@ class Index:
         if profile == "device":  # its answers hold the labels, which saves a pass
             labels, self.labels = self.labels, None
             return Intervals(b, words, positions=positions, labels=labels)
-        return SortedMembers(b, words, positions=positions)
+        return SortedMembers(b, words, positions=positions, search=self.engine.search)
 
     def _index_of_hashes(self, hashes: Array) -> Index:
         # Each candidate is checked word for word, so the index need not check it.

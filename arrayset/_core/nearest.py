@@ -2,144 +2,195 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 
 from .._blocks import Block
-from .._dtypes import Array, Number
-from .._keys import Keys, Stream, both, distances
-from .._keys.distances import Point
+from .._dtypes import Array, DType
+from .._keys import Stream, both, convert, distances, nan_mask
 from .._plan import Plan
 from .match import Match, Question
+from .neighbours import Contest, Neighbours, closer_exactly
 from .probes.common import or_missing
-from .probes.search import SortedMembers
+from .search import Ranges
+from .tolerance import Tolerance, are_words_close, is_close
 
 if TYPE_CHECKING:
     from .engine import Engine
 
+Direction = Literal["nearest", "backward", "forward"]
 _PLAN = Plan("search", "a tolerance is no equivalence, so the neighbours are searched for")
 
 
-class Side(NamedTuple):
-    """One flat operand. Its ordered words are comparable with the other's."""
+class Elements(NamedTuple):
+    """Flat real numbers."""
 
-    keys: Stream
     values: Array
-    dtype: Number
+    dtype: DType
+    mask: Array  # True for those that match nothing, NaN apart; or None
+    groups: Array  # numbered as the members' are, with -1 for one that has no member; or None
 
 
-class Tolerance(NamedTuple):
-    absolute: float  # or an int, which counts exactly
-    relative: float
+class Rules(NamedTuple):
+    """Which members may be an element's answer."""
+
+    direction: Direction
+    allow_equal: bool
+    tolerance: Tolerance | None
+    real: DType  # in which distances are computed
 
 
-class Neighbours:
-    """The members in order, with all that a search needs to know of each."""
+class _Located(NamedTuple):
+    """A block of elements, and where each would stand among the members."""
 
-    def __init__(self, engine: Engine, members: Side, *, real: Number, assume_sorted: bool) -> None:
-        """There is at least one member. Distances are computed in `real`."""
-        b = engine.b
-        self.dtype = members.dtype
-        self.real = real
-        self.words, positions = _ascending(engine, members.keys.read(), assume_sorted=assume_sorted)
-        count = self.words.shape[0]
-        if not count:
-            return
-        # Slots i and i + 1 hold the neighbours of an element that sorts before member i. The
-        # first and the last member each fill two slots.
-        slots = b.xp.concat([b.arange(1), b.arange(count), b.arange(1) + (count - 1)])
-        first_equals = b.take_or_last(positions, b.searchsorted(self.words, self.words))
-        self.positions = b.take(first_equals, slots)
-        values = b.take(members.values, self.positions)
-        self.points = distances.as_points(b, values, members.dtype, real)
-        self.upper_wins_ties = self.positions[1:] < self.positions[:-1]
+    values: Array
+    dtype: DType  # the members' if that holds the whole block, else the elements' own
+    # Those of the values in the members' dtype, or of a neighbour there if it cannot hold one.
+    words: Array
+    rounded_down: Array  # where that neighbour is below the value; None if nowhere
+    is_held: Array  # where no neighbour was needed; None if everywhere
+    places: Array  # the first slot whose word is not below the element's
+    ranges: Ranges | None  # the slots of each element's group
 
 
 class NearestMatch(Match):
     def __init__(
-        self, elements: Side, members: Neighbours, question: Question, tolerance: Tolerance | None
+        self,
+        engine: Engine,
+        elements: Elements,
+        members: Neighbours,
+        question: Question,
+        rules: Rules,
     ) -> None:
-        super().__init__(elements.keys, question, _PLAN)
-        self.element_side = elements
+        super().__init__(Stream(engine.b, elements.values, elements.values.shape), question, _PLAN)
+        self.engine = engine
+        self.given = elements
         self.members = members
-        self.real = members.real
-        self.tolerance = tolerance
-        self.are_integers = "f" not in (elements.dtype.kind, members.dtype.kind)
+        self.rules = rules
 
     def start(self) -> Sequence[Block]:
+        if self.rules.direction == "nearest":  # threads would each build them
+            _ = self.members.values, self.members.first_positions
         return self.elements.blocks()
 
     def find(self, block: Block) -> Array:
-        b, side = self.b, self.element_side
-        words, valid = self.elements.read(block)
-        if not self.members.words.shape[0]:
-            return b.full(words.shape, -1, b.index)
-        slots = b.searchsorted(self.members.words, words)
+        b, given, rules = self.b, self.given, self.rules
         with np.errstate(all="ignore"):
-            point = distances.as_points(b, side.values[block.where], side.dtype, self.real)
-            below = distances.distance(b, point, self._point(slots))
-            above = distances.distance(b, self._point(slots + 1), point)
-            goes_up = _is_less(above, below, if_equal=self._ties_go_up(slots, words))
-            slots = slots + b.cast(goes_up, b.index)
-            if self.tolerance is not None:
-                gap = Point(
-                    b.xp.where(goes_up, above.rounded, below.rounded),
-                    b.xp.where(goes_up, above.rest, below.rest),
-                )
-                valid = both(valid, self._is_close(point, gap, slots, self.tolerance))
-        found = b.take(self.members.positions, slots)
-        return found if valid is None else or_missing(b, valid, found)
+            located = self._locate(block)
+            if rules.direction == "nearest":
+                slots = self._closer_neighbour(located)
+                found = b.take(self.members.first_positions, slots)
+            else:
+                neighbour = self._below if rules.direction == "backward" else self._above
+                slots = neighbour(located, or_equal=rules.allow_equal)
+                found = b.take(self.members.positions, slots)
 
-    def _point(self, slots: Array) -> Point:
-        rounded, rest = self.members.points
-        return Point(
-            self.b.take(rounded, slots), None if rest is None else self.b.take(rest, slots)
-        )
+            valid = None if given.mask is None else ~given.mask[block.where]
+            if located.dtype.kind == "f":
+                valid = both(valid, ~nan_mask(b, located.values, located.dtype))
+            if rules.tolerance is not None:
+                valid = both(valid, self._is_close(located, slots, rules.tolerance.of_block(block)))
+        return found if valid is None or b.surely_all(valid) else or_missing(b, valid, found)
 
-    def _ties_go_up(self, slots: Array, words: Array) -> Array:
+    def _locate(self, block: Block) -> _Located:
+        b, given, members = self.b, self.given, self.members
+        values, dtype = given.values[block.where], given.dtype
+        converted, is_held = convert(b, values, dtype, members.dtype)
+        words = distances.ordered_words(self.engine, converted, members.dtype)
+        if is_held is None or b.surely_all(is_held):
+            values, dtype = converted, members.dtype
+            rounded_down = is_held = None
+        else:
+            values = b.in_native_order(values, dtype)
+            words, is_above = self._beside_values(values, converted, words, is_held)
+            rounded_down = is_above & ~is_held
+        ranges = None if given.groups is None else members.ranges_of(given.groups[block.where])
+        places = self.engine.search(members.words, words, ranges)
+        return _Located(values, dtype, words, rounded_down, is_held, places, ranges)
+
+    def _beside_values(
+        self, values: Array, converted: Array, words: Array, is_held: Array
+    ) -> tuple[Array, Array]:
+        """Mend the words of values that the members' dtype cannot hold, so that each is adjacent.
+
+        Also return which of those values lie above their word.
+        """
+        b, dtype, target, real = self.b, self.given.dtype, self.members.dtype, self.rules.real
+        point = distances.as_points(b, values, dtype, real)
+        if target.kind == "f":  # an integer has been rounded
+            rounded = distances.as_points(b, converted, target, real)
+            return words, distances.distance(b, point, rounded).rounded > 0
+        # A fraction has been cut towards zero, and what is out of range goes to its end.
+        too_high = ~is_held & (point.rounded >= float(target.max + 1))
+        too_low = ~is_held & (point.rounded < float(target.min))
+        words = b.replace(words, too_high, target.signed.max)
+        return b.replace(words, too_low, target.signed.min), self._is_positive(values)
+
+    def _is_positive(self, values: Array) -> Array:
+        """Test by words, since a backend may take a subnormal for zero."""
+        dtype = self.given.dtype
+        word_of_zero = dtype.sign_bit if dtype.kind == "u" else 0
+        return distances.ordered_words(self.engine, values, dtype) > word_of_zero
+
+    def _below(self, located: _Located, *, or_equal: bool) -> Array:
+        """Return the last slot whose member is below each element."""
+        places = self._places(located, after_equals=or_equal)
+        if located.ranges is None:
+            return places - 1
+        return or_missing(self.b, places > located.ranges.begins, places - 1)
+
+    def _above(self, located: _Located, *, or_equal: bool) -> Array:
+        """Return the first slot whose member is above each element."""
+        places = self._places(located, after_equals=not or_equal)
+        if located.ranges is None:
+            return places
+        return or_missing(self.b, places < located.ranges.ends, places)
+
+    def _places(self, located: _Located, *, after_equals: bool) -> Array:
+        """Return where each element would be inserted: before members that equal it, or after."""
         b = self.b
-        ties_go_up = b.take(self.members.upper_wins_ties, slots)
-        if b.flushes_subnormals:  # then a distance of 0 may be no match, and a true match must win
-            return ties_go_up | (b.take_or_last(self.members.words, slots) == words)
-        return ties_go_up
+        if not after_equals and located.is_held is None:
+            return located.places
+        passes = self._has_equal_word(located)
+        if located.is_held is not None:
+            may_pass = located.rounded_down
+            passes = passes & (may_pass | located.is_held if after_equals else may_pass)
+        steps = b.cast(passes, b.index)
+        if self.members.run_lengths is not None:
+            steps = steps * b.take(self.members.run_lengths, located.places)
+        return located.places + steps
 
-    def _is_close(self, point: Point, gap: Point, slots: Array, tolerance: Tolerance) -> Array:
-        """Between integers `atol` counts exactly; else the gap is rounded, as the bound is."""
-        b = self.b
-        size = b.xp.abs(gap.rounded)
-        bound, bound_rest = distances.as_bound(tolerance.absolute, self.real)
-        bound_may_overflow = tolerance.relative > 0 or bound == math.inf
-        if tolerance.relative:
-            scale = b.xp.abs(b.take(self.members.points.rounded, slots))
-            bound = bound + tolerance.relative * b.where(b.xp.isfinite(scale), scale, 0.0)
-        if bound_may_overflow and tolerance.absolute != math.inf and not self.are_integers:
-            is_finite = b.xp.isfinite(size)
-            if not b.surely_all(is_finite):
-                key = b.take(self.members.points.rounded, slots)
-                if_vast = distances.is_vast_gap_close(
-                    b, point.rounded, key, tolerance.absolute, tolerance.relative, self.real
-                )
-                return b.xp.where(is_finite, size <= bound, if_vast)
-        if tolerance.relative or not self.are_integers:
-            return size <= bound
-        rest = b.xp.where(gap.rounded < 0, -gap.rest, gap.rest)
-        return (size < bound) | ((size == bound) & (rest <= bound_rest))
+    def _has_equal_word(self, located: _Located) -> Array:
+        is_equal = self.b.take_or_last(self.members.words, located.places) == located.words
+        ends = self.members.valid_count if located.ranges is None else located.ranges.ends
+        return is_equal if ends is None else is_equal & (located.places < ends)
 
+    def _closer_neighbour(self, located: _Located) -> Array:
+        """Compare plain differences, and exact ones only where those do not settle it."""
+        b, members, dtype, real = self.b, self.members, located.dtype, self.rules.real
+        below = self._below(located, or_equal=False)
+        above = self._above(located, or_equal=self.rules.allow_equal)
+        contest = Contest(located.values, below, above)
+        # Floats need a second look where they are not sure, and their subnormals kept.
+        suits_floats = b.reads_are_free and not b.flushes_subnormals
+        if dtype is not members.dtype or dtype.kind not in ("if" if suits_floats else "i"):
+            return closer_exactly(b, members, contest, dtype, real)
+        slots, is_sure = self.engine.closer(members.values, members.first_positions, contest)
+        if is_sure is not None and not b.surely_all(is_sure):
+            unsure = b.nonzero(~is_sure)
+            exact = closer_exactly(b, members, contest.taken(b, unsure), dtype, real)
+            b.scatter(slots, unsure, exact)
+        return slots
 
-def _is_less(first: Point, second: Point, *, if_equal: Array) -> Array:
-    """Compare distances as tuples: by their rounded parts, and then by the rest."""
-    by_rest = (first.rest < second.rest) | ((first.rest == second.rest) & if_equal)
-    return (first.rounded < second.rounded) | ((first.rounded == second.rounded) & by_rest)
-
-
-def _ascending(engine: Engine, keys: Keys, *, assume_sorted: bool) -> tuple[Array, Array]:
-    """The valid words in order, and their positions."""
-    b = engine.b
-    index = engine.index(keys, 0, "search", positions=True)
-    if assume_sorted and not index.has_stand_ins:  # which would break the order
-        return index.words, b.arange(keys.words.shape[0]) if index.labels is None else index.labels
-    members = SortedMembers(b, index.words, positions=True, labels=index.labels)
-    return members.ordered, members.positions
+    def _is_close(self, located: _Located, slots: Array, tolerance: Tolerance) -> Array:
+        b, members, real = self.b, self.members, self.rules.real
+        keys = b.take(members.values, slots)
+        has_integer_words = located.is_held is None and members.dtype.kind in "iu"
+        if has_integer_words and tolerance.is_exact and tolerance.is_uniform:
+            key_words = distances.ordered_words(self.engine, keys, members.dtype)
+            return are_words_close(b, located.words, key_words, tolerance.absolute)
+        x = distances.as_points(b, located.values, located.dtype, real)
+        key = distances.as_points(b, keys, members.dtype, real)
+        return is_close(b, x, key, tolerance, real)

@@ -88,4 +88,4 @@ class _PresortedIndex(Index):
         return SEARCHED_IN_PLACE
 
     def _build_probe(self, *, all_present: bool) -> Probe:
-        return Presorted(self.b, self.words, positions=self.positions)
+        return Presorted(self.b, self.words, positions=self.positions, search=self.engine.search)

@@ -1,18 +1,25 @@
-"""Real numbers as points, and exact distances between them."""
+"""Real numbers as points, and exact distances between them.
+
+Numbers that no dtype holds are Python's integers and fractions in an array of objects, which are
+exact by themselves. The only floats among them are the infinities.
+"""
 
 from __future__ import annotations
 
 import math
-from typing import Any, NamedTuple
+import operator
+from collections.abc import Sequence
+from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
 
 from .._backends import Backend
-from .._dtypes import Array, Number
+from .._dtypes import Array, DType, Number
+from . import floats
 from .conversion import convert
-
-# A bound from here on exceeds any distance between integers, so it needs no second float.
-_BEYOND_INTEGERS = 2.0**100
+from .engine import KeyEngine
+from .stream import Coding
 
 
 class Point(NamedTuple):
@@ -22,8 +29,24 @@ class Point(NamedTuple):
     rest: Array = None  # what rounding lost; None for nothing
 
 
-def as_points(b: Backend, x: Array, dtype: Number, real: Number) -> Point:
+def has_words(dtype: DType) -> bool:
+    """Whether one word holds a number. If not, the numbers stand for their words, on the host."""
+    return dtype.kind != "O" and dtype is not Number.longdouble
+
+
+def ordered_words(engine: KeyEngine, x: Array, dtype: DType) -> Array:
+    """Return what sorts and is searched as flat numbers do. What NaN gets is arbitrary."""
+    return engine.encode(x, Coding(dtype, dtype, ordered=True)).words if has_words(dtype) else x
+
+
+def greatest_word(dtype: DType) -> float:
+    return dtype.signed.max if has_words(dtype) else math.inf
+
+
+def as_points(b: Backend, x: Array, dtype: DType, real: DType) -> Point:
     """Return numbers of `dtype` as points whose floats are of the dtype `real`."""
+    if dtype.kind == "O":
+        return Point(x)
     if dtype.kind == "f" or dtype.max.bit_length() <= real.mantissa + 1:
         rounded, _ = convert(b, x, dtype, real)
         return Point(rounded)
@@ -43,28 +66,18 @@ def as_points(b: Backend, x: Array, dtype: Number, real: Number) -> Point:
     return Point(rounded, low - (rounded - high))
 
 
-def as_bound(value: Any, real: Number) -> tuple[float, float]:
-    """Return a Python number as the two floats of a point, rounded as the distances are."""
-    float_type = np.dtype(real.name).type
-    if not value < _BEYOND_INTEGERS:
-        overflows = value > np.finfo(float_type).max.item()
-        return (math.inf if overflows else float(value)), 0.0
-    rounded = float(float_type(value))
-    # An int minus a float would round the int first.
-    rest = value - int(rounded) if isinstance(value, int) else value - rounded
-    return rounded, float(rest)
-
-
 def distance(b: Backend, upper: Point, lower: Point) -> Point:
     """Return `upper - lower`. Distances compare as tuples do: by `rounded`, then by `rest`."""
-    rounded, rest = _two_sum(upper.rounded, -lower.rounded)
+    if b.dtype_of(upper.rounded).kind == "O":
+        return _distance_of_objects(upper.rounded, lower.rounded)
+    rounded, rest = two_sum(upper.rounded, -lower.rounded)
     finite = b.xp.isfinite(rounded)
     if upper.rest is not None or lower.rest is not None:
         if upper.rest is not None:
             rest = rest + upper.rest
         if lower.rest is not None:
             rest = rest - lower.rest
-        total, rest = _two_sum(rounded, rest)
+        total, rest = two_sum(rounded, rest)
         rounded = b.xp.where(finite, total, rounded)
     if b.surely_all(finite):
         return Point(rounded, rest)
@@ -77,21 +90,50 @@ def distance(b: Backend, upper: Point, lower: Point) -> Point:
     return Point(b.replace(rounded, same_infinity, 0.0), b.replace(rest, same_infinity, 0.0))
 
 
-def is_vast_gap_close(
-    b: Backend, x: Array, key: Array, absolute: float, relative: float, real: Number
-) -> Array:
-    """Test `|x - key| <= absolute + relative * |key|` where the gap is infinite or overflows.
+def _distance_of_objects(upper: np.ndarray, lower: np.ndarray) -> Point:
+    is_finite = (abs(upper) != math.inf) & (abs(lower) != math.inf)
+    gaps = np.where(upper == lower, 0, math.inf).astype(object)
+    gaps[is_finite] = upper[is_finite] - lower[is_finite]
+    return Point(gaps, np.zeros(len(gaps)))
 
-    The bound may overflow too, so both sides are halved. `absolute` is finite.
+
+class Magnifier:
+    """Lifts points that are compared together out of reach of a backend that flushes subnormals.
+
+    Where all of them are tiny, they are multiplied by one power of two. Beside a larger one, a
+    subnormal can only break a tie, which the least normal number of its sign does as well.
     """
-    half_key = key * 0.5
-    half_gap = b.xp.abs(x * 0.5 - half_key)
-    half_absolute, _ = as_bound(absolute // 2, real)
-    half_bound = half_absolute + relative * b.xp.abs(half_key)
-    return b.xp.isfinite(half_gap) & (half_gap <= half_bound)
+
+    def __init__(self, b: Backend, points: Sequence[Point], real: Number) -> None:
+        self.b = b
+        self.real = real
+        self.least_exponent = 1 - (real.inf_bits >> (real.mantissa + 1))  # of a normal number
+        self.factor = 2 ** (-self.least_exponent * 3 // 4)
+        tiny = 2.0 ** (self.least_exponent // 3)
+        self.applies = reduce(operator.and_, (b.xp.abs(point.rounded) < tiny for point in points))
+
+    @staticmethod
+    def is_needed(b: Backend, real: DType) -> bool:
+        return b.flushes_subnormals and has_words(real)
+
+    def point(self, point: Point) -> Point:
+        return point._replace(rounded=self.numbers(point.rounded))
+
+    def numbers(self, x: Array) -> Array:
+        b, real = self.b, self.real
+        words = floats.ordered_words(b, x, real)  # that of a subnormal counts steps from zero
+        steps = b.cast(words, real)
+        least_normal = 2.0**self.least_exponent
+        if_subnormal = b.xp.where(
+            self.applies,
+            steps * (least_normal * self.factor / 2**real.mantissa),
+            (b.cast(words > 0, real) - b.cast(words < 0, real)) * least_normal,
+        )
+        if_normal = b.xp.where(self.applies, x * float(self.factor), x)
+        return b.xp.where(b.xp.abs(words) < (1 << real.mantissa), if_subnormal, if_normal)
 
 
-def _two_sum(x: Array, y: Array) -> tuple[Array, Array]:
+def two_sum(x: Array, y: Array) -> tuple[Array, Array]:
     """Return the rounded sum and exactly what rounding lost, by Knuth's TwoSum."""
     total = x + y
     y_in_total = total - x

@@ -1,74 +1,93 @@
-"""nearest: both operands get keys whose order is exact, and each element finds its closest key."""
+"""nearest: both operands become real numbers, and each element is searched for among the keys."""
 
 from __future__ import annotations
 
-import numbers
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import partial
-from typing import Any, Self
-
-import numpy as np
+from typing import Any, Self, get_args
 
 from .._backends import Backend
 from .._core import Question
-from .._core.nearest import NearestMatch, Neighbours, Side, Tolerance
-from .._core.rows import fold
-from .._dtypes import Array, DType, Number
+from .._core.nearest import Direction, Elements, NearestMatch, Rules
+from .._core.neighbours import Neighbours
+from .._dtypes import OBJECT, Array, DType, Number
 from .._engines import engine_for
-from .._inputs import NO_TRAITS, Call, Operand, require_order
-from .._keys import (
-    Keys,
-    Stream,
-    convert,
-    distances,
-    either,
-    join_words,
-    nan_mask,
-    number_line,
-    ordering,
-)
-from .._keys.number_line import Keep, keep_nothing
+from .._inputs import PLAIN, Call, Operand, require_order
+from .._keys import convert, either, nan_mask
+from .._keys.number_line import Keep, as_comparable_reals, keep_nothing
 from .absences import checked_missing, refuse_absent
-from .lookup import kept_indexes, read_pair
-from .promotion import HALVED, as_dtype, holds
+from .lookup import example_of, kept_indexes, read_pair
+from .nearest_groups import KEY_GROUPS, X_GROUPS, Grouping
+from .nearest_tolerance import read_tolerance
+from .promotion import HALVED, as_dtype, fits, holds
 from .requests import PairRequest, request_class
 
 
 @request_class
 class NearestRequest(PairRequest):
     heeds_equal_nan = False  # NaN is near nothing
-    atol: Any = None
+    direction: Direction = "nearest"
+    allow_equal: bool = True
     rtol: Any = None
     missing: int | str = -1
 
     def beside_lookup(self, *, equal_nan: bool, axis: int | None) -> Self:
         """Refuse a lookup of rows."""
         if axis is not None:
-            raise ValueError(f"the lookup was made with axis={axis}, but nearest takes no rows")
+            raise ValueError(
+                f"the lookup was made with axis={axis}, but nearest takes no rows; "
+                "for groups, pass its .keys"
+            )
         return self
 
 
-def nearest(request: NearestRequest, x: Any, keys: Any) -> Array:
+def nearest(
+    request: NearestRequest,
+    x: Any,
+    keys: Any,
+    atol: Any = None,
+    x_groups: Any = None,
+    key_groups: Any = None,
+) -> Array:
+    _check_direction(request.direction)
     require_order(x=x, keys=keys)
-    call, _ = read_pair({"x": x, "keys": keys}, request, needs_members=True)
+    others = {"atol": atol, X_GROUPS: x_groups, KEY_GROUPS: key_groups}
+    others = {name: example_of(data) for name, data in others.items() if data is not None}
+    call, _ = read_pair({"x": x, "keys": keys}, request, needs_members=True, others=others)
     b = call.b
     given = call.operands[0]
     question = Question(positions=True, missing=checked_missing(call, request.missing))
     cache = kept_indexes(keys, call, request)
     keep: Keep = keep_nothing if cache is None else partial(cache.keep, b)
-    elements, members, time_unit = number_line.as_comparable_reals(given, call.operands[1], keep)
-    tolerance = _tolerance(request.atol, request.rtol, time_unit)
-    b.check_index(members.size - 1)
+    elements, members, line = as_comparable_reals(given, call.operands[1], keep)
+    real = _real_dtype(b, elements, members)
+    are_integers = elements.dtype.kind in "biu" and members.dtype.kind in "biu"
+    tolerance = read_tolerance(call, atol, request.rtol, line, real, are_integers=are_integers)
+    grouping = None if x_groups is None else Grouping(call, x_groups, key_groups)
+    b.check_index(members.size if grouping is None else 2 * members.size)
+
     if elements.size and members.size:
 
-        def keep_for_unit(key: Hashable, build: Callable[[], Any]) -> Any:
-            return keep((time_unit, key), build)
+        def keep_for_line(key: Hashable, build: Callable[[], Any]) -> Any:
+            return keep((line, real, key), build)
 
-        side, neighbours = _searchable(call, elements, members, request, keep_for_unit)
-        positions = NearestMatch(side, neighbours, question, tolerance).run()
+        elements = _on_working_backend(call, elements)
+        members = keep_for_line("on the backend", partial(_on_working_backend, call, members))
+        dtype = _search_dtype(b, elements, members, real, keep_for_line)
+        put_in_order = partial(_neighbours, b, members, dtype, grouping, request)
+        if cache is None or (grouping is not None and grouping.identity is None):
+            neighbours = put_in_order()
+        else:
+            key = (dtype, request.assume_sorted, grouping and grouping.identity)
+            neighbours = keep_for_line(key, lambda: put_in_order().completed())
+        groups = None if grouping is None else grouping.of_elements()
+        asked = Elements(elements.array, elements.dtype, elements.mask, groups)
+        rules = Rules(request.direction, request.allow_equal, tolerance, real)
+        positions = NearestMatch(engine_for(b), asked, neighbours, question, rules).run()
     else:
         positions = b.full((elements.size,), question.missing, b.index)
+
     positions = b.reshape(positions, given.shape)
     if isinstance(request.missing, str):
         refuse_absent(
@@ -77,33 +96,9 @@ def nearest(request: NearestRequest, x: Any, keys: Any) -> Array:
     return call.remask(call.indices(positions), given)
 
 
-def _tolerance(atol: Any, rtol: Any, time_unit: DType) -> Tolerance | None:
-    if atol is None and rtol is None:
-        return None
-    if time_unit is not None:
-        if rtol is not None:
-            raise ValueError("times have no size for rtol to scale; pass a duration as atol")
-        atol = number_line.ticks_in(atol, time_unit)
-    absolute = _checked_bound("atol", atol)
-    relative = _checked_bound("rtol", rtol)
-    if not relative < 1e30:
-        raise ValueError(
-            f"rtol must be finite and below 1e30, got {rtol!r}; leave it out for no limit"
-        )
-    return Tolerance(absolute, relative)
-
-
-def _checked_bound(name: str, value: Any) -> int | float:
-    """Return a tolerance as a Python number, which is 0 if none was given."""
-    if value is None:
-        return 0
-    if type(value) is np.ndarray:
-        value = value[()]
-    if not isinstance(value, numbers.Real) or isinstance(value, np.timedelta64):
-        raise TypeError(f"{name} must be a plain real number, in the operands' unit, got {value!r}")
-    if value < 0 or value != value:
-        raise ValueError(f"{name} must not be negative or NaN, got {value!r}")
-    return int(value) if isinstance(value, numbers.Integral) else float(value)
+def _check_direction(direction: Any) -> None:
+    if not isinstance(direction, str) or direction not in get_args(Direction):
+        raise ValueError(f"direction must be 'nearest', 'backward' or 'forward', got {direction!r}")
 
 
 def _on_working_backend(call: Call, operand: Operand) -> Operand:
@@ -114,86 +109,44 @@ def _on_working_backend(call: Call, operand: Operand) -> Operand:
         dtype = HALVED.get(dtype, Number.float64)
     converted = as_dtype(call, operand, dtype)
     mask = None if operand.mask is None else b.receive(operand.mask, operand.backend)
-    return replace(converted, mask=mask, traits=NO_TRAITS, context=NO_TRAITS)
+    return replace(converted, mask=mask, type=PLAIN, context=PLAIN)
 
 
-def _real_dtype(b: Backend, elements: Operand, members: Operand) -> Number:
-    """Return the widest float that is needed and available, for distances."""
-    if Number.longdouble in (elements.dtype, members.dtype):
-        return Number.longdouble
+def _real_dtype(b: Backend, elements: Operand, members: Operand) -> DType:
+    """Return the widest float that is needed and available, for distances. Objects need none."""
+    for dtype in (OBJECT, Number.longdouble):
+        if dtype in (elements.dtype, members.dtype) and b.has(dtype):
+            return dtype
     return Number.float64 if b.has(Number.float64) else Number.float32
 
 
-def _searchable(
-    call: Call, elements: Operand, members: Operand, request: NearestRequest, keep: Keep
-) -> tuple[Side, Neighbours]:
-    """Give both operands keys that compare with one another as the values do."""
-    b = call.b
-    elements = _on_working_backend(call, elements)
-    members = keep("on the backend", partial(_on_working_backend, call, members))
-    real = _real_dtype(b, elements, members)
-    common = _common_dtype(b, elements, members, real, keep)
-    put_in_order = partial(
-        Neighbours, engine_for(b), real=real, assume_sorted=request.assume_sorted
+def _search_dtype(
+    b: Backend, elements: Operand, members: Operand, real: DType, keep: Keep
+) -> DType:
+    """Return a dtype that holds all members, and if possible is the one that suits the elements."""
+
+    def widened(dtype: DType) -> DType:
+        if dtype.kind in "fO":
+            return real
+        return b.index if holds(b.index, dtype) else dtype
+
+    wanted = widened(elements.dtype)
+    if holds(wanted, members.dtype):
+        return wanted
+    # Wide integers mostly hold small values.
+    if b.reads_are_free and keep(("fits", wanted), partial(fits, members, wanted)):
+        return wanted
+    return widened(members.dtype)
+
+
+def _neighbours(
+    b: Backend, members: Operand, dtype: DType, grouping: Grouping | None, request: NearestRequest
+) -> Neighbours:
+    values, _ = convert(b, members.array, members.dtype, dtype)
+    nans = nan_mask(b, values, dtype) if dtype.kind == "f" else None
+    is_missing = either(nans, members.mask)
+    valid = None if is_missing is None or b.surely_none(is_missing) else ~is_missing
+    groups = None if grouping is None else grouping.of_keys()
+    return Neighbours(
+        engine_for(b), values, dtype, valid, groups, assume_sorted=request.assume_sorted
     )
-    if common is None or common is Number.longdouble:
-        ranks = _joint_ranks(b, elements, members, real)
-        element_keys = Stream.of(b, Keys(ranks[: elements.size]))
-        member_keys = Stream.of(b, Keys(ranks[elements.size :]))
-        return _side(b, elements, element_keys), put_in_order(_side(b, members, member_keys))
-    neighbours = keep(
-        ("neighbours", common, real, request.assume_sorted),
-        lambda: put_in_order(_side_in(b, members, common)),
-    )
-    return _side_in(b, elements, common), neighbours
-
-
-def _side_in(b: Backend, operand: Operand, dtype: Number) -> Side:
-    """Pair an operand's values with their keys in a dtype that holds them."""
-    values, _ = convert(b, operand.array, operand.dtype, dtype)
-    return _side(b, operand, _keys_of(b, values, dtype))
-
-
-def _common_dtype(
-    b: Backend, elements: Operand, members: Operand, real: Number, keep: Keep
-) -> Number | None:
-    """Return a dtype that holds all values of both operands exactly, if there is one."""
-    candidates = (elements.dtype, members.dtype, b.index, real)
-    for dtype in candidates:
-        if holds(dtype, elements.dtype) and holds(dtype, members.dtype):
-            return dtype
-    if b.reads_are_free:  # wide integers mostly hold small values
-        for dtype in candidates:
-            if not _values_fit(b, elements, dtype):
-                continue
-            if keep(("fits", dtype), partial(_values_fit, b, members, dtype)):
-                return dtype
-    return None
-
-
-def _values_fit(b: Backend, operand: Operand, dtype: Number) -> bool:
-    _, exact = convert(b, operand.array, operand.dtype, dtype)
-    return exact is None or bool(exact.all())
-
-
-def _side(b: Backend, operand: Operand, keys: Stream) -> Side:
-    """Pair an operand's values with their keys, of which NaN and masked ones are not valid."""
-    is_missing = either(nan_mask(b, operand.array, operand.dtype), operand.mask)
-    keys.valid = None if is_missing is None or b.surely_none(is_missing) else ~is_missing
-    return Side(keys, operand.array, operand.dtype)
-
-
-def _keys_of(b: Backend, values: Array, dtype: Number) -> Stream:
-    operand = Operand("", b, values, dtype, tuple(values.shape))
-    return ordering(engine_for(b), operand, equal_nan=True).stream
-
-
-def _joint_ranks(b: Backend, elements: Operand, members: Operand, real: Number) -> Array:
-    """Rank the values of two operands that no one dtype holds, each as a float and its rest."""
-    xp = b.xp
-    points = [distances.as_points(b, o.array, o.dtype, real) for o in (elements, members)]
-    rounded = xp.concat([point.rounded for point in points])
-    rests = xp.concat([xp.zeros_like(p.rounded) if p.rest is None else p.rest for p in points])
-    rounded_words = _keys_of(b, rounded, real).read().words
-    rest_words = _keys_of(b, rests, real).read().words
-    return fold(engine_for(b), join_words(b, rounded_words, rest_words), may_read=b.reads_are_free)

@@ -143,7 +143,7 @@ def test_columns_and_masks():
     [
         (TypeError, "real numbers or times", [1j], {}),
         (TypeError, "real numbers or times", ["a"], {}),
-        (TypeError, "real numbers or times", [2**70 + 1], {}),
+        (TypeError, "real numbers or times", [2**70 + 1, "a"], {}),
         (TypeError, "have no distance", np.zeros(1, "m8[s]"), {}),
         (ValueError, "negative", [1], {"atol": -1}),
         (ValueError, "finite", [1], {"rtol": INF}),

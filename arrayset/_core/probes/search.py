@@ -4,15 +4,23 @@ from __future__ import annotations
 
 from ..._backends import Backend
 from ..._dtypes import Array, Number
+from ..search import Search
 from .common import Probe, or_missing
 
 
 class SortedMembers(Probe):
     def __init__(
-        self, b: Backend, members: Array, *, positions: bool, labels: Array = None
+        self,
+        b: Backend,
+        members: Array,
+        *,
+        positions: bool,
+        labels: Array = None,
+        search: Search | None = None,
     ) -> None:
         """`labels` are the positions to report for the members, if not their own."""
         self.b = b
+        self._search = search or b.searchsorted
         self.positions: Array = None
         if positions:
             order = b.argsort(members)  # stable, so the first of equal members leads
@@ -23,7 +31,7 @@ class SortedMembers(Probe):
 
     def find(self, words: Array) -> Array:
         b = self.b
-        places = b.searchsorted(self.ordered, words)
+        places = self._search(self.ordered, words)
         found = b.take_or_last(self.ordered, places) == words
         if self.positions is None:
             return found

@@ -12,7 +12,9 @@ import numpy as np
 from ..._backends import NUMPY
 from ..._core import Engine, Fields, Index, Match, MatchRequest, Numbered, Question
 from ..._core.join import Stretches
+from ..._core.neighbours import Choice, Contest
 from ..._core.probes.open_table import OpenTable
+from ..._core.search import Ranges
 from ..._dtypes import Array, Number
 from ..._inputs import Operand, Text
 from ..._keys import Keys, Stream
@@ -21,7 +23,7 @@ from ..._plan.compiled import is_small_call
 from ..numpy import NumpyEngine
 from ..numpy.equality import LIKE_WORDS
 from ..numpy.index import HostIndex
-from . import counting, join, numbering
+from . import counting, join, nearest, numbering, search
 from .index import CompiledIndex, CompiledMatch
 from .loading import CompilingError
 from .open_table import GrowingBuckets
@@ -98,6 +100,20 @@ class CompiledEngine(NumpyEngine):
     @_or_else(NumpyEngine.open_table)
     def open_table(self, like: Array, encode: Callable[[Array], Array]) -> OpenTable:
         return GrowingBuckets(like, encode)
+
+    # Searching in order
+
+    @_or_else(NumpyEngine.search)
+    def search(self, ordered: Array, words: Array, within: Ranges | None = None) -> Array:
+        if not search.can_search(ordered, words):
+            return super().search(ordered, words, within)
+        return search.search(ordered, words, within)
+
+    @_or_else(NumpyEngine.closer)
+    def closer(self, values: Array, positions: Array, contest: Contest) -> Choice:
+        if not nearest.can_choose(values):
+            return super().closer(values, positions, contest)
+        return nearest.closer(values, positions, contest)
 
     # Grouping
 

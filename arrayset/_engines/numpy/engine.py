@@ -20,6 +20,7 @@ from ..._core import (
     Selection,
 )
 from ..._core.remap import gather
+from ..._core.search import Ranges
 from ..._core.small_calls import Overlap, SmallMatch
 from ..._dtypes import Array, Number
 from ..._inputs import Operand
@@ -38,6 +39,7 @@ from . import (
     presorted,
     remap,
     rows,
+    search,
     setops,
     small_calls,
     subsets,
@@ -113,6 +115,15 @@ class NumpyEngine(Engine):
 
     def gather(self, match: Match, request: Gather) -> Array:
         return gather(match, request, remap.entries_by_run)
+
+    # Searching in order
+
+    def stable_order(self, words: Array) -> tuple[Array, Array]:
+        return search.order_of_words(words) or super().stable_order(words)
+
+    def search(self, ordered: Array, words: Array, within: Ranges | None = None) -> Array:
+        self.words_matched += search.WORDS_PER_SEARCH * len(words)
+        return super().search(ordered, words, within)
 
     # Grouping
 
