@@ -24,6 +24,7 @@ SUITES = {
     "containers": ("containers", "rows"),
     "column_types": ("column_types", "rows"),
     "jobs": ("jobs", "rows"),
+    "nearest": ("nearest", "rows"),
     "jax": ("traced", "rows"),
     "compilations": ("compilations", "run"),
     "workloads": ("workloads", "rows"),

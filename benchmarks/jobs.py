@@ -1,4 +1,4 @@
-"""remap, join, nearest, a growing set, sorted operands, subset tests and runs."""
+"""remap, join, a growing set, sorted operands, subset tests and runs."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ from .peers import polars
 
 
 def rows() -> Iterator[Row]:
-    for suite in (_remap, _join, _growing, _nearest, _sorted, _subsets, _runs):
+    for suite in (_remap, _join, _growing, _sorted, _subsets, _runs):
         yield from suite()
 
 
@@ -74,14 +74,6 @@ def _growing() -> Iterator[Row]:
     first, last = (min(hundred(start) for _ in range(3)) for start in (0, 300))
     name = f"GrowingLookup, 400 batches of 10,000 (last 100 to first 100: {last / first:.1f}x)"
     yield Row(name, with_arrayset, {"Python set": with_a_set})
-
-
-def _nearest() -> Iterator[Row]:
-    for dtype in ("float64", "int64"):
-        x, keys = sparse(2 * MILLION, dtype), np.sort(sparse(100_000, dtype))
-        peers = {"pandas": partial(pd.Index(keys).get_indexer, x, method="nearest")}
-        name = f"nearest, 2,000,000 {dtype} against 100,000"
-        yield Row(name, partial(aset.nearest, x, keys), peers)
 
 
 def _sorted() -> Iterator[Row]:
