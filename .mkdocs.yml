@@ -10,6 +10,7 @@ nav:
   - Getting started: index.md
   - What "equal" means: equality.md
   - Inputs and outputs: inputs.md
+  - Recipes: recipes.md
   - Migration: migration.md
   - Workloads: workloads.md
   - API reference: api.md
