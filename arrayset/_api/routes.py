@@ -59,4 +59,6 @@ def is_chunked(data: Any) -> bool:
         return type(data) is Columns and any(map(is_chunked, data.arrays))
     if "dask" not in sys.modules:  # pint's quantities have the method, but it fails without Dask
         return False
-    return hasattr(type(data), "__array__") and data.__dask_graph__() is not None
+    # Under Dask's query planning, an array has only the second.
+    is_array = hasattr(type(data), "__array__") or hasattr(type(data), "__array_function__")
+    return is_array and data.__dask_graph__() is not None

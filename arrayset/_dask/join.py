@@ -6,13 +6,16 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import dask.array as da
+import numpy as np
 
 from .. import _ops
 from .._dtypes import Array
-from .._inputs import refuse_cells, require_order
+from .._inputs import Call, refuse_cells, require_order
 from .._ops import FixedStore, JoinRequest, SetRequest, UniqueRequest
+from .._ops.join_kinds import check_kinds
 from . import pieces
 from .graph import NUMBER, All, chained, each, field
+from .operands import as_dask
 from .results import gathered
 from .sharing import ask, share
 
@@ -30,6 +33,7 @@ def join(request: JoinRequest, left: Any, right: Any) -> tuple[da.Array, da.Arra
     elements, shared = share(arguments, request.axis, in_flat_order={"left", "right"})
     unsized = replace(request, axis=shared.axis, size=None)
     meta, _ = ask(_ops.join, unsized, elements.empty, shared.example)
+    _check_kinds(arguments, request.axis)
 
     # No one chunk can tell which right positions are unmatched, so a last task adds those.
     is_outer = request.how == "outer"
@@ -42,6 +46,37 @@ def join(request: JoinRequest, left: Any, right: Any) -> tuple[da.Array, da.Arra
         gathered(field(pairs, "left"), meta[:0], request.size, fill_value=-1),
         gathered(field(pairs, "right"), meta[:0], request.size, fill_value=-1),
     )
+
+
+def _check_kinds(arguments: dict[str, Any], axis: int | None) -> None:
+    """Refuse kinds that can never be equal, where dtypes prove it. Else the tasks will."""
+    examples = {name: _surely_held(data, axis) for name, data in arguments.items()}
+    if not any(example is None for example in examples.values()):
+        left, right = Call(examples, axis).operands
+        check_kinds(left, right, *examples.values())
+
+
+def _surely_held(data: Any, axis: int | None) -> Any:
+    """Return data in memory, or one element that is null wherever all of a lazy array's may be.
+
+    The result is None for an array that may be empty or masked.
+    """
+    array = as_dask(data)
+    if array is None:
+        return data
+    if not array.size > 0 or type(array._meta) is not np.ndarray:  # NaN is an unknown size
+        return None
+    shape = [1] if axis is None else list(array.shape)
+    shape[axis or 0] = 1
+    example = np.zeros(shape, array.dtype)
+    for column in [example[name] for name in array.dtype.names or ()] or [example]:
+        if column.dtype.kind in "fcO":
+            column[...] = np.nan
+        elif column.dtype.kind in "Mm":
+            column[...] = "NaT"
+        elif hasattr(column.dtype, "na_object"):
+            column[...] = column.dtype.na_object
+    return example
 
 
 def _join(

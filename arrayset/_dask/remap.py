@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sized
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -12,13 +13,14 @@ from array_api_compat import array_namespace
 
 from .. import _ops
 from .._dtypes import OBJECT, Array
-from .._inputs import Call, require_order
+from .._inputs import Call, has_dtype, require_order
 from .._ops import NO_DEFAULT, FixedStore, RemapRequest
 from .._ops.remap_values import as_one_object, is_one_object
 from . import pieces
 from .graph import All, Chunks, as_array, each
 from .operands import as_dask, from_plain, lazily, merged_along, refuse_out, with_chunks
 from .sharing import SharedSet, ask, share
+from .units import check_same_unit
 
 
 class _Table(NamedTuple):
@@ -40,6 +42,7 @@ def remap(
             "remap would have to compute x to raise for an absent element; pass default="
         )
     require_order(x=x, keys=keys, values=values)
+    check_same_unit({"values": values, "default": default})
     if as_dask(x) is None and as_dask(keys) is None:
         x = from_plain("x", x, da.empty(0), request.axis)
     elements, shared = share({"x": x, "keys": keys}, request.axis, in_flat_order={"keys"})
@@ -93,7 +96,9 @@ def _lazy_table(keys: Any, values: Any, shared: SharedSet, axis: int | None) -> 
 def _rank(default: Any) -> int:
     if isinstance(default, (list, tuple, range)):
         return np.ndim(default)
-    return len(getattr(default, "shape", ()))
+    if hasattr(default, "shape"):
+        return len(default.shape)
+    return 1 if has_dtype(default) and isinstance(default, Sized) else 0  # Arrow's have no shape
 
 
 def _without_entries(array: da.Array, entry_shape: tuple[int, ...]) -> Array:

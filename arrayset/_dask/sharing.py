@@ -11,6 +11,7 @@ from dask.utils import parse_bytes
 
 from .._dtypes import Array
 from .._inputs import own_copy
+from .._inputs.python_data import check_nesting
 from .._ops import FixedStore, Request
 from .._plan.dask import shares_set
 from . import pieces
@@ -44,6 +45,7 @@ def share(
         stage = each(_prepare, All(members.array), elements.axis)
         return elements, SharedSet(stage, members.empty, elements.axis)
     check_library(members_name, given, lazy_elements)
+    check_nesting(members_name, given)  # before it is copied
     # A view of a dict cannot travel, and what stands for it depends on the axis.
     sent = own_copy(given, axis) if isinstance(given, MappingView) else given
     stage = each(FixedStore, sent, axis)

@@ -122,7 +122,7 @@ def with_decimals(data: Any, scale: int, depth_left: int = MAX_DEPTH) -> Any:
     if _COMMON_SCALAR_TYPES - {float} >= set(map(type, data)):
         return data
     if not isinstance(data, (Set, ValuesView)):
-        _check_nesting("a list", data)
+        check_nesting("a list", data)
     items = [with_decimals(item, scale, depth_left - 1) for item in data]
     if isinstance(data, Set):
         return dict.fromkeys(items).keys()  # a set that keeps their order
@@ -145,7 +145,7 @@ def _flattened(
     name: str, items: list[Any], types: set[type], units: list[Unit]
 ) -> tuple[list[Any], set[type], list[int]]:
     """Take nested items apart. Return their values, the types of those, and each item's shape."""
-    _check_nesting(name, items)
+    check_nesting(name, items)
     inner_shape: list[int] = []
     while True:
         if not types.issubset(_NESTING):
@@ -165,7 +165,7 @@ def _flattened(
             return items, types, inner_shape
 
 
-def _check_nesting(name: str, items: Any) -> None:
+def check_nesting(name: str, items: Any) -> None:
     """Raise if a list is too deep or too large, before anything is made of it.
 
     The first item at each depth shows the shape, since others that differ are refused as ragged.
