@@ -1,13 +1,14 @@
 """Nulls, zones, frames and masks keep their meaning when an operand is lazy."""
 
 import datetime as dt
+from decimal import Decimal
 
 import numpy as np
 import pytest
 
 import arrayset as aset
 from tests.support.checks import F, T, objects
-from tests.support.columns import AUTUMN, B, pd, pl
+from tests.support.columns import AUTUMN, B, pa, pd, pl
 from tests.support.values import NAN
 
 AS_OBJECTS = pytest.mark.filterwarnings("ignore:Dask currently has limited support")
@@ -117,3 +118,139 @@ def test_nulls_of_a_dask_column_of_objects():
 def test_astropy_masks_in_the_set_of_a_dask_array():
     members = pytest.importorskip("astropy.utils.masked").Masked([8, 6], mask=[T, F])
     assert computed(aset.isin(lazy(np.array([8, 6])), members)) == [F, T]
+
+
+@pytest.fixture(params=["128MiB", "1B"], ids=["shared", "partitioned"])
+def _strategy(request):
+    settings = {"array.chunk-size": request.param, "dataframe.convert-string": False}
+    with pytest.importorskip("dask").config.set({**settings, "scheduler": "sync"}):
+        yield
+
+
+BOTH_STRATEGIES = pytest.mark.usefixtures("_strategy")
+
+
+def test_columns_with_empty_chunks():
+    da = pytest.importorskip("dask.array")
+    keys = aset.columns(da.from_array(np.array([5]), chunks=((1, 0),)), np.array([6]))
+    assert computed(aset.duplicated(keys)) == [F]
+    x = da.arange(4, chunks=2)
+    with pytest.raises(ValueError, match="compute_chunk_sizes"):
+        aset.duplicated(aset.columns(x[x > 0], x[x < 3])).compute()
+    with pytest.raises(ValueError, match="compute_chunk_sizes"):
+        aset.duplicated(aset.columns(x[x > 0], [1, 2, 3]))
+
+
+@BOTH_STRATEGIES
+@pytest.mark.parametrize("null", [None, pd.NA])
+def test_a_null_comes_back_from_columns_as_it_was(null):
+    words = pd.Series(["a", null, null], dtype=object)
+    keys = aset.columns(lazy(words), lazy(pd.Series([1, 2, 2])))
+    for values, _ in (aset.unique(keys), aset.intersect1d(keys, [("a", 1), (None, 2)])):
+        first, second = computed(values)
+        assert first == "a"
+        assert second is null
+
+
+@BOTH_STRATEGIES
+@pytest.mark.parametrize(("fill_value", "padding"), [(7, [7, 7]), ((8, 9), [8, 9])])
+def test_columns_are_padded_with_a_scalar_or_a_value_for_each(fill_value, padding):
+    keys = aset.columns(lazy(pd.Series([1.0, NAN])), lazy(pd.Series([2, 3])))
+    for others in ([(1, 2)], [(1, 2), (None, 4)]):
+        found = aset.intersect1d(keys, others, size=2, fill_value=fill_value)
+        assert list(map(computed, found)) == [[1, padding[0]], [2, padding[1]]]
+
+
+@AS_OBJECTS
+@BOTH_STRATEGIES
+def test_floats_beside_decimals():
+    cents = pa.array(map(Decimal, ["0.10", "0.50", "0.70"]), pa.decimal128(5, 2))
+    c = lazy(pd.Series(pd.arrays.ArrowExtensionArray(cents)))
+    assert computed(aset.isin(c, [0.1, 0.5])) == computed(aset.isin(c, {0.1, 0.5})) == [T, T, F]
+    assert computed(aset.isin(c, np.array([0.1, 0.5]))) == [F, T, F]
+    assert computed(aset.index_of([0.7, 0.3], c)) == [2, -1]
+    assert computed(aset.setdiff1d(c, [0.1, 0.5])) == [Decimal("0.70")]
+    assert computed(aset.remap(c, {0.1: 1}, default=0)) == [1, 0, 0]
+    assert computed(aset.isin(aset.columns(c, c), [(0.1, 0.1)])) == [T, F, F]
+    assert computed(aset.isin(aset.columns(lazy(np.arange(3)), cents), [(0, 0.1)])) == [T, F, F]
+    with pytest.raises(TypeError, match="has no order"):
+        aset.index_of(c, {0.1})
+
+
+def test_floats_beside_a_column_in_memory_are_rounded_to_it():
+    keys = aset.columns(lazy(np.arange(2)), np.array([0.3, 0.4], "float32"))
+    assert computed(aset.isin(keys, [(0, 0.3)])) == [T, F]
+
+
+@BOTH_STRATEGIES
+@pytest.mark.parametrize("hold", [lambda array: array, pd.Series])
+def test_items_of_a_list_are_keys_if_any_chunk_holds_a_tuple(hold):
+    x = lazy(hold(objects(1, 2, (1, 2), (3, 4))))
+    keys = [(3, 4), (5, 1)]
+    assert computed(aset.isin(x, keys)) == [F, F, F, T]
+    assert computed(aset.index_of(keys, x)) == [3, -1]
+    assert computed(aset.intersect1d(keys, x)) == [(3, 4)]
+    assert computed(aset.remap(x, keys, [7, 8], default=0)) == [0, 0, 0, 7]
+    assert computed(aset.join(x, [(1, 2), (3,)])[0]) == [2]
+    assert computed(aset.isin(aset.columns(x, x), [((1, 2), (1, 2))])) == [F, F, T, F]
+
+    flat = lazy(hold(objects(1, 2, 3)))
+    assert computed(aset.index_of(flat, keys)) == [3, -1, 0]
+    assert computed(aset.isin([[1], [4]], flat)) == [[T], [F]]
+    with pytest.raises(ValueError, match="whose shape depends"):
+        aset.isin(keys, flat).compute()
+
+
+@AS_OBJECTS
+@BOTH_STRATEGIES
+def test_lists_beside_a_list_column():
+    c = lazy(pd.Series(pd.arrays.ArrowExtensionArray(pa.array([[1, 2], [3], None]))))
+    assert computed(aset.isin(c, [[1, 2], [3, 4]])) == [T, F, F]
+    assert computed(aset.index_of([[3], [1]], c)) == [1, -1]
+
+
+def test_join_refuses_two_kinds_as_soon_as_the_dtypes_tell():
+    numbers, words = np.array([1, 2, 3]), np.array(["1", "2", "3"])
+    x, y = lazy(numbers), lazy(words)
+    for left, right in [(x, y), (x, ["1"]), (words, x), (aset.columns(x, x), aset.columns(x, y))]:
+        with pytest.raises(TypeError, match="can never be equal"):
+            aset.join(left, right)
+    with pytest.raises(TypeError, match="can never be equal"):
+        aset.join(x[:, None], y[:, None], axis=0)
+    # What is empty or all null has no kind, which only the values can tell.
+    for left in (x[x > 3], x * NAN, x[:0], lazy(np.ma.masked_all(3, int))):
+        assert computed(aset.join(left, y)[0]) == []
+    pairs = aset.join(x * 0.5, y)
+    with pytest.raises(TypeError, match="can never be equal"):
+        pairs[0].compute()
+
+
+@BOTH_STRATEGIES
+def test_a_pint_quantity_around_a_dask_array():
+    quantity = pytest.importorskip("pint").Quantity
+    metres = quantity(lazy(np.array([1, 2, 2])), "m")
+    labelled = pytest.importorskip("xarray").DataArray(metres)
+    for members in ([2], quantity([2], "m"), [quantity(2, "m")], metres[1:]):
+        assert computed(aset.isin(metres, members)) == [F, T, T]
+    assert computed(aset.unique(labelled)) == [1, 2]
+    assert computed(aset.remap([2, 3], metres, metres, default=0)) == [2, 0]
+    for call in (
+        lambda: aset.isin(metres, quantity([2], "km")),
+        lambda: aset.isin(labelled, [quantity(2, "km")]),
+        lambda: aset.union1d(metres, metres.to("km")),
+        lambda: aset.isin(aset.columns(metres, metres), aset.columns(metres, metres.to("km"))),
+        lambda: aset.unique(metres, size=3, fill_value=quantity(0, "km")),
+        lambda: aset.remap([2], [1, 2, 3], metres, default=quantity(0, "km")),
+    ):
+        with pytest.raises(TypeError, match="has the unit"):
+            call()
+
+
+def test_query_planning_is_refused_by_name(monkeypatch):
+    x = lazy(np.arange(3))
+    monkeypatch.setattr("dask.array.ARRAY_EXPR_ENABLED", True)  # Dask reads the setting only once
+    with (
+        pytest.importorskip("dask").config.set({"array.query-planning": True}),
+        pytest.raises(TypeError, match=r"'array\.query-planning' is on"),
+    ):
+        aset.isin(x, [1])
