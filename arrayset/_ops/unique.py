@@ -16,6 +16,7 @@ from .._keys import missing_has_no_order, nan_mask
 from .membership import IndexOfRequest, index_of
 from .requests import Request, request_class
 from .results import Sizer, check_size
+from .stored import distinct_by_tiles, is_on_disk
 
 
 @request_class
@@ -63,7 +64,8 @@ def find_distinct(request: UniqueRequest, ar: Any) -> Distinct:
     (operand,) = call.operands
     check_size(b, request.size, "unique")
     _refuse_rows_of_objects(operand)
-    selection = _select(b, operand, request)
+    select = _select_by_tiles if is_on_disk(operand) and not request.return_inverse else _select
+    selection = select(b, operand, request)
 
     sizer = Sizer(b, selection, request.size)
     values = sizer.values(call, request.fill_value, request.axis)
@@ -86,6 +88,14 @@ def _select(b: Backend, operand: Operand, request: UniqueRequest) -> Selection:
         equal_nan=request.equal_nan, wanted=wanted, by_appearance=not request.sorted
     )
     return engine_for(b).distinct(operand, grouping)
+
+
+def _select_by_tiles(b: Backend, operand: Operand, request: UniqueRequest) -> Selection:
+    wanted = Fields(first=request.return_index, counts=request.return_counts)
+    grouping = DistinctRequest(
+        equal_nan=request.equal_nan, wanted=wanted, by_appearance=not request.sorted
+    )
+    return distinct_by_tiles(engine_for(b), operand, grouping)
 
 
 def _refuse_rows_of_objects(operand: Operand) -> None:

@@ -101,6 +101,20 @@ def test_distinct_values_are_found_a_tile_at_a_time():
     assert (x.largest_read, set(x.reads.values())) == (9 * 3 * 5, {1})
 
 
+@pytest.mark.parametrize("ascending", [True, False])
+def test_unique_goes_a_tile_at_a_time(ascending):
+    values = np.where(VALUES == 5, np.nan, VALUES)
+    for options in (
+        {},
+        {"return_index": True, "return_counts": True, "size": 95},
+        {"return_counts": True, "equal_nan": False},
+    ):
+        x = Counting(values, (9, 7, 11))
+        found = aset.unique(x, sorted=ascending, **options)
+        np.testing.assert_equal(found, aset.unique(values, sorted=ascending, **options))
+        assert (x.largest_read, set(x.reads.values())) == (9 * 7 * 11, {1})
+
+
 def test_a_layer_of_chunks_is_not_read_at_once():
     x = Counting(VALUES, (9, 3, 5))
     aset.remap(x, KEYS, -1, default=x, out=x)
