@@ -37,11 +37,11 @@ def keeps_its_order(b: Backend, elements: Operand, members: Operand) -> bool:
         return False
     if members.dtype.kind not in "biufMmSU":
         return False
-    if "nulls" in members.context:
+    if members.context.nullable:
         has_own_type = is_packed(elements) and elements.dtype.kind == "O"
         if has_own_type or not is_sorted_without_nulls(b, members):
             return False
-        members = replace(members, context=members.context - {"nulls"})
+        members = replace(members, context=replace(members.context, nullable=False))
     return bool(common_key_type(b, members, elements) == members.dtype)  # not times without a unit
 
 

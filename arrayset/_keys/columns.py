@@ -9,7 +9,7 @@ import numpy as np
 
 from .._backends import NUMPY
 from .._dtypes import OBJECT, Array, DType
-from .._inputs import Coded, Column, LogicalType, Operand, Traits, wide
+from .._inputs import Coded, Column, LogicalType, Operand, wide
 from . import column_text, column_values, meaning
 from .column_objects import comparable, moment_kind
 from .conversion import comparison_dtype, convert
@@ -30,7 +30,7 @@ class ColumnKeyType(NamedTuple):
     dtype: DType  # of the stored values
     logical_type: LogicalType | None  # None if they mean what they do in an array
     words: int  # of each decimal or UUID
-    context: Traits
+    context: LogicalType
     none_finds_nulls: bool  # an operand holds Python objects, whose None matches a column's nulls
 
     @property
@@ -62,7 +62,7 @@ def is_packed(operand: Operand) -> bool:
 
 def holds_python_objects(operand: Operand) -> bool:
     """Whether the operand holds objects and is no column, so that None in it is a value."""
-    return operand.dtype.kind == "O" and "nulls" not in operand.traits
+    return operand.dtype.kind == "O" and not operand.type.nullable
 
 
 def is_cheaper_to_pack(operand: Operand, column: Operand) -> bool:
@@ -219,7 +219,7 @@ def matchable_missing(
         return missing, missing
     if not none_finds_nulls:
         return missing, None
-    if "nulls" in operand.traits:  # this is the column
+    if operand.type.nullable:  # this is the column
         return missing, missing
     return missing, meaning.none_mask(x)  # among Python's objects None matches, and NaN not
 

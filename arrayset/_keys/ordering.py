@@ -150,7 +150,7 @@ def _order_objects(engine: KeyEngine, operand: Operand, *, sorts: bool) -> Order
     context = operand.context
     flat = meaning.without_padding(comparable(x.reshape(-1), context), context)
     codes = dictionary.number_objects(
-        engine, meaning.as_compared(flat, context), ordered=sorts, none_is_nan="nulls" in context
+        engine, meaning.as_compared(flat, context), ordered=sorts, none_is_nan=context.nullable
     ).codes
     row_axes = x.shape[len(operand.shape) :]
     words = encode_rows(engine.b, np.asarray, codes.reshape(operand.size, *row_axes))
@@ -160,7 +160,8 @@ def _order_objects(engine: KeyEngine, operand: Operand, *, sorts: bool) -> Order
 def _order_coded(engine: KeyEngine, operand: Operand, x: Coded, *, sorts: bool) -> Ordering:
     """Order the categories, and give each element the key of its own."""
     b = engine.b
-    if x.are_distinct and not sorts and operand.context.isdisjoint({"S", "U"}):
+    drops_nuls = operand.context.has_fixed_bytes or operand.context.has_fixed_strings
+    if x.are_distinct and not sorts and not drops_nuls:
         return Ordering(Stream.of(b, Keys(x.codes)))
     if len(x) < len(x.categories):  # the elements are less work
         elements = replace(operand, array=x.categories[x.codes], mask=None)
