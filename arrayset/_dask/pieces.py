@@ -153,6 +153,3 @@ def sum_by_group(weights: Array, codes: Array, sizes: Array) -> Array:
     running = xp.cumulative_sum(take(weights, xp.argsort(codes)), include_initial=True)
     totals = take(running, xp.cumulative_sum(sizes, include_initial=True))
     return totals[1:] - totals[:-1] if sizes.shape[0] else sizes
-
-
-with_traits_of = marked_like  # its former name

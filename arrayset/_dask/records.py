@@ -13,7 +13,7 @@ import numpy as np
 
 from .._backends import NUMPY, library_of
 from .._dtypes import OBJECT
-from .._inputs import Call, Columns, check_same_shapes, has_dtype, split_columns, traits_in
+from .._inputs import Call, Columns, check_same_shapes, has_dtype, split_columns, type_in
 from .._inputs.packed import objects
 from .._inputs.stored_text import records_of
 from .._keys import missing_elements
@@ -82,7 +82,7 @@ class _Place(NamedTuple):
     def of(cls, columns: Sequence[Any], arrays: Sequence[da.Array]) -> _Place:
         has_nulls = may_hold_none = False
         for column, array in zip(columns, arrays, strict=True):
-            if "nulls" in traits_in(array._meta):
+            if type_in(array._meta).nullable:
                 has_nulls = True
             elif array.dtype == OBJECT:
                 is_lazy = as_dask(column) is not None
@@ -194,7 +194,7 @@ def _as_records(*chunks: np.ndarray, places: list[_Place], owner: int | None) ->
 def _unmatchable(chunk: np.ndarray, place: _Place) -> np.ndarray:
     """Flag the NaNs and nulls of a column that match nothing without `equal_nan`."""
     (operand,) = Call({"chunk": chunk}).operands
-    is_found_by_none = place.none_finds_nulls and "nulls" in operand.traits
+    is_found_by_none = place.none_finds_nulls and operand.type.nullable
     missing = None if is_found_by_none else missing_elements(NUMPY, operand)
     if missing is None:
         return np.zeros(chunk.shape, bool)

@@ -18,7 +18,6 @@ from .nested import Fields, Lists
 from .operand import Operand, check_batch_dims, check_same_shapes, checked_axis
 from .packed import Coded, Packed
 from .text import BYTES, Text
-from .traits import NO_TRAITS, Traits, traits_in  # noqa: F401
 
 __all__ = [
     "BYTES",
@@ -57,3 +56,5 @@ __all__ = [
     "type_of_column",
     "with_nulls",
 ]
+
+Traits = LogicalType  # its former name

@@ -41,7 +41,6 @@ class Operand:
     cell_mask: Array = None
     # Set if the first half of its parts flag what is masked in the second half: what it was before.
     flagged: Literal["array", "columns"] | None = None
-    traits: object = None  # the former name of `type`
 
     @classmethod
     def of(cls, name: str, b: Backend, array: Array, logical_type: LogicalType = PLAIN) -> Operand:

@@ -9,7 +9,7 @@ import numpy as np
 
 from .._dtypes import OBJECT
 from .._plan.encoding import pads_too_much
-from .column import LogicalType
+from .logical_type import LogicalType
 from .packed import objects
 
 _CHARACTER_BYTES = 4  # in NumPy's fixed-width strings

@@ -8,7 +8,7 @@ import numpy as np
 
 from .._backends import Backend
 from .._dtypes import Array
-from .._inputs import NULLABLE, Coded, Column, LogicalType, Operand
+from .._inputs import Coded, Column, LogicalType, Operand
 from . import from_objects, objects
 from .encoding import nan_mask
 from .frozen import FINAL_TYPES, Freezer
@@ -60,7 +60,6 @@ def as_read(x: Any, context: LogicalType) -> np.ndarray:
 
     Beside a column, nulls become NaN. Beside NumPy's fixed-width text, trailing NULs are dropped.
     """
-    context = NULLABLE if isinstance(context, frozenset) else context  # its former spelling
     flat = np.asarray(x).reshape(-1)
     nones = none_mask(flat) if context.nullable else None
     if nones is not None:
