@@ -27,6 +27,7 @@ SUITES = {
     "jobs": ("jobs", "rows"),
     "nearest": ("nearest", "rows"),
     "jax": ("traced", "rows"),
+    "models": ("models", "rows"),
     "compilations": ("compilations", "run"),
     "workloads": ("workloads", "rows"),
     "dtypes": ("dtypes", "run"),
