@@ -34,6 +34,7 @@ class Neighbours:
         groups: Array,
         *,
         assume_sorted: bool,
+        known_order: Array = None,
     ) -> None:
         """Put at least one member in order.
 
@@ -44,6 +45,7 @@ class Neighbours:
             valid: False for members that match nothing; None if there are none.
             groups: For each member a number below their count, or -1 for none; or None.
             assume_sorted: Whether the valid members of each group ascend as they lie.
+            known_order: The stable order of the valid members and then the others, if it is known.
         """
         b = engine.b
         self.engine = engine
@@ -53,7 +55,10 @@ class Neighbours:
         greatest = distances.greatest_word(dtype)
         if valid is not None:
             words = b.where(valid, words, greatest)
-        if assume_sorted:
+        if known_order is not None:
+            order = b.cast(known_order, b.index)
+            words = b.take(words, order)
+        elif assume_sorted:
             order = b.arange(count)
         else:
             order, words = engine.stable_order(words)
@@ -71,7 +76,8 @@ class Neighbours:
         elif valid is not None:
             self.valid_count = b.count(valid)
             # No float has the greatest word, so a sort has put the valid ones first already.
-            if assume_sorted or dtype not in (Number.float32, Number.float64):
+            has_sorted_floats = not assume_sorted and dtype in (Number.float32, Number.float64)
+            if known_order is None and not has_sorted_floats:
                 valid_first = b.argsort(b.cast(~b.take(valid, order), Number.int8))
                 order, words = b.take(order, valid_first), b.take(words, valid_first)
 

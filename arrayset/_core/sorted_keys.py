@@ -62,7 +62,8 @@ def sort_keys(engine: Engine, members: Keys) -> SortedKeys:
 
 
 def _stable_order(engine: Engine, words: Array) -> Array:
-    return engine.b.argsort(fold(engine, words, may_read=engine.b.scatters))
+    order, _ = engine.stable_order(fold(engine, words, may_read=engine.b.scatters))
+    return order
 
 
 # Matching and joining. There is at least one valid member, and the elements have ordered words.

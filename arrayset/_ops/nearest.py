@@ -22,6 +22,7 @@ from .nearest_groups import KEY_GROUPS, X_GROUPS, Grouping
 from .nearest_tolerance import read_tolerance
 from .promotion import HALVED, as_dtype, fits, holds
 from .requests import PairRequest, request_class
+from .sorted_index import SortedIndex
 
 
 @request_class
@@ -75,7 +76,11 @@ def nearest(
         elements = _on_working_backend(call, elements)
         members = keep_for_line("on the backend", partial(_on_working_backend, call, members))
         dtype = _search_dtype(b, elements, members, real, keep_for_line)
-        put_in_order = partial(_neighbours, b, members, dtype, grouping, request)
+        known_order = None
+        are_numbers = all(isinstance(operand.dtype, Number) for operand in call.operands)
+        if isinstance(cache, SortedIndex) and are_numbers and not request.assume_sorted:
+            known_order = cache.order(call.operands[1], members)
+        put_in_order = partial(_neighbours, b, members, dtype, grouping, request, known_order)
         if cache is None or (grouping is not None and grouping.identity is None):
             neighbours = put_in_order()
         else:
@@ -140,7 +145,12 @@ def _search_dtype(
 
 
 def _neighbours(
-    b: Backend, members: Operand, dtype: DType, grouping: Grouping | None, request: NearestRequest
+    b: Backend,
+    members: Operand,
+    dtype: DType,
+    grouping: Grouping | None,
+    request: NearestRequest,
+    known_order: Array,
 ) -> Neighbours:
     values, _ = convert(b, members.array, members.dtype, dtype)
     nans = nan_mask(b, values, dtype) if dtype.kind == "f" else None
@@ -148,5 +158,11 @@ def _neighbours(
     valid = None if is_missing is None or b.surely_none(is_missing) else ~is_missing
     groups = None if grouping is None else grouping.of_keys()
     return Neighbours(
-        engine_for(b), values, dtype, valid, groups, assume_sorted=request.assume_sorted
+        engine_for(b),
+        values,
+        dtype,
+        valid,
+        groups,
+        assume_sorted=request.assume_sorted,
+        known_order=known_order,
     )

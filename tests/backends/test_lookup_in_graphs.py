@@ -107,6 +107,21 @@ def check_no_function_sorts(lib, held, equal_nan):
 
 
 @ONE_OF_EACH
+def test_nearest_does_not_sort_the_keys(lib):
+    x, keys = lib.send(drawn(ELEMENTS)) + 0.25, drawn(KEYS)
+    masked = np.ma.masked_less(np.arange(KEYS, dtype="int16") % 50, 9)
+    held = [lib.send(keys), keys, masked]
+    lookups = [aset.Lookup(data) for data in held]
+
+    def ask(x, sets):
+        return [(aset.nearest(x, s), aset.nearest(x, s, direction="backward")) for s in sets]
+
+    found, sorts = traced(lib, lambda x: ask(x, lookups), x)
+    check_alike(lib, found, ask(x, held))
+    assert sorts == []
+
+
+@ONE_OF_EACH
 def test_columns_and_batches(lib):
     def with_codes(x):
         return aset.columns(x[:, 0], (x[:, 1] > 1) * 3)
