@@ -47,7 +47,7 @@ _FORMS: dict[Callable[..., Any], _Form] = {
     _ops.isin: _Form(membership.isin),
     _ops.issubset: _Form(subsets.issubset, shaped_operands=0),
     _ops.join: _Form(join.join, shaped_operands=0),
-    _ops.nearest: _Form(nearest.nearest),
+    _ops.nearest: _Form(nearest.nearest, compared_operands=2),
     _ops.nunique: _Form(duplicated.nunique),
     _ops.predicate: _Form(predicates.predicate),
     _ops.remap: _Form(remap.remap, compared_operands=2, shaped_operands=2),
@@ -71,8 +71,8 @@ def lazy_form(operation: Callable[..., Any], operands: Sequence[Any]) -> Callabl
 
 
 def _build(form: _Form, request: _ops.Request, *operands: Any) -> Any:
-    has_columns = Columns in map(type, operands)
     compared = operands[: form.compared_operands]
+    has_columns = Columns in map(type, compared)
     named = {f"operand_{number}": data for number, data in enumerate(compared, 1)}
     # Chunks have no names, so those are checked here.
     check_column_order(

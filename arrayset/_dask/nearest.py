@@ -22,7 +22,7 @@ from .._inputs import (
     to_numpy,
 )
 from .._inputs.names import check_column_order
-from .._inputs.units import Unit, check_units, units_of
+from .._inputs.units import Unit, check_units
 from .._ops import FixedStore, NearestRequest
 from .._ops.nearest_groups import KEY_GROUPS, X_GROUPS, check_shape
 from .._ops.nearest_tolerance import lone_unit_error
@@ -30,6 +30,7 @@ from . import pieces
 from .graph import All, Stage, each
 from .operands import as_dask, from_plain, lazily, merged_along, refuse_raise, with_chunks
 from .sharing import share
+from .units import units_of_container
 
 
 class _Groups(NamedTuple):
@@ -47,7 +48,7 @@ def nearest(
 ) -> da.Array:
     refuse_raise(request.missing)
     require_order(x=x, keys=keys, atol=atol, **{X_GROUPS: x_groups, KEY_GROUPS: key_groups})
-    atol = _without_unit(atol, _units("x", x) + _units("keys", keys))
+    atol = _without_unit(atol, units_of_container("x", x) + units_of_container("keys", keys))
     if as_dask(x) is None and as_dask(keys) is None:
         x = from_plain("x", x, _model_like(keys), axis=None)
     elements, shared = share({"x": x, "keys": keys}, axis=None, in_flat_order={"keys"})
@@ -79,15 +80,9 @@ def _joined(arrays: tuple[Array, ...]) -> Any:
     return arrays[0] if len(arrays) == 1 else Columns(arrays)
 
 
-def _units(name: str, data: Any) -> tuple[Unit, ...]:
-    array = as_dask(data)
-    of_chunks = () if array is None else units_of(name, array._meta)
-    return units_of(name, frames.stand_in(data)) + of_chunks
-
-
 def _without_unit(atol: Any, operand_units: tuple[Unit, ...]) -> Any:
     """Check the unit of `atol` and drop it, since the chunks that it meets may have lost theirs."""
-    units = _units("atol", atol)
+    units = units_of_container("atol", atol)
     if not units:
         return atol
     if not operand_units:

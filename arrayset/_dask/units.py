@@ -17,7 +17,7 @@ def check_same_unit(arguments: dict[str, Any]) -> None:
     units: list[Unit] = []
     for name, data in arguments.items():
         if has_dtype(data):
-            units += _units_of_container(name, data)
+            units += units_of_container(name, data)
     if not units:  # which spares a pass over every list
         return
     for name, data in arguments.items():
@@ -26,7 +26,7 @@ def check_same_unit(arguments: dict[str, Any]) -> None:
     check_units(units)
 
 
-def _units_of_container(name: str, data: Any) -> tuple[Unit, ...]:
+def units_of_container(name: str, data: Any) -> tuple[Unit, ...]:
     """Return the unit of a quantity, which may also be around a Dask array or be its chunks."""
     data = unlabelled(frames.stand_in(data))
     array = as_dask(data)

@@ -49,6 +49,7 @@ class Line(NamedTuple):
     tick: DType = None  # the NumPy dtype whose unit they count, unless they are plain numbers
     digits: int | None = None  # decimals are multiplied by ten to this power
     frequency: Any = None  # of periods
+    is_known: bool = True  # False if no operand has a dtype or a value that tells
 
 
 class Plain(NamedTuple):
@@ -73,7 +74,9 @@ def as_comparable_reals(
             f"{first.name} and {second.name} have no distance: both must be numbers, durations, "
             "naive times, times with a zone, times of day or periods of one frequency; convert one"
         )
-    line = lines[0] if lines else Line()
+    if not lines:
+        return first, second, Line(is_known=False)
+    line = lines[0]
     if line.kind not in ("number", "period"):
         line = line._replace(tick=_common_unit([line.tick for line in lines]))
         return _as_ticks(first, line.tick), keep(line, partial(_as_ticks, second, line.tick)), line

@@ -36,6 +36,8 @@ def read_tolerance(
     if is_real_number(atol):
         return Tolerance(_one_number(atol, line, is_exact=is_exact), relative, is_exact)
 
+    if not line.is_known:  # nothing can match, and a duration may be just what was meant
+        return None
     if units_of("atol", atol) and not call.has_unit:
         raise lone_unit_error()
     call.check_unit("atol", atol)

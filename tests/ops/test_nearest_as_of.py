@@ -147,6 +147,33 @@ def test_a_lookup_sorts_once_where_no_dtype_holds_both():
     assert sort.call_count == 1
 
 
+def test_lazy_groups_of_every_form():
+    da = pytest.importorskip("dask.array")
+    x = da.full(4, 5, chunks=3)
+    for by in forms_of_groups():
+        found = aset.nearest(x, [1, 5, 9, 4], by=by)
+        assert found.compute(scheduler="sync").tolist() == [2, 3, -1, -1], by
+
+
+@pytest.mark.parametrize("lazy", [{0}, {1}, {2}, {3}, {4}, {0, 1, 2, 3, 4}], ids=str)
+def test_any_part_may_be_lazy(lazy):
+    da = pytest.importorskip("dask.array")
+    rng = np.random.default_rng(0)
+    shapes = [(4, 6), (3, 5), (4, 6), (4, 6), (3, 5)]
+    host = [
+        rng.integers(0, most, shape) for most, shape in zip([30, 30, 9, 3, 3], shapes, strict=True)
+    ]
+    mixed = [da.from_array(a, 2 + n % 3) if n in lazy else a for n, a in enumerate(host)]
+
+    def ask(x, keys, atol, *groups):
+        by = [aset.columns(side, side * 2) for side in groups]
+        return aset.nearest(x, keys, direction="backward", atol=atol, by=by)
+
+    found = ask(*mixed)
+    assert isinstance(found, da.Array)
+    assert found.compute(scheduler="sync").tolist() == ask(*host).tolist()
+
+
 @pytest.mark.filterwarnings("ignore:Dask currently has limited support")
 def test_a_lazy_frame():
     pd, dd = map(pytest.importorskip, ["pandas", "dask.dataframe"])

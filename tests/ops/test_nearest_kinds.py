@@ -79,3 +79,17 @@ def test_times_of_day():
         assert aset.nearest(*given, atol=datetime.timedelta(minutes=1)).tolist() == [1, -1, -1]
     with pytest.raises(TypeError, match="have no distance"):
         aset.nearest(x, [datetime.timedelta(0)])
+
+
+def test_lazy_chunks_of_each_kind():
+    da, pd = map(pytest.importorskip, ["dask.array", "pandas"])
+    for x, keys, atol in [
+        (decimals("0.5 0.21 null 7"), decimals("0.3 7.05"), 0.1),
+        (pd.PeriodIndex(["2031-08", "2031-02", None, "2032-01"], freq="M"), None, 1),
+        ([datetime.time(5), datetime.time(1), None, datetime.time(9)], None, datetime.timedelta(0)),
+    ]:
+        keys = keys or [x[1], x[3]]
+        lazy = da.from_array(np.array(x, object), chunks=1)
+        for given in [(lazy, keys), (x, da.from_array(np.array(keys, object), chunks=1))]:
+            found = aset.nearest(*given, atol=atol)
+            assert found.compute(scheduler="sync").tolist() == [-1, 0, -1, 1]
