@@ -45,6 +45,13 @@ assert_type(aset.union1d(floats, np.ones(1)), Unknown)
 assert_type(aset.remap(shorts, {1: 2}, default=0), Unknown)
 assert_type(aset.remap(shorts, [3, 1], shorts[:2]), Unknown)
 assert_type(aset.remap(shorts, [3, 1], 0, default=1, dtype=np.uint8), Unknown)
+assert_type(aset.factorize(shorts, first=[0]), aset.FactorizeResult[Indices, Unknown])
+assert_type(aset.factorize(shorts, dtype="int8"), aset.FactorizeResult[Unknown, Unknown])
+assert_type(aset.factorize(hidden), aset.FactorizeResult[Any, Any])
+assert_type(aset.take(shorts, [0], fill=0.5), Unknown)
+assert_type(aset.take([1.5], np.array([-1])), Unknown)
+assert_type(aset.take((shorts, shorts), [0]), Any)
+assert_type(aset.take(aset.columns(shorts, shorts), [0]), Any)
 assert_type(aset.union_many([shorts, shorts]), Unknown)
 assert_type(aset.intersect_many([[1], [1]], sorted=False), Unknown)
 
@@ -75,7 +82,8 @@ def mistakes() -> None:  # strict mode reports a comment that ignores nothing
     aset.union1d(shorts, [1], equal_nan=True)  # type: ignore[call-overload]
     values, counts = aset.unique(shorts, True, True)  # type: ignore[misc]
 """
-# For an operand `x`: B, I and V are the types of its bools, indices and values.
+# For an operand `x`: B, I and V are the types of its bools, indices and values, and `taken` is that
+# of what is taken from it.
 EVERY_FUNCTION = """
 assert_type(aset.isin(x, [1], False, True), {B})
 assert_type(aset.isin(shorts, x, equal_nan=True), {B})
@@ -86,10 +94,14 @@ assert_type(aset.index_of(x, shorts, missing=-2), {I})
 assert_type(aset.index_of([1], x), {I})
 assert_type(aset.duplicated(x, keep=False), {B})
 assert_type(aset.nunique(x), {I})
+assert_type(aset.factorize(x, sorted=True), aset.FactorizeResult[{I}, {V}])
+assert_type(aset.take(x, [0]), {taken})
+if not hasattr(x, "compute"):  # it cannot be lazy
+    assert_type(aset.occurrence(x, equal_nan=False), {I})
 assert_type((aset.issubset(x, [1]), aset.isdisjoint([1], x)), tuple[{B}, {B}])
 assert_type(aset.join(x, [1], how="left"), tuple[{I}, {I}])
 assert_type(aset.nearest(x, [1], atol=1), {I})
-assert_type(aset.nearest(x, x, direction="forward", allow_equal=False, by=(x, [1])), {I})
+assert_type(aset.nearest(x, x, direction="forward", allow_equal=False, by=(x, x)), {I})
 assert_type(aset.unique_consecutive(x), {V})
 assert_type(aset.unique_consecutive(x, return_counts=True), tuple[{V}, {I}])
 runs = aset.unique_consecutive(x, return_inverse=True, return_counts=True)
@@ -126,18 +138,22 @@ assert_type(aset.intersect1d([1], x, return_indices=True), tuple[{V}, {I}, {I}])
 assert_type(aset.setdiff1d(shorts, x), {V})
 assert_type(aset.setxor1d([1], x), {V})
 assert_type(aset.union1d(shorts, x), {V})
+assert_type(aset.take(shorts, aset.index_of(x, shorts), fill=0), {V})
+assert_type(aset.factorize([1], first=x, sorted=True), aset.FactorizeResult[{I}, {V}])
 
 def either(y: {V} | Shorts) -> None:
     assert_type(aset.isin(y, [1]), {B} | Bools)
 """
 
 
-def on_host(setup, values):
-    return f"{setup}\n" + EVERY_FUNCTION.format(B="Bools", I="Indices", V=values)
+def on_host(setup, values, taken=None):
+    return f"{setup}\n" + EVERY_FUNCTION.format(
+        B="Bools", I="Indices", V=values, taken=taken or values
+    )
 
 
 def in_library(setup, own):
-    return f"{setup}\n" + (EVERY_FUNCTION + SECOND_OPERAND).format(B=own, I=own, V=own)
+    return f"{setup}\n" + (EVERY_FUNCTION + SECOND_OPERAND).format(B=own, I=own, V=own, taken=own)
 
 
 # Name: (the module that it needs, the program)
@@ -146,7 +162,15 @@ PROGRAMS = {
     "typed_array": ("numpy", on_host("x = shorts", "Shorts")),
     "untyped_array": ("numpy", on_host("x: Unknown = shorts", "Unknown")),
     "a_list": ("numpy", on_host("x = [3, 1, 3]", "Unknown")),
-    "polars_column": ("polars", on_host("import polars; x = polars.Series([3, 1])", "Unknown")),
+    "polars_column": (
+        "polars",
+        on_host("import polars; x = polars.Series([3, 1])", "Unknown", "polars.Series"),
+    ),
+    "polars_frame": (
+        "polars",
+        "import polars; x = polars.DataFrame([[3, 1]])\n"
+        "assert_type(aset.take(x, [-1]), polars.DataFrame)",
+    ),
     "torch_tensor": ("torch", in_library("import torch; x = torch.ones(2)", "torch.Tensor")),
     "torch_parameter": (
         "torch",
@@ -208,6 +232,8 @@ def assert_instance(value, hint):
     if origin is tuple:
         for item, item_hint in zip(value, arguments, strict=True):
             assert_instance(item, item_hint)
+    elif origin is aset.FactorizeResult:
+        assert_instance(tuple(value), tuple[arguments])
     elif issubclass(origin, tuple):
         values, indices = arguments
         assert_instance(tuple(value), tuple[values, *[indices] * (len(value) - 1)])
