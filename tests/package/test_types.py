@@ -175,7 +175,10 @@ PROGRAMS = {
     "torch_parameter": (
         "torch",
         "import torch; x = torch.nn.Parameter(torch.ones(2))\n"
-        "assert_type(aset.isin(x, [1]), torch.Tensor)",
+        "assert_type(aset.isin(x, [1]), torch.Tensor)\n"
+        "lookup = aset.Lookup(x).to('cpu'); assert_type(lookup.contains([1]), torch.Tensor)\n"
+        "module = lookup.as_module(); model: torch.nn.Module = module\n"
+        "assert_type((module(x), module.contains(x)), tuple[torch.Tensor, torch.Tensor])",
     ),
     "jax_array": ("jax", in_library("import jax; x = jax.numpy.ones(2)", "jax.Array")),
     "dask_array": (
