@@ -50,6 +50,14 @@ class Buffers(NamedTuple):
     views: Once[np.ndarray]
     joined: Once[Text]  # a copy in one buffer
 
+    def bytes_at(self, numbers: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+        """Gather from several buffers at once, through an array that spans all and their gaps."""
+        if ((offsets < 0) | (offsets >= self.sizes.take(numbers))).any():
+            raise ValueError("a string of an Arrow column lies outside its buffer")
+        addresses = self.addresses.take(numbers).astype(np.int64) + offsets
+        low, high = int(addresses.min()), int(addresses.max())
+        return self.chunks[0].memory(low, np.uint8, high - low + 1)[addresses - low]
+
 
 class ScatteredText(Text):
     """A compiled loop follows its `views`. NumPy calls need one buffer, so `data` is a copy."""
@@ -78,6 +86,18 @@ class ScatteredText(Text):
     def views(self) -> np.ndarray:
         """The fields of each string's view, in a contiguous row."""
         return fields_of(reduce(operator.getitem, self._steps, self.buffers.views()))
+
+    def ends_in_nul(self) -> np.ndarray:
+        views, buffers, lengths = self.views, self.buffers, self.lengths
+        flags = np.zeros(len(self), bool)
+        inline = np.flatnonzero((lengths > 0) & (lengths <= buffers.inline_bytes))
+        flags[inline] = views.view(np.uint8)[inline, lengths[inline] + (INLINE_START - 1)] == 0
+
+        others = np.flatnonzero(lengths > max(buffers.inline_bytes, 0))
+        if len(others):
+            last_offsets = views[others, OFFSET] + (lengths[others] - 1)
+            flags[others] = buffers.bytes_at(views[others, BUFFER], last_offsets) == 0
+        return flags
 
     def pieces(self) -> list[bytes]:
         views, buffers = self.views, self.buffers

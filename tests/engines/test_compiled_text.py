@@ -53,6 +53,7 @@ def test_rows_equal_their_definition(layout):
     assert text.pieces() == [string.encode() for string in STRINGS]
     for part in (text, text[3:-2], text[np.array([-1, 4, 4, 20])], text[2:][::-3], text[:0]):
         assert part.pieces() == Text(part.data, part.starts, part.lengths).pieces()
+        assert part.ends_in_nul().tolist() == [p.endswith(b"\0") for p in part.pieces()]
         for row_bytes in (8, 16, 32, 40, 72, 248):
             found = host_engine().padded_rows(part, row_bytes)
             assert found.tolist() == Engine(NUMPY).padded_rows(part, row_bytes).tolist()
