@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 from .._backends import tracing
 from .._ops import GrowingStore
@@ -13,7 +13,7 @@ from .lookup_trees import flatten_whole, register_once, unflatten_whole
 from .routes import is_chunked
 
 if TYPE_CHECKING:
-    from .types import A, Bools, Foreign, Host, Other
+    from .types import A, Bools, Foreign, Host, Indices, Other
 
 
 class GrowingLookup(BaseLookup[KeyArray]):
@@ -40,7 +40,8 @@ class GrowingLookup(BaseLookup[KeyArray]):
         (array([30, 10, 20]), array([ 2, -1]))
 
     Memory:
-        For numbers and times, under 64 bytes a key. Otherwise as for a `Lookup` of the keys.
+        For numbers and times, under 64 bytes a key. For strings, under 64 bytes and twice the
+        length of a long one. Otherwise as for a `Lookup` of the keys.
 
     See also:
         `Lookup` for keys that never change, `duplicated` for one array.
@@ -57,23 +58,39 @@ class GrowingLookup(BaseLookup[KeyArray]):
         self._store = GrowingStore(equal_nan=self._equal_nan, axis=row_axis)
         self.add(sorted_if_set(keys, axis))
 
+    # fmt: off
     @overload
-    def add(self, x: Foreign[A]) -> A: ...
+    def add(self, x: Foreign[A], *, return_index: Literal[False] = ...) -> A: ...
     @overload
-    def add(self: GrowingLookup[None], x: Host) -> Bools: ...
+    def add(self, x: Foreign[A], *, return_index: Literal[True]) -> tuple[A, A]: ...
     @overload
-    def add(self, x: Other) -> Any: ...
-    def add(self, x: Any) -> Any:
+    def add(self: GrowingLookup[None], x: Host, *, return_index: Literal[False] = ...) -> Bools: ...
+    @overload
+    def add(
+        self: GrowingLookup[None], x: Host, *, return_index: Literal[True]
+    ) -> tuple[Bools, Indices]: ...
+    @overload
+    def add(self, x: Other, *, return_index: bool = ...) -> Any: ...
+    # fmt: on
+    def add(self, x: Any, *, return_index: bool = False) -> Any:
         """Insert a batch. If that fails, nothing is added.
 
         Args:
             x: An array of any shape, or plain data other than a set.
+            return_index: Also return each element's position among the keys, as `index_of` would
+                give it afterwards. A NaN or a null that is not stored gets -1.
 
         Returns:
-            A bool for each element: whether this is the first time that its value was seen.
+            A bool for each element: whether this is the first time that its value was seen. With
+                `return_index`, the pair `(is_new, positions)`.
 
         Raises:
             ValueError: If neither the keys' dtype nor a wider one of its kind holds all values.
+
+        Examples:
+            >>> vocabulary = aset.GrowingLookup(["<pad>"])
+            >>> vocabulary.add(["to", "be", "or", "to"], return_index=True)
+            (array([ True,  True,  True, False]), array([1, 2, 3, 1]))
         """
         if tracing.is_compiling() or is_chunked(x):
             raise TypeError(
@@ -83,7 +100,7 @@ class GrowingLookup(BaseLookup[KeyArray]):
         if isinstance(x, BaseLookup):
             raise TypeError("x is a lookup; pass its .keys")
         with self._scope(x):
-            return self._store.add(x)
+            return self._store.add(x, return_index=return_index)
 
     def __len__(self) -> int:
         return len(self._store)

@@ -8,7 +8,7 @@ from itertools import repeat
 import numpy as np
 
 from .._backends import NUMPY
-from .._inputs import BYTES, Column, LogicalType, Text, Traits
+from .._inputs import BYTES, Column, LogicalType, Text
 from .._plan import encoding as plan
 from .engine import KeyEngine
 from .stream import Keys, Stream
@@ -45,6 +45,18 @@ class TextEncoder:
         if self.long_codes:
             self._add_long_codes(words, text, np.flatnonzero(text.lengths >= self.row_bytes))
         return words.astype(np.int64, copy=False)
+
+    def decode(self, words: np.ndarray) -> list[bytes]:
+        """Return the bytes of the strings whose rows these are."""
+        data = words.astype("<i8", copy=False).view(np.uint8).reshape(-1)
+        lengths = data[self.row_bytes - 1 :: self.row_bytes].astype(np.int64)
+        long = np.flatnonzero(lengths == TOO_LONG)
+        lengths[long] = 0
+        pieces = Text(data, np.arange(0, len(data), self.row_bytes), lengths).pieces()
+        long_strings = list(self.long_codes)
+        for position, code in zip(long.tolist(), (words[long, 0] & _UNKNOWN).tolist(), strict=True):
+            pieces[position] = long_strings[code]
+        return pieces
 
     def _add_long_codes(self, words: np.ndarray, text: Text, positions: np.ndarray) -> None:
         """Write the codes of the long strings at `positions` into their first words."""
@@ -113,20 +125,39 @@ def from_objects(x: np.ndarray, *, binary: bool) -> tuple[Text, np.ndarray]:
     """Pack the objects that are strings, or with `binary` bytes. Also return where they are."""
     wanted = (bytes, bytearray) if binary else str
     is_text = np.fromiter(map(isinstance, x.tolist(), repeat(wanted)), bool, len(x))
-    pieces = x[is_text].tolist()
-    if not binary:  # a lone surrogate is in no valid text, but must not raise
-        pieces = list(map(str.encode, pieces, repeat("utf-8"), repeat("surrogatepass")))
-    lengths = np.zeros(len(x), np.int64)
-    lengths[is_text] = np.fromiter(map(len, pieces), np.int64, len(pieces))
-    data = np.frombuffer(b"".join(pieces), np.uint8)
-    starts = lengths.cumsum() - lengths
-    return Text(data, starts, lengths), is_text
+    items = x[is_text].tolist()
+    packed = from_bytes(items) if binary else from_strings(items)
+    starts, lengths = np.zeros((2, len(x)), np.int64)
+    starts[is_text], lengths[is_text] = packed.starts, packed.lengths
+    return Text(packed.data, starts, lengths), is_text
 
 
-def as_compared(text: Text, logical_type: LogicalType, context: Traits) -> Text:
+def from_bytes(pieces: list[bytes]) -> Text:
+    lengths = np.fromiter(map(len, pieces), np.int64, len(pieces))
+    return Text(np.frombuffer(b"".join(pieces), np.uint8), lengths.cumsum() - lengths, lengths)
+
+
+def from_strings(strings: list[str]) -> Text:
+    """Pack strings as UTF-8. A lone surrogate is in no valid text, but must not raise."""
+    return from_strings_without_nuls(strings) or from_bytes(
+        list(map(str.encode, strings, repeat("utf-8"), repeat("surrogatepass")))
+    )
+
+
+def from_strings_without_nuls(strings: list[str]) -> Text | None:
+    """Encode all at once, with NULs between them. None if there are none, or one holds a NUL."""
+    data = np.frombuffer("\0".join(["", *strings, ""]).encode("utf-8", "surrogatepass"), np.uint8)
+    (nuls,) = (data == 0).nonzero()
+    if not strings or len(nuls) != len(strings) + 1:
+        return None
+    starts = nuls[:-1] + 1
+    return Text(data, starts, nuls[1:] - starts)
+
+
+def as_compared(text: Text, logical_type: LogicalType, context: LogicalType) -> Text:
     """Drop trailing NULs if the call has NumPy's fixed-width text, which cannot hold them."""
     fixed_width_kind = "S" if logical_type.kind == "bytes" else "U"
-    if fixed_width_kind not in context:
+    if not context.has_fixed_text(fixed_width_kind):
         return text
     positions = np.flatnonzero(text.ends_in_nul())
     if not len(positions):

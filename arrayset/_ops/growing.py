@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .._backends import Backend
+from .._backends import NUMPY, Backend
 from .._dtypes import Array, Number
 from .._inputs import Call, Columns, Operand, is_frame, require_order
 from .._keys import either, missing_elements
@@ -31,6 +31,8 @@ from .growing_meaning import (
     unmasked,
     with_meaning,
 )
+from .growing_storage import Added, IndexedRuns
+from .growing_text import TextTable, text_of_list, text_to_store
 from .lookup import FixedStore, KeyStore, Snapshot, describe_keys, refuse_tracer
 from .requests import PairRequest
 from .results import as_result
@@ -98,8 +100,8 @@ class GrowingStore(KeyStore):
             return FixedStore(self.members, self.axis)
         return contents
 
-    def add(self, x: Any, example: Any = None) -> Array:
-        """Insert a batch, and flag its new elements.
+    def add(self, x: Any, example: Any = None, *, return_index: bool = False) -> Any:
+        """Insert a batch, and flag its new elements. With `return_index`, also locate them all.
 
         An `example` says what a first batch means, if the batch comes from a pickle and so lacks
         its original container.
@@ -107,6 +109,12 @@ class GrowingStore(KeyStore):
         require_order(x=x)
         with self._lock:
             contents = self._contents
+            if contents is not None and isinstance(contents.storage, TextTable):
+                text = text_of_list(x) if self.axis is None else None
+                if text is not None:
+                    new, positions = contents.storage.add_text(text)
+                    is_new = _flags_at(NUMPY, new, len(text))
+                    return (is_new, positions) if return_index else is_new
             if contents is not None:
                 call = self._read_beside(contents, x)
             elif example is not None:
@@ -119,7 +127,7 @@ class GrowingStore(KeyStore):
             refuse_tracer(call)
             call.refuse_mask(batch)
             if not batch.size or (contents is None and self._skips_all(batch)):
-                return call.deliver(b.full(batch.shape, False, Number.bool), batch, out=None)
+                return _results(call, _none_added(b, batch.size), return_index=return_index)
 
             if contents is None:
                 contents = self._empty_contents(call, x, example)
@@ -135,9 +143,8 @@ class GrowingStore(KeyStore):
                     f"x is a {call.result_backend.name} array, but this GrowingLookup holds "
                     f"{contents.library} keys; convert x"
                 )
-            self._contents, is_new = self._insert(contents, call, x)
-            batch = call.operands[0]
-            return call.deliver(call.b.reshape(is_new, batch.shape), batch, out=None)
+            self._contents, added = self._insert(contents, call, x)
+            return _results(call, added, return_index=return_index)
 
     def _read_beside(self, contents: Contents, x: Any) -> Call:
         call = Call({"x": x, "keys": contents.argument}, self.axis)
@@ -172,14 +179,32 @@ class GrowingStore(KeyStore):
             null_columns=_null_columns(batch),
         )
 
-    def _insert(self, contents: Contents, call: Call, x: Any) -> tuple[Contents, Array]:
-        """Store the batch `x`. Return the contents that hold it, and flat flags for what is new."""
+    def _insert(self, contents: Contents, call: Call, x: Any) -> tuple[Contents, Added]:
+        """Store the batch `x`. Return the contents that hold it, and what became of it."""
         b = call.b
-        given, model = call.operands
-        like = contents.storage.like
-        batch, positions = self._storable(b, given.flattened(), like)
+        given = call.operands[0]
+        batch, places = self._storable(b, given.flattened(), contents.storage.like)
         if not batch.size:
-            return contents, b.full((given.size,), False, Number.bool)
+            return contents, _none_added(b, given.size)
+        count = len(contents.storage)
+        contents, added = self._store(contents, call, x, batch)
+        if places is not None:
+            added = _among_all(b, added, places, given.size)
+        if contents.python_floats is not None:
+            flags = python_floats_in(x, given, self.axis)[np.asarray(added.new)]
+            contents.note_python_floats(count, flags)
+        return contents, added
+
+    def _store(
+        self, contents: Contents, call: Call, x: Any, batch: Operand
+    ) -> tuple[Contents, Added]:
+        """Store the flat elements of `x` that may be, in a dtype and a storage that hold them."""
+        b, model = call.b, call.operands[1]
+        like = contents.storage.like
+        if isinstance(contents.storage, TextTable):
+            text = text_to_store(batch)
+            if text is not None:
+                return contents, contents.storage.add_text(text)
         # Rows and columns are two forms of one key, and the model must have the stored form.
         if like.parts and not model.parts:
             model = as_parts(model)
@@ -198,14 +223,15 @@ class GrowingStore(KeyStore):
         if self.equal_nan and brings_first_null(batch, model):
             contents = contents.with_example(knowing_nulls(contents.example, model, batch))
 
-        count = len(contents.storage)
-        is_new = contents.storage.add(call, stored, model, equal_nan=self.equal_nan)
-        if positions is not None:
-            is_new = _flags_at(b, b.compress(positions, is_new), given.size)
-        if contents.python_floats is not None:
-            flags = python_floats_in(x, given, self.axis)[np.asarray(is_new)]
-            contents.note_python_floats(count, flags)
-        return contents, is_new
+        storage = contents.storage
+        if isinstance(storage, TextTable):
+            text = text_to_store(stored)
+            if text is not None:
+                return contents, storage.add_text(text)
+            storage = IndexedRuns(storage.like)  # which holds anything
+            storage.append(call, contents.storage.members(call, model), model)
+            contents = replace(contents, storage=storage)
+        return contents, storage.add(call, stored, model, equal_nan=self.equal_nan)
 
     def _storable(self, b: Backend, batch: Operand, like: Operand) -> tuple[Operand, Array]:
         """Return the elements that may be stored, and their positions unless those are all."""
@@ -249,6 +275,8 @@ class GrowingStore(KeyStore):
         """Return contents with a new storage, for the same members in another dtype."""
         like = members.taken(call.b.arange(1)) if members.size else members
         storage = new_storage(like, self._lock, equal_nan=self.equal_nan)
+        if isinstance(storage, TextTable):  # the other members may be anything
+            storage = IndexedRuns(like)
         if members.size:
             storage.add(call, members, model, equal_nan=self.equal_nan)
         return replace(contents, storage=storage, rounded={})
@@ -265,11 +293,34 @@ def _has_rows(x: Any) -> bool:
     return not isinstance(x, (list, tuple)) or bool(x)
 
 
+def _results(call: Call, added: Added, *, return_index: bool) -> Any:
+    b, batch = call.b, call.operands[0]
+    is_new = b.reshape(_flags_at(b, added.new, batch.size), batch.shape)
+    is_new = call.deliver(is_new, batch, out=None)
+    if not return_index:
+        return is_new
+    return is_new, call.remask(call.indices(b.reshape(added.positions, batch.shape)), batch)
+
+
+def _none_added(b: Backend, count: int) -> Added:
+    return Added(b.arange(0), b.full((count,), -1, b.index))
+
+
+def _among_all(b: Backend, added: Added, places: Array, count: int) -> Added:
+    """Widen what became of the elements at some places to all `count`. The others get -1."""
+    was_stored = _flags_at(b, places, count)
+    turns = b.where(was_stored, b.running_count(was_stored) - 1, 0)
+    positions = b.where(was_stored, b.take(added.positions, turns), -1)
+    return Added(b.take(places, added.new), positions)
+
+
 def _flags_at(b: Backend, positions: Array, count: int) -> Array:
     """Return `count` flags, of which those at the ascending positions are True."""
     if b.scatters:
         flags = b.full(count, False, Number.bool)
         b.scatter(flags, positions, True)
         return flags
+    if not positions.shape[0]:
+        return b.full((count,), False, Number.bool)
     everywhere = b.arange(count)
     return b.searchsorted(positions, everywhere + 1) > b.searchsorted(positions, everywhere)

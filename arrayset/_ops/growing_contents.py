@@ -16,12 +16,13 @@ from .._threads import ForkSafeLock
 from .growing_dtypes import as_integer_column
 from .growing_meaning import as_argument, has_masked_parts, holds_python_data, values_per_key
 from .growing_storage import IndexedRuns, OneTable
+from .growing_text import TextTable
 from .lookup import fast_to_read
 from .matching import PreparedIndex
 from .requests import PairRequest
 from .rows_and_columns import as_parts
 
-Storage = OneTable | IndexedRuns
+Storage = OneTable | TextTable | IndexedRuns
 # Under these, Python's floats keep their values.
 _EXACT_HINTS = (ReadingHints(), ReadingHints(precision=Number.float64))
 
@@ -29,7 +30,7 @@ _EXACT_HINTS = (ReadingHints(), ReadingHints(precision=Number.float64))
 def new_storage(like: Operand, lock: ForkSafeLock, *, equal_nan: bool) -> Storage:
     if OneTable.suits(like):
         return OneTable(like, lock, equal_nan=equal_nan)
-    return IndexedRuns(like)
+    return TextTable(like, lock) if TextTable.suits(like) else IndexedRuns(like)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,7 +1,8 @@
 """Where a growing set keeps its members: in one open table, or in runs that merge by size.
 
-Both are a `PreparedIndex`. Each has an operand `like`, one element in the members' form and dtype.
-Their methods take a `model`: the store's example, as the present call has read it.
+Both are a `PreparedIndex`, as is the storage of strings in `growing_text`. Each has an operand
+`like`, one element in the members' form and dtype. Their methods take a `model`: the store's
+example, as the present call has read it.
 """
 
 from __future__ import annotations
@@ -12,9 +13,10 @@ from typing import NamedTuple
 
 from .._backends import Backend
 from .._blocks import Block
-from .._core import LOCATE, Match, MatchRequest, Question
-from .._core.duplicated import repeats
+from .._core import LOCATE, Engine, Fields, Match, MatchRequest, Question
+from .._core.duplicated import keys_within_batches
 from .._core.probes.common import or_missing
+from .._core.probes.open_table import OpenTable
 from .._dtypes import Array, Number
 from .._engines import engine_for
 from .._inputs import Call, Operand
@@ -26,8 +28,23 @@ from .matching import IndexCache, plan_match
 from .promotion import joined
 from .rows_and_columns import as_parts
 
-_TABLE_PLAN = Plan("hash", "a growing set keeps one table")
+TABLE_PLAN = Plan("hash", "a growing set keeps one table")
 _RUNS_PLAN = Plan("search", "a growing set keeps a few runs, each with its own index")
+
+
+class Added(NamedTuple):
+    """What became of a flat batch."""
+
+    new: Array  # the ascending places in it of the elements that were new
+    positions: Array  # each element's position among the members
+
+
+def on_engine(engine: Engine, table: OpenTable) -> OpenTable:
+    """Return an engine's own table with the members of another's."""
+    own = engine.open_table(table.values, table.encode)
+    if table.count:
+        own.add(table.values[: table.count, ...])
+    return own
 
 
 class OneTable:
@@ -40,6 +57,7 @@ class OneTable:
         )
         self.like = like
         self.table = engine_for(b).open_table(like.array, encode)
+        self.engine_name = engine_for(b).name
         self.lock = lock  # the store's, which is held during `add`
 
     @staticmethod
@@ -59,15 +77,16 @@ class OneTable:
         with self.lock:
             values = self.table.values[: len(self)]
         self.like.backend.borrow(values)
-        return _meaning_as(self.like.with_elements(values, tuple(values.shape)), model)
+        return meaning_as(self.like.with_elements(values, tuple(values.shape)), model)
 
-    def add(self, call: Call, batch: Operand, model: Operand, *, equal_nan: bool) -> Array:
+    def add(self, call: Call, batch: Operand, model: Operand, *, equal_nan: bool) -> Added:
         call.b.borrow(self.table)  # growing replaces its arrays
-        new, _ = self.table.add(batch.array)
-        is_new = call.b.full(batch.shape, False, Number.bool)
-        call.b.scatter(is_new, new, True)
+        engine = engine_for(call.b)
+        if engine.name != self.engine_name:
+            self.table, self.engine_name = on_engine(engine, self.table), engine.name
+        added = Added(*self.table.add(batch.array))
         call.b.synchronize()  # the next call may come on another stream
-        return is_new
+        return added
 
     def match(
         self, b: Backend, elements: Operand, model: Operand, question: Question, *, equal_nan: bool
@@ -76,7 +95,7 @@ class OneTable:
         if is_elsewhere or (equal_nan and _shares_only_nulls(elements, self.like)):
             request = MatchRequest(equal_nan=equal_nan)
             return plan_match(b, elements, self._values(model), question, request)
-        like = _meaning_as(self.like, model)
+        like = meaning_as(self.like, model)
         stream = key_encoder(engine_for(b), like.dtype, like, equal_nan=equal_nan).stream(elements)
         return _TableMatch(stream, self, question)
 
@@ -90,7 +109,7 @@ def _shares_only_nulls(elements: Operand, like: Operand) -> bool:
 
 class _TableMatch(Match):
     def __init__(self, elements: Stream, storage: OneTable, question: Question) -> None:
-        super().__init__(elements, question, _TABLE_PLAN)
+        super().__init__(elements, question, TABLE_PLAN)
         self.storage = storage
         with storage.lock:
             self.member_count = len(storage)
@@ -130,7 +149,7 @@ class IndexedRuns:
         return sum(run.members.size for run in self.runs)
 
     def members(self, call: Call, model: Operand) -> Operand:
-        return joined(call, [_meaning_as(run.members, model) for run in self._borrowed(call.b)])
+        return joined(call, [meaning_as(run.members, model) for run in self._borrowed(call.b)])
 
     def _borrowed(self, b: Backend) -> tuple[_Run, ...]:
         """Return the runs for a call that reads them, which a later one may merge and delete."""
@@ -138,21 +157,25 @@ class IndexedRuns:
         b.borrow([run.members for run in runs])
         return runs
 
-    def add(self, call: Call, batch: Operand, model: Operand, *, equal_nan: bool) -> Array:
-        b = call.b
-        is_absent = self.match(b, batch, model, Question(invert=True), equal_nan=equal_nan).run()
-        is_new = is_absent & ~repeats(engine_for(b), batch, "first", equal_nan=True)
-        self.append(call, batch.taken(b.nonzero(is_new)), model)
-        return is_new
+    def add(self, call: Call, batch: Operand, model: Operand, *, equal_nan: bool) -> Added:
+        b, engine = call.b, engine_for(call.b)
+        keys = keys_within_batches(engine, batch, equal_nan=True)
+        first, codes, _ = engine.number(keys, Fields(inverse=True))
+        located = self.match(b, batch.taken(first), model, LOCATE, equal_nan=equal_nan).run()
+        is_absent = located < 0
+        positions = b.xp.where(is_absent, b.running_count(is_absent) + (len(self) - 1), located)
+        new = b.compress(first, is_absent)
+        self.append(call, batch.taken(new), model)
+        return Added(new, b.take(positions, codes))
 
     def append(self, call: Call, members: Operand, model: Operand) -> None:
         """Store more members, whether or not they are distinct."""
         if not members.size:
             return
-        newest = _meaning_as(members, model)
+        newest = meaning_as(members, model)
         older = list(self._borrowed(call.b))
         while older and merges_runs(older[-1].members.size, newest.size):
-            newest = joined(call, [_meaning_as(older.pop().members, model), newest])
+            newest = joined(call, [meaning_as(older.pop().members, model), newest])
         call.b.synchronize()  # the next call may come on another stream
         self.runs = (*older, _Run(newest, IndexCache()))
 
@@ -162,7 +185,7 @@ class IndexedRuns:
         runs = self._borrowed(b)
         request = MatchRequest(equal_nan=equal_nan)
         matches = [
-            plan_match(b, elements, _meaning_as(run.members, model), LOCATE, request, run.cache)
+            plan_match(b, elements, meaning_as(run.members, model), LOCATE, request, run.cache)
             for run in runs
         ]
         sizes = [run.members.size for run in runs]
@@ -190,12 +213,12 @@ class _RunsMatch(Match):
         return positions if self.question.positions else positions >= 0
 
 
-def _meaning_as(members: Operand, model: Operand) -> Operand:
+def meaning_as(members: Operand, model: Operand) -> Operand:
     """Give stored members the backend and the meaning that their model has in this call."""
     if members.parts or model.parts:
         members = as_parts(members)
         model = as_parts(model)
-    parts = tuple(map(_meaning_as, members.parts, model.parts))
+    parts = tuple(map(meaning_as, members.parts, model.parts))
     return replace(
         members,
         backend=model.backend,

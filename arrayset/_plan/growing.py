@@ -16,3 +16,11 @@ def open_table_bits(members: int) -> int:
 def merges_runs(older: int, newer: int) -> bool:
     """Each run is over twice the next, so there are few, and a key is merged only log n times."""
     return older <= 2 * newer
+
+
+def has_too_many_long(long: int, long_at_first: int, members: int) -> bool:
+    """Whether to choose the width of a vocabulary's rows anew, since a long string costs a dict.
+
+    If that did not help the last time, their number must first double.
+    """
+    return long > max(2 * long_at_first, members // 64)

@@ -38,7 +38,7 @@ def fork_inside(owner, method, work, ask):
 @pytest.mark.parametrize("earlier", [0, 2])
 @pytest.mark.parametrize("dtype", ["int64", "complex128"])  # in one table, and in runs
 def test_during_add(dtype, earlier):
-    paused = 'OpenTable, "_walk"' if dtype == "int64" else 'growing_storage, "repeats"'
+    paused = 'OpenTable, "_walk"' if dtype == "int64" else 'growing_storage, "keys_within_batches"'
     code = f"""
     keys = np.arange(5).astype("{dtype}")
     seen = aset.GrowingLookup(keys[:{earlier}])
