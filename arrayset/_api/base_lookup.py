@@ -48,6 +48,7 @@ class BaseLookup(Generic[KeyArray]):
         self._equal_nan = bool(equal_nan)
         self._axis = axis
         self._contains_request = IsinRequest(equal_nan=self._equal_nan, axis=axis)
+        self._index_of_request = IndexOfRequest(equal_nan=self._equal_nan, axis=axis)
 
     def _as_argument(self) -> Any:
         """Return the keys as a user might pass them, for a call that cannot use the store."""
@@ -102,7 +103,9 @@ class BaseLookup(Generic[KeyArray]):
         Memory:
             On the host, a `Lookup`'s first call builds a table of positions, which is kept.
         """
-        request = IndexOfRequest(missing=missing, equal_nan=self._equal_nan, axis=self._axis)
+        request = self._index_of_request
+        if missing is not request.missing:
+            request = IndexOfRequest(missing=missing, equal_nan=self._equal_nan, axis=self._axis)
         return _query(_ops.index_of, request, element, self)
 
     @_Computed
@@ -126,6 +129,8 @@ class BaseLookup(Generic[KeyArray]):
 
     def __contains__(self, value: Any) -> bool:
         store = self._store_for("in")
+        if type(value) is int and self._axis is None and type(store.example) in PLAIN_TYPES:
+            return bool(_query(_ops.isin, self._contains_request, value, self))
         with self._scope(value):
             found = BaseLookup.contains(self, store.as_one_element(value))
         if math.prod(found.shape) != 1:

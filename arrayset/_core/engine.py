@@ -208,6 +208,10 @@ class Engine:
     def small_match(self, elements: Any, members: Any, *, may_index: bool) -> SmallMatch | None:
         return None
 
+    def small_words(self, elements: Any, dtype: Any) -> Array | None:
+        """The words of elements, in their shape, that are to meet integers of a NumPy dtype."""
+        return None
+
     def small_unique(self, *arrays: Any) -> Array | None:
         return None
 

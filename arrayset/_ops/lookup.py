@@ -183,6 +183,7 @@ class FixedStore(KeyStore):
         ]
         self._is_ready = True  # False if a graph only recorded the copy of the members
         self._caches: dict[tuple[Any, ...], IndexCache] = {}  # by how the members were read
+        self.shortcuts: dict[bool, Any] = {}  # for small queries, by whether they want positions
 
     def __reduce__(self) -> tuple[Any, ...]:
         return FixedStore, (self.members, self.axis)

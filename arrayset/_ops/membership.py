@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from .._core import Match, Question
 from .._core.small_calls import SmallMatch
 from .._dtypes import Array
@@ -14,6 +16,7 @@ from .absences import checked_missing, refuse_absent
 from .lookup import FixedStore, read_pair
 from .matching import plan_match
 from .requests import PairRequest, request_class
+from .small_queries import small_query
 
 
 @request_class
@@ -24,13 +27,7 @@ class IsinRequest(PairRequest):
     @property
     def is_default(self) -> bool:
         """Whether every option but `invert` has its default, as a small call needs."""
-        return (
-            self.kind is None
-            and self.axis is None
-            and self.out is None
-            and self.batch_dims == 0
-            and not (self.equal_nan or self.assume_sorted)
-        )
+        return self.is_plain and self.out is None and not self.equal_nan
 
 
 @request_class
@@ -67,6 +64,8 @@ def _plan_isin(request: IsinRequest, element: Any, test_elements: Any) -> SmallM
     if request.is_default:
         given = test_elements.members if is_store else test_elements
         small = host_engine().small_match(element, given, may_index=not is_store)
+        if small is None and is_store:
+            small = small_query(request, element, test_elements, positions=False)
         if small is not None:
             return small
     require_order(element=element)
@@ -80,6 +79,11 @@ def _plan_isin(request: IsinRequest, element: Any, test_elements: Any) -> SmallM
 
 
 def index_of(request: IndexOfRequest, element: Any, keys: Any) -> Array:
+    has_default_missing = type(request.missing) is int and request.missing == -1
+    if isinstance(keys, FixedStore) and request.is_plain and has_default_missing:
+        small = small_query(request, element, keys, positions=True)
+        if small is not None:
+            return small.find().astype(np.int64, copy=False)
     require_order(request.batch_dims, element=element, keys=keys)
     call, prepared = read_pair({"element": element, "keys": keys}, request)
     elements, members = call.operands

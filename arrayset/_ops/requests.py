@@ -46,6 +46,12 @@ class PairRequest(Request, MatchRequest):
     heeds_equal_nan: ClassVar[bool] = True  # if not, its lookups may differ in that option
     equal_nan_is_given: bool = False  # if not, a lookup's own applies
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether single values are matched with one set, by whatever method is best."""
+        has_single_values = self.axis is None and self.batch_dims == 0
+        return has_single_values and self.kind is None and not self.assume_sorted
+
     def beside_lookup(self, *, equal_nan: bool, axis: int | None) -> Self:
         """Return the request with a lookup's `equal_nan` and `axis`. Raise if they conflict."""
         if self.axis is not None and self.axis != axis:

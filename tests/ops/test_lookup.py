@@ -163,3 +163,37 @@ def test_subclasses_of_lookup_keep_working():
     assert Folded(["Ab"]).keys == ["Ab"]
     for lookup in twins(Folded(["Ab"])):
         assert (lookup.contains(["AB"]).tolist(), "ab" in lookup) == ([T], T)
+
+
+@pytest.mark.parametrize("engine", ["portable", "numpy", "compiled"])
+@pytest.mark.parametrize("of", ["int8", "uint64", ">i4", list])
+def test_small_queries_of_integers(use_engine, engine, of):
+    use_engine(engine)
+    keys = [*range(100, 0, -3), 7, 127]
+    lookup = aset.Lookup(keys if of is list else np.array(keys, of))
+    own = np.array([[7, 8], [127, 0]], "int64" if of is list else of)
+    for x in (
+        7,
+        8,
+        -1,
+        2**64 + 7,
+        263,
+        True,
+        [7, 8],
+        [7, 263],
+        [7, 7.5],
+        [],
+        own,
+        own.T,
+        own[0, 0],
+    ):
+        expected = np.reshape(oracle.index_of(np.ravel(x).tolist(), keys), np.shape(x))
+        for found, wanted in [
+            (lookup.index_of(x), expected.astype("int64")),
+            (lookup.index_of(x, missing=-2), np.where(expected < 0, -2, expected).astype("int64")),
+            (lookup.contains(x), expected >= 0),
+            (aset.isin(x, lookup, invert=True), expected < 0),
+        ]:
+            assert type(found) is np.ndarray
+            assert (found.dtype, found.tolist()) == (wanted.dtype, wanted.tolist())
+    assert [value in lookup for value in (7, 8, -(2**70))] == [True, False, False]

@@ -195,6 +195,9 @@ class NumpyEngine(Engine):
         """The plan, if a small call is to compare so many elements with each member."""
         return small_calls.comparison(members, elements)
 
+    def small_words(self, elements: Any, dtype: Any) -> Array | None:
+        return small_calls.words(elements, dtype)
+
     def small_unique(self, *arrays: Any) -> Array | None:
         return small_calls.unique(arrays)
 

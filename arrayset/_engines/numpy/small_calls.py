@@ -101,6 +101,23 @@ def match(
     return _SmallMatch(engine, index.plan, elements, members, index, wrap)
 
 
+def words(elements: Any, dtype: np.dtype[Any]) -> np.ndarray | None:
+    if type(elements) is int:
+        try:
+            elements = np.array(elements, dtype)
+        except OverflowError:
+            return None
+    elif type(elements) is list:
+        elements = _as_integers(elements, dtype)
+    elif isinstance(elements, np.generic):
+        elements = np.asarray(elements)
+    if type(elements) is not np.ndarray or elements.dtype != dtype:
+        return None
+    if not 0 < elements.size <= NUMPY.block:
+        return None
+    return elements if dtype.kind == "i" else elements.view(f"i{dtype.itemsize}")
+
+
 def _as_integers(items: list[Any], dtype: np.dtype[Any]) -> np.ndarray | None:
     if dtype not in _INTEGERS or not _ONLY_INT.issuperset(map(type, items)):
         return None
