@@ -21,6 +21,7 @@ SUITES = {
     "index_of": ("family", "index_of"),
     "unique": ("family", "unique"),
     "family": ("family", "family"),
+    "numbering": ("numbering", "rows"),
     "after_match": ("after_match", "rows"),
     "containers": ("containers", "rows"),
     "column_types": ("column_types", "rows"),

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 
 import arrayset as aset
 
-from .data import MILLION, half_members, sparse
+from .data import MILLION, half_members, sparse, strings
 from .harness import Call, Row
 from .peers import polars_isin, polars_positions
 
@@ -22,12 +22,6 @@ from .peers import polars_isin, polars_positions
 def rows() -> Iterator[Row]:
     for suite in (_text, _categoricals, _zoned_times, _nullable_ids, _two_columns):
         yield from suite()
-
-
-def _strings(count: int) -> np.ndarray:
-    """Distinct strings of 10 to 30 bytes."""
-    lengths = np.random.default_rng(0).integers(10, 31, count).tolist()
-    return np.array([f"{i:x}_".ljust(n, "u") for i, n in enumerate(lengths)], object)
 
 
 def _isin_peers(x: pa.Array, members: pa.Array) -> dict[str, Call]:
@@ -39,7 +33,7 @@ def _isin_peers(x: pa.Array, members: pa.Array) -> dict[str, Call]:
 
 
 def _text() -> Iterator[Row]:
-    x, members = (pa.array(side) for side in half_members(_strings(200_000), MILLION))
+    x, members = (pa.array(side) for side in half_members(strings(200_000), MILLION))
     positions = {
         "pandas": partial(_indexer, x.to_pandas(), members.to_pandas()),
         "PyArrow": partial(pc.index_in, x, value_set=members),
@@ -56,7 +50,7 @@ def _indexer(x: Any, keys: Any) -> np.ndarray:
 
 
 def _categoricals() -> Iterator[Row]:
-    categories = np.sort(_strings(1_000))
+    categories = np.sort(strings(1_000))
     codes = np.random.default_rng(0).integers(0, 1_000, 4 * MILLION)
     x, members = pd.Series(pd.Categorical.from_codes(codes, categories)), list(categories[::2])
     name = "categorical of 4,000,000"
@@ -88,7 +82,7 @@ def _nullable_ids() -> Iterator[Row]:
 
 def _two_columns() -> Iterator[Row]:
     rng = np.random.default_rng(0)
-    ids, text = rng.choice(sparse(100_000), 200_000), rng.choice(_strings(100_000), 200_000)
+    ids, text = rng.choice(sparse(100_000), 200_000), rng.choice(strings(100_000), 200_000)
     pool = pd.DataFrame({"id": ids, "text": pd.array(text, "str")})
     x, members = (
         pool.take(picks).reset_index(drop=True)

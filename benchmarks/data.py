@@ -27,6 +27,18 @@ def dense(count: int) -> np.ndarray:
     return np.random.default_rng(count).permutation(count)
 
 
+def strings(count: int) -> np.ndarray:
+    """Distinct strings of 10 to 30 bytes."""
+    lengths = np.random.default_rng(0).integers(10, 31, count).tolist()
+    return np.array([f"{i:x}_".ljust(n, "u") for i, n in enumerate(lengths)], object)
+
+
+def label_volume() -> tuple[np.ndarray, np.ndarray]:
+    """256^3 voxels in cubes of 16^3, and the labels of the cubes."""
+    labels = np.abs(sparse(4_096)).view("uint64")
+    return np.kron(labels.reshape(16, 16, 16), np.ones((16, 16, 16), "uint64")), labels
+
+
 def half_members(pool: np.ndarray, elements: int) -> tuple[np.ndarray, np.ndarray]:
     """Elements drawn from the pool, and its first half as the set."""
     picks = np.random.default_rng(0).integers(0, len(pool), elements)

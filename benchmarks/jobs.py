@@ -15,7 +15,7 @@ import torch
 
 import arrayset as aset
 
-from .data import MILLION, half_members, sparse
+from .data import MILLION, half_members, label_volume, sparse
 from .harness import Row
 from .peers import polars
 
@@ -26,9 +26,8 @@ def rows() -> Iterator[Row]:
 
 
 def _remap() -> Iterator[Row]:
-    rng, labels = np.random.default_rng(0), np.abs(sparse(4_096)).view("uint64")
-    volume = np.kron(labels.reshape(16, 16, 16), np.ones((16, 16, 16), "uint64"))
-    scattered = rng.choice(labels, 4 * MILLION)
+    volume, labels = label_volume()
+    scattered = np.random.default_rng(0).choice(labels, 4 * MILLION)
     mapping = dict(zip(labels.tolist(), range(4_096), strict=True))
     for name, x in (("256^3 labels in runs", volume), ("4,000,000 labels", scattered)):
         peers = {"fastremap": partial(fastremap.remap, x, mapping)}
