@@ -12,7 +12,7 @@ from .. import _ops
 from .._dtypes import Array
 from .._inputs import Call, refuse_cells, require_order
 from .._ops import FixedStore, JoinRequest, SetRequest, UniqueRequest
-from .._ops.join_kinds import check_kinds
+from .._ops.join_kinds import check_kinds, has_no_type
 from . import pieces
 from .graph import NUMBER, All, chained, each, field
 from .operands import as_dask
@@ -30,6 +30,8 @@ def join(request: JoinRequest, left: Any, right: Any) -> tuple[da.Array, da.Arra
     if request.axis is None:
         refuse_cells("join", left=left, right=right)
     arguments = {"left": left, "right": right}
+    if any(has_no_type(data, 0) for data in arguments.values()):
+        request = replace(request, untyped_columns=(0,))
     elements, shared = share(arguments, request.axis, in_flat_order={"left", "right"})
     unsized = replace(request, axis=shared.axis, size=None)
     meta, _ = ask(_ops.join, unsized, elements.empty, shared.example)

@@ -18,7 +18,8 @@ from .._inputs.packed import objects
 from .._inputs.stored_text import records_of
 from .._keys import missing_elements
 from .._keys.meaning import none_mask
-from .._ops import PairRequest, Request, UnionRequest
+from .._ops import JoinRequest, PairRequest, Request, UnionRequest
+from .._ops.join_kinds import has_no_type
 from .._ops.results import one_per_column
 from .graph import as_array, each
 from .operands import as_dask, lazily, with_chunks, with_text_alike
@@ -65,6 +66,8 @@ def by_records(
         raise ValueError("axis= on columns of several axes cannot be lazy; compute() them first")
     if needs_owner and isinstance(request, PairRequest):
         request = replace(request, equal_nan=True)
+    if isinstance(request, JoinRequest):
+        request = replace(request, untyped_columns=_untyped_places(by_column))
     fill_value = getattr(request, "fill_value", None)
     if fill_value is not None:
         fields = one_per_column("fill_value", fill_value, count) + ([0] if needs_owner else [])
@@ -90,6 +93,15 @@ class _Place(NamedTuple):
                     is_lazy or none_mask(np.ravel(np.array(column, object))) is not None
                 )
         return cls(has_nulls, none_finds_nulls=has_nulls and may_hold_none)
+
+
+def _untyped_places(by_column: list[list[Any]]) -> tuple[int, ...]:
+    """Return the numbers of the places where some column was given as objects."""
+    return tuple(
+        number
+        for number, columns in enumerate(by_column)
+        if any(has_no_type(column, 0) for column in columns)
+    )
 
 
 def _merges_nans(request: Request) -> bool:

@@ -25,6 +25,7 @@ from .subsets import IS_ABSENT
 class JoinRequest(PairRequest):
     how: How = "inner"
     size: int | None = None
+    untyped_columns: tuple[int, ...] | None = None  # given as objects, which no Dask chunk shows
 
 
 def join(request: JoinRequest, left: Any, right: Any) -> tuple[Array, Array]:
@@ -38,7 +39,8 @@ def join(request: JoinRequest, left: Any, right: Any) -> tuple[Array, Array]:
     check_size(b, request.size, "join")
     b.check_index(elements.size)
     b.check_index(2 * members.size)
-    check_kinds(elements, members, example_of(left), example_of(right))
+    untyped = request.untyped_columns or ()
+    check_kinds(elements, members, example_of(left), example_of(right), untyped)
     elements = elements.flattened()
     members = members.flattened()
 

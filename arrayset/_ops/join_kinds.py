@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
 from dataclasses import replace
 from typing import Any
 
@@ -13,10 +14,13 @@ from .._keys.kinds import holds_only_nulls, kind_of
 from .rows_and_columns import as_parts
 
 
-def check_kinds(left: Operand, right: Operand, left_data: Any, right_data: Any) -> None:
+def check_kinds(
+    left: Operand, right: Operand, left_data: Any, right_data: Any, untyped: Container[int] = ()
+) -> None:
     """Raise if two operands, or a pair of their columns, hold two of the six kinds of value.
 
-    The data are the arguments that the operands were read from.
+    The data are the arguments that the operands were read from. `untyped` has the numbers of the
+    columns that were given as objects, where the data no longer shows it.
     """
     left = without_flags(left)
     right = without_flags(right)
@@ -25,7 +29,7 @@ def check_kinds(left: Operand, right: Operand, left_data: Any, right_data: Any) 
         second_kind = kind_of(second, first_only=True)
         if first_kind == second_kind or first_kind is None or second_kind is None:
             continue
-        if _has_no_type(left_data, number) or _has_no_type(right_data, number):
+        if number in untyped or has_no_type(left_data, number) or has_no_type(right_data, number):
             continue
         if _is_of_one_kind(first, left) and _is_of_one_kind(second, right):
             raise TypeError(
@@ -57,7 +61,7 @@ def _fields(operand: Operand) -> dict[str, Operand]:
     }
 
 
-def _has_no_type(data: Any, column: int) -> bool:
+def has_no_type(data: Any, column: int) -> bool:
     """Whether a column of an argument was given the dtype `object`, which promises no kind."""
     if isinstance(data, Columns):
         data = data.arrays[column]

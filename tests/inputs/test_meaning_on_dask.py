@@ -226,6 +226,15 @@ def test_join_refuses_two_kinds_as_soon_as_the_dtypes_tell():
 
 
 @BOTH_STRATEGIES
+@pytest.mark.parametrize("hold", [lambda array: array, pd.Series])
+def test_objects_have_no_kind_though_a_chunk_has_one(hold):
+    mixed = lazy(hold(objects(1, 2, "a", 3)))
+    words = np.array(["a"])
+    assert computed(aset.join(mixed, words)[0]) == [2]
+    assert computed(aset.join(aset.columns(mixed, mixed), aset.columns(words, words))[0]) == [2]
+
+
+@BOTH_STRATEGIES
 def test_a_pint_quantity_around_a_dask_array():
     quantity = pytest.importorskip("pint").Quantity
     metres = quantity(lazy(np.array([1, 2, 2])), "m")
