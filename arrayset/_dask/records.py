@@ -235,7 +235,8 @@ def _column_of_chunk(records: np.ndarray, field: str) -> np.ndarray:
     if not np.ma.isMA(records):
         return values
     # NumPy's own field of masked records has a fill value that Dask cannot concatenate.
-    return np.ma.MaskedArray(values, np.ma.getmaskarray(records)[field])
+    mask: Any = np.ma.getmaskarray(records)
+    return np.ma.MaskedArray(values, mask[field])
 
 
 def as_columns(chunk: Any) -> Any:

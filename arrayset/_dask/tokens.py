@@ -33,7 +33,8 @@ def token_of(data: Any) -> str:
 
 def equals_only_itself(value: Any) -> bool:
     """Whether a copy of an object would be another value."""
-    return type(value).__eq__ is object.__eq__ and not isinstance(value, _NAMED_TYPES)
+    cls: Any = type(value)
+    return cls.__eq__ is object.__eq__ and not isinstance(value, _NAMED_TYPES)
 
 
 def _token(data: Any, *, holds_values: bool) -> str:
