@@ -106,7 +106,7 @@ def outcome(compute, *arguments):
         return type(error)
 
 
-@pytest.mark.parametrize("name", FUNCTIONS)
+@pytest.mark.parametrize("name", [name for name in FUNCTIONS if FUNCTIONS[name].can_be_lazy])
 def test_dask_agrees(name):
     dask = pytest.importorskip("dask")
     function = FUNCTIONS[name]

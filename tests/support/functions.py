@@ -26,13 +26,13 @@ class Options(NamedTuple):
 
 class Function(NamedTuple):
     call: Callable  # of `x`, `y` and `Options`
-    is_unary: bool = False  # it ignores `y`
     needs_numbers: bool = False
     takes_columns: bool = True
+    can_be_lazy: bool = True
 
 
 def _unary(call, **facts):
-    return Function(lambda x, _, o: call(x, o), is_unary=True, **facts)
+    return Function(lambda x, _, o: call(x, o), **facts)
 
 
 def _predicate(function):
@@ -41,6 +41,15 @@ def _predicate(function):
 
 def _remap(x, y, o):
     return aset.remap(x, y, 7, default=-1, **o.nan)
+
+
+def _as_of(x, y, _):
+    groups = aset.isin(x, [0, 1]), aset.isin(y, [0, 1])
+    return aset.nearest(x, y, direction="backward", by=groups)
+
+
+def _take(x, y, o):
+    return aset.take(y, aset.index_of(x, y, **o.nan), fill=7)
 
 
 def _runs(x, o):
@@ -58,6 +67,10 @@ FUNCTIONS = {
     "nearest": Function(
         lambda x, y, _: aset.nearest(x, y, atol=1), needs_numbers=True, takes_columns=False
     ),
+    "nearest by groups": Function(_as_of, needs_numbers=True, takes_columns=False),
+    "take": Function(_take, needs_numbers=True, takes_columns=False),
+    "factorize": _unary(lambda x, o: aset.factorize(x, sorted=True, **o.both)),
+    "occurrence": _unary(lambda x, o: aset.occurrence(x, **o.nan), can_be_lazy=False),
     "intersect1d": Function(lambda x, y, o: aset.intersect1d(x, y, return_indices=True, **o.both)),
     "setdiff1d": Function(lambda x, y, o: aset.setdiff1d(x, y, **o.both)),
     "setxor1d": Function(lambda x, y, o: aset.setxor1d(x, y, **o.both)),
