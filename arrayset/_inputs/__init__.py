@@ -56,5 +56,3 @@ __all__ = [
     "type_of_column",
     "with_nulls",
 ]
-
-Traits = LogicalType  # its former name

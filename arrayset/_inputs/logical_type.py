@@ -74,8 +74,6 @@ class LogicalType:
         """Whether it has NumPy's fixed-width text of the kind "S", or of the kind "U"."""
         return self.has_fixed_bytes if dtype_kind == "S" else self.has_fixed_strings
 
-    __contains__ = has_fixed_text  # its former name
-
     def beside(self, *others: LogicalType) -> LogicalType:
         """Return this type with the rules of some others too."""
         return replace(self, **_rules_of(self, *others))
