@@ -48,11 +48,7 @@ class Chunk(NamedTuple):
 
     def memory(self, address: int, dtype: Any, count: int) -> np.ndarray:
         """Return so many items at an address, as an array that keeps the exported memory alive."""
-        size = count * np.dtype(dtype).itemsize
-        if not size:  # the address may be null
-            return np.empty(0, dtype)
-        interface = {"data": (address, True), "shape": (size,), "typestr": "|u1", "version": 3}
-        return np.asarray(SimpleNamespace(__array_interface__=interface, owner=self)).view(dtype)
+        return memory_at(address, count * np.dtype(dtype).itemsize, owner=self).view(dtype)
 
     def buffer(self, number: int, dtype: Any, count: int) -> np.ndarray:
         """Return the first items of a buffer."""
@@ -74,6 +70,14 @@ class Chunk(NamedTuple):
 
     def nulls(self) -> np.ndarray:
         return ~self.bits(_VALIDITY) if self.may_have_nulls else np.zeros(self.size, bool)
+
+
+def memory_at(address: int, size: int, owner: Any) -> np.ndarray:
+    """Return so many bytes as a read-only array, which keeps their owner alive."""
+    if not size:  # the address may be null
+        return np.empty(0, np.uint8)
+    interface = {"data": (address, True), "shape": (size,), "typestr": "|u1", "version": 3}
+    return np.asarray(SimpleNamespace(__array_interface__=interface, owner=owner))
 
 
 def identity_of(array: Any) -> tuple[Any, ...]:

@@ -2,23 +2,12 @@
 
 from __future__ import annotations
 
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from .arrow_chunks import VALUES, Chunk, joined, joined_values
-from .scattered_text import (
-    BUFFER,
-    INLINE_START,
-    LENGTH,
-    OFFSET,
-    VIEW,
-    Buffers,
-    Once,
-    ScatteredText,
-    fields_of,
-)
+from .scattered_text import BUFFER, LENGTH, OFFSET, VIEW, Buffers, ScatteredText, fields_of
 from .text import Text
 
 _DATA = 2  # the number of the buffer of bytes; the first of several, for views
@@ -43,13 +32,10 @@ def from_offsets(chunks: list[Chunk], offset_dtype: Any) -> Text:
         for chunk, own in zip(chunks, offsets, strict=True)
     ]
     lengths = joined([np.diff(own) for own in offsets], np.int64)
-    in_one_buffer = partial(_joined_offsets, buffers, offsets, lengths)
-    sizes = np.array([len(buffer) for buffer in buffers], np.int64)
-    if len(chunks) <= 1 or sizes.max() > _LONGEST_BUFFER:
-        return in_one_buffer()
-    addresses = np.array([buffer.ctypes.data for buffer in buffers], np.uint64)
-    views = Once(partial(_views_of_offsets, offsets))
-    return ScatteredText(Buffers(chunks, addresses, sizes, -1, views, Once(in_one_buffer)), lengths)
+    if len(chunks) <= 1 or max(map(len, buffers)) > _LONGEST_BUFFER:
+        return _joined_offsets(buffers, offsets, lengths)
+    places = [(buffer.ctypes.data, len(buffer)) for buffer in buffers]
+    return ScatteredText(Buffers.of(chunks, places, 0), _views_of_offsets(offsets), lengths)
 
 
 def _joined_offsets(
@@ -76,71 +62,32 @@ def _views_of_offsets(offsets: list[np.ndarray]) -> np.ndarray:
 
 
 def from_views(chunks: list[Chunk], nulls: np.ndarray | None) -> Text:
-    raw = joined_values(chunks, VIEW)
-    fields = fields_of(raw)
+    views = joined_values(chunks, VIEW)
+    fields = fields_of(views)
     lengths = fields[:, LENGTH].copy() if nulls is None else np.where(nulls, 0, fields[:, LENGTH])
-    addresses, sizes = _buffers_of_views(chunks, fields, lengths)
-    in_one_buffer = Once(partial(_joined_views, chunks, raw, lengths, addresses, sizes))
-    buffers = Buffers(chunks, addresses, sizes, _INLINE_BYTES, Once(lambda: raw), in_one_buffer)
-    return ScatteredText(buffers, lengths)
+    is_one = len(chunks) == 1
+    places = _buffer_places(chunks[0]) if is_one else _merged_places(chunks, fields, lengths)
+    return ScatteredText(Buffers.of(chunks, places, _INLINE_BYTES), views, lengths)
 
 
-def _buffers_of_views(
+def _buffer_places(chunk: Chunk) -> list[tuple[int, int]]:
+    """Return the address and the size of each buffer that a chunk's views may point into."""
+    *addresses, address_of_sizes = chunk.array.buffers[_DATA:]
+    sizes = chunk.memory(address_of_sizes, np.int64, len(addresses)).tolist()
+    return list(zip(addresses, sizes, strict=True))
+
+
+def _merged_places(
     chunks: list[Chunk], fields: np.ndarray, lengths: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return the addresses and sizes of the buffers, each once however many chunks share it.
-
-    The views of several chunks are a copy, and there the buffers are renumbered to match.
-    """
+) -> list[tuple[int, int]]:
+    """List each buffer once, however many chunks share it, and renumber the views to match."""
     number_of: dict[tuple[int, int], int] = {}
     rows_before = 0
     for chunk in chunks:
-        *addresses, address_of_sizes = chunk.array.buffers[_DATA:]
-        sizes = chunk.memory(address_of_sizes, np.int64, len(addresses)).tolist()
-        own_buffers = list(zip(addresses, sizes, strict=True))
-        if len(chunks) == 1:
-            return np.array(addresses, np.uint64), np.array(sizes, np.int64)
-        numbers = [number_of.setdefault(buffer, len(number_of)) for buffer in own_buffers]
+        numbers = [number_of.setdefault(place, len(number_of)) for place in _buffer_places(chunk)]
         rows = slice(rows_before, rows_before + chunk.size)
         rows_before = rows.stop
         if numbers != list(range(len(numbers))):
             renumbered = np.array(numbers, np.int32).take(fields[rows, BUFFER], mode="clip")
             np.copyto(fields[rows, BUFFER], renumbered, where=lengths[rows] > _INLINE_BYTES)
-    addresses_and_sizes = np.array(list(number_of), np.uint64).reshape(-1, 2)
-    return addresses_and_sizes[:, 0].copy(), addresses_and_sizes[:, 1].astype(np.int64)
-
-
-def _joined_views(
-    chunks: list[Chunk],
-    raw: np.ndarray,
-    lengths: np.ndarray,
-    addresses: np.ndarray,
-    sizes: np.ndarray,
-) -> Text:
-    """Put the views, which hold the short text, and the buffers end to end."""
-    inline_starts = np.arange(INLINE_START, raw.nbytes, raw.itemsize, dtype=np.int64)
-    is_long = lengths > _INLINE_BYTES
-    if not is_long.any():
-        return Text(raw.view(np.uint8), inline_starts, lengths)
-
-    fields = fields_of(raw)
-    places = zip(addresses.tolist(), sizes.tolist(), strict=True)
-    buffers = [chunks[0].memory(address, np.uint8, size) for address, size in places]
-    starts = (sizes.cumsum() - sizes).take(fields[:, BUFFER], mode="clip") + fields[:, OFFSET]
-    starts = np.where(is_long, starts, starts[is_long.argmax()])  # short views hold text there
-    # A slice shares the buffers of the whole column, and needs only a stretch of them.
-    low = int(starts.min())
-    stretch = _stretch(buffers, low, high=int(starts.max()) + int(lengths.max()))
-    starts += raw.nbytes - low  # the views themselves come first
-    data = joined([raw.view(np.uint8), *stretch], np.uint8)
-    return Text(data, np.where(is_long, starts, inline_starts), lengths)
-
-
-def _stretch(buffers: list[np.ndarray], low: int, high: int) -> list[np.ndarray]:
-    """Return the parts of buffers, put end to end, that lie from `low` up to `high`."""
-    parts = []
-    start = 0
-    for buffer in buffers:
-        parts.append(buffer[max(low - start, 0) : max(high - start, 0)])
-        start += len(buffer)
-    return parts
+    return list(number_of)

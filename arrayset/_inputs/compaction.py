@@ -16,7 +16,7 @@ from .nested import Fields, Lists
 from .packed import Coded
 from .text import Text
 
-_VIEW_BYTES = 16  # what Arrow's views take for each string, beyond its text
+_SPARE_BYTES = 16  # for each string, that a buffer may waste and still be copied whole
 _STRINGS_AT_ONCE = 1 << 14  # a gather makes a position for each of their bytes
 
 
@@ -44,11 +44,13 @@ def _compacted_codes(x: Coded) -> Coded:
 
 
 def _compacted_text(x: Text) -> Text:
-    if len(x.data) <= x.lengths.sum(dtype=np.int64) + _VIEW_BYTES * len(x):
+    if type(x) is Text and len(x.data) <= x.lengths.sum(dtype=np.int64) + _SPARE_BYTES * len(x):
         return Text(x.data.copy(), x.starts.copy(), x.lengths.copy())
     parts = (x[start : start + _STRINGS_AT_ONCE] for start in range(0, len(x), _STRINGS_AT_ONCE))
-    pieces = [x.data[_positions_in(part.starts, part.lengths)] for part in parts]
-    return Text(np.concatenate([x.data[:0], *pieces]), _starts_of(x.lengths), x.lengths.copy())
+    stretches = (part.as_stretches() for part in parts)
+    pieces = [part.data[_positions_in(part.starts, part.lengths)] for part in stretches]
+    data = np.concatenate([np.empty(0, np.uint8), *pieces])
+    return Text(data, _starts_of(x.lengths), x.lengths.copy())
 
 
 def _starts_of(lengths: np.ndarray) -> np.ndarray:

@@ -2,18 +2,13 @@
 
 from __future__ import annotations
 
-import operator
-import threading
-from collections.abc import Callable
-from functools import cached_property, reduce
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from .arrow_chunks import Chunk
+from .arrow_chunks import Chunk, memory_at
 from .text import Text
 
-T = TypeVar("T")
 # A view is four integers of 32 bits: the length, a prefix, the number of a buffer, and an offset
 # in that buffer. Short text may instead fill the last three.
 VIEW = np.dtype("V16")
@@ -25,89 +20,69 @@ def fields_of(views: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(views).view(np.int32).reshape(-1, 4)
 
 
-class Once(Generic[T]):
-    """A value that the first thread to ask for it makes."""
-
-    def __init__(self, make: Callable[[], T]) -> None:
-        self._make = make
-        self._made: list[T] = []
-        self._lock = threading.Lock()
-
-    def __call__(self) -> T:
-        with self._lock:
-            if not self._made:
-                self._made.append(self._make())
-        return self._made[0]
-
-
 class Buffers(NamedTuple):
-    """Where the text of a whole column lies."""
+    """Where the text of a whole column lies. The last is empty, and stands for any that is not."""
 
     chunks: list[Chunk]  # which keep the memory alive
     addresses: np.ndarray
     sizes: np.ndarray
-    inline_bytes: int  # the longest text that a view holds itself; -1 if none does
-    views: Once[np.ndarray]
-    joined: Once[Text]  # a copy in one buffer
+    inline_bytes: int  # the longest text that a view holds itself
 
-    def bytes_at(self, numbers: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-        """Gather from several buffers at once, through an array that spans all and their gaps."""
-        if ((offsets < 0) | (offsets >= self.sizes.take(numbers))).any():
-            raise ValueError("a string of an Arrow column lies outside its buffer")
-        addresses = self.addresses.take(numbers).astype(np.int64) + offsets
-        low, high = int(addresses.min()), int(addresses.max())
-        return self.chunks[0].memory(low, np.uint8, high - low + 1)[addresses - low]
+    @classmethod
+    def of(cls, chunks: list[Chunk], places: list[tuple[int, int]], inline_bytes: int) -> Buffers:
+        """`places` holds the address and the size of each buffer."""
+        addresses, sizes = np.array([*places, (0, 0)], np.int64).T.copy()
+        return cls(chunks, addresses, sizes, inline_bytes)
 
 
 class ScatteredText(Text):
-    """A compiled loop follows its `views`. NumPy calls need one buffer, so `data` is a copy."""
+    """It has `views` in place of `data` and `starts`."""
 
-    def __init__(self, buffers: Buffers, lengths: np.ndarray, steps: tuple[Any, ...] = ()) -> None:
-        """`steps` are the slices and gathers that lead from the whole column to these strings."""
+    def __init__(self, buffers: Buffers, views: np.ndarray, lengths: np.ndarray) -> None:
         self.buffers = buffers
+        self.views = views
         self.lengths = lengths
-        self._steps = steps
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Text, (self.data, self.starts, self.lengths)
+    def __repr__(self) -> str:
+        return f"ScatteredText({len(self)} strings)"
 
     def __getitem__(self, where: Any) -> Text:
-        return ScatteredText(self.buffers, self.lengths[where], (*self._steps, where))
-
-    @cached_property
-    def data(self) -> np.ndarray:  # type: ignore[override]
-        return self.buffers.joined().data
-
-    @cached_property
-    def starts(self) -> np.ndarray:  # type: ignore[override]
-        return reduce(operator.getitem, self._steps, self.buffers.joined().starts)
-
-    @property
-    def views(self) -> np.ndarray:
-        """The fields of each string's view, in a contiguous row."""
-        return fields_of(reduce(operator.getitem, self._steps, self.buffers.views()))
-
-    def ends_in_nul(self) -> np.ndarray:
-        views, buffers, lengths = self.views, self.buffers, self.lengths
-        flags = np.zeros(len(self), bool)
-        inline = np.flatnonzero((lengths > 0) & (lengths <= buffers.inline_bytes))
-        flags[inline] = views.view(np.uint8)[inline, lengths[inline] + (INLINE_START - 1)] == 0
-
-        others = np.flatnonzero(lengths > max(buffers.inline_bytes, 0))
-        if len(others):
-            last_offsets = views[others, OFFSET] + (lengths[others] - 1)
-            flags[others] = buffers.bytes_at(views[others, BUFFER], last_offsets) == 0
-        return flags
+        return ScatteredText(self.buffers, self.views[where], self.lengths[where])
 
     def pieces(self) -> list[bytes]:
-        views, buffers = self.views, self.buffers
-        is_inline = self.lengths <= buffers.inline_bytes
-        numbers = np.where(is_inline, -1, views[:, BUFFER]).tolist()
-        inline_starts = np.arange(INLINE_START, views.nbytes, VIEW.itemsize)
-        starts = np.where(is_inline, inline_starts, views[:, OFFSET])
-        memories = {-1: views.view(np.uint8).reshape(-1).data}
-        for number in set(numbers) - {-1}:
-            address, size = int(buffers.addresses[number]), int(buffers.sizes[number])
-            memories[number] = buffers.chunks[0].memory(address, np.uint8, size).data
-        places = zip(numbers, starts.tolist(), (starts + self.lengths).tolist(), strict=True)
-        return [memories[number][start:stop].tobytes() for number, start, stop in places]
+        return self.as_stretches().pieces()
+
+    def windows(self, size: int) -> np.ndarray:
+        text, readable = self._located()
+        return text.windows_within(size, readable)
+
+    def as_stretches(self) -> Text:
+        text, _ = self._located()
+        return text
+
+    def ends_in_nul(self) -> np.ndarray:
+        return self.as_stretches().ends_in_nul()
+
+    def _located(self) -> tuple[Text, np.ndarray]:
+        """Return the strings in an array that spans all buffers and the gaps between them.
+
+        Also return how many bytes lie between each string's start and the end of its buffer.
+        """
+        buffers, lengths = self.buffers, self.lengths
+        fields = fields_of(self.views)
+        numbers, offsets = fields[:, BUFFER].astype(np.intp), fields[:, OFFSET]
+        is_inline = lengths <= buffers.inline_bytes
+        inline_starts = np.arange(INLINE_START, fields.nbytes, VIEW.itemsize, dtype=np.int64)
+        addresses = buffers.addresses.take(numbers, mode="clip") + offsets
+        readable = buffers.sizes.take(numbers, mode="clip") - offsets
+        if is_inline.any():
+            addresses = np.where(is_inline, inline_starts + fields.ctypes.data, addresses)
+            readable = np.where(is_inline, fields.nbytes - inline_starts, readable)
+        if ((lengths < 0) | (lengths > readable) | ((offsets < 0) & ~is_inline)).any():
+            raise ValueError("a string of an Arrow column lies outside its buffer")
+        if not len(self):
+            return Text(np.empty(0, np.uint8), addresses, lengths), readable
+        low = int(addresses.min())
+        size = int((addresses + readable).max()) - low
+        memory = memory_at(low, size, owner=(buffers, fields))
+        return Text(memory, addresses - low, lengths), readable

@@ -70,8 +70,7 @@ def padded_rows(text: Text, row_bytes: int) -> np.ndarray:
     """Return a row of little-endian words for each string. One that is too long keeps no byte."""
     byte_masks, length_tags = _masks_and_tags(row_bytes)
     lengths = np.minimum(text.lengths, row_bytes, dtype=np.intp)
-    words = _bytes_from_starts(text, row_bytes).view("<i8")
-    words = words.reshape(len(text), row_bytes // _WORD_BYTES)
+    words = text.windows(row_bytes).view("<i8")
     words &= NUMPY.take(byte_masks, lengths)  # clears what follows each string
     words[:, -1] |= NUMPY.take(length_tags, lengths)
     return words
@@ -96,29 +95,6 @@ def _longest_to_fit(text: Text, longest: int) -> int:
     if longest <= limit:
         return longest
     return int(lengths.max(initial=0, where=lengths <= limit))
-
-
-def _bytes_from_starts(text: Text, size: int) -> np.ndarray:
-    """Copy `size` bytes from the start of each string, whatever its length.
-
-    Where that would pass the end of the buffer, they come from a padded copy of its tail.
-    """
-    starts = text.starts
-    last_safe_start = max(len(text.data) - size, 0)
-    padded_tail = np.concatenate([text.data[last_safe_start:], np.zeros(size, np.uint8)])
-    if last_safe_start == 0:
-        return _windows(padded_tail, size)[starts]
-    if starts.max(initial=0) <= last_safe_start:
-        return _windows(text.data, size)[starts]
-    rows = _windows(text.data, size)[np.minimum(starts, last_safe_start)]
-    in_tail = np.flatnonzero(starts > last_safe_start)
-    rows[in_tail] = _windows(padded_tail, size)[starts[in_tail] - last_safe_start]
-    return rows
-
-
-def _windows(data: np.ndarray, size: int) -> np.ndarray:
-    """Return a view whose item `i` is the `size` bytes from `data[i]` on."""
-    return np.ndarray(len(data) - size + 1, f"V{size}", data, strides=(1,))
 
 
 def from_objects(x: np.ndarray, *, binary: bool) -> tuple[Text, np.ndarray]:
@@ -159,12 +135,9 @@ def as_compared(text: Text, logical_type: LogicalType, context: LogicalType) -> 
     fixed_width_kind = "S" if logical_type.kind == "bytes" else "U"
     if not context.has_fixed_text(fixed_width_kind):
         return text
-    positions = np.flatnonzero(text.ends_in_nul())
-    if not len(positions):
+    if not text.ends_in_nul().any():
         return text
-    lengths = text.lengths.copy()
-    lengths[positions] = [len(piece.rstrip(b"\0")) for piece in text[positions].pieces()]
-    return Text(text.data, text.starts, lengths)
+    return from_bytes([piece.rstrip(b"\0") for piece in text.pieces()])
 
 
 def ranks(engine: KeyEngine, text: Text) -> np.ndarray:

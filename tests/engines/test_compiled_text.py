@@ -51,8 +51,9 @@ def text_of(column):
 def test_rows_equal_their_definition(layout):
     text = text_of(LAYOUTS[layout](STRINGS))
     assert text.pieces() == [string.encode() for string in STRINGS]
-    for part in (text, text[3:-2], text[np.array([-1, 4, 4, 20])], text[2:][::-3], text[:0]):
-        assert part.pieces() == Text(part.data, part.starts, part.lengths).pieces()
+    for where in (slice(None), slice(3, -2), np.array([-1, 4, 4]), np.s_[:2:-3], slice(0)):
+        part = text[where]
+        assert part.pieces() == np.array(text.pieces(), object)[where].tolist()
         assert part.ends_in_nul().tolist() == [p.endswith(b"\0") for p in part.pieces()]
         for row_bytes in (8, 16, 32, 40, 72, 248):
             found = host_engine().padded_rows(part, row_bytes)
@@ -88,11 +89,14 @@ def fenced():
 
 @pytest.mark.parametrize("kind", ["string", "string_view"])
 @pytest.mark.parametrize("items", [["a"], ["abc", ""], STRINGS[::-1], STRINGS[:16]])
-def test_no_read_passes_the_end_of_a_buffer(fenced, kind, items):
+@pytest.mark.parametrize("engine", ["numpy", "compiled"])
+def test_no_read_passes_the_end_of_a_buffer(fenced, use_engine, engine, kind, items):
+    use_engine(engine)
     plain = pa.array(items, kind)
     for buffers in zip(*(fenced(bytes(buffer)) for buffer in plain.buffers()[1:]), strict=True):
         x = pa.Array.from_buffers(plain.type, len(plain), [None, *map(pa.py_buffer, buffers)])
         assert aset.index_of(x, plain).tolist() == oracle.index_of(items, items)
+        assert aset.unique(aset.Lookup(x).keys).tolist() == sorted(set(items))
 
 
 def test_starts_lengths_and_buffer_numbers_that_are_wrong(fenced):
@@ -117,3 +121,10 @@ def test_the_text_is_not_copied(monkeypatch, layout):
     flags, peak = result_and_peak(lambda: aset.isin(x, keys))
     assert flags.sum() == 2_500
     assert peak < 200 * len(items) // 3
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("odd", ["", "a\0b", "é" * 300])
+def test_many_strings_come_back_whole(layout, odd):
+    items = [odd, *(f"{n}é" * (n % 9 + 1) for n in range(300))]
+    assert aset.unique(LAYOUTS[layout](items), sorted=False).tolist() == items

@@ -15,7 +15,7 @@ from numba.extending import intrinsic
 
 from ..._dtypes import Array
 from ..._inputs import Text
-from ..._inputs.scattered_text import BUFFER, INLINE_START, OFFSET, ScatteredText
+from ..._inputs.scattered_text import BUFFER, INLINE_START, OFFSET, ScatteredText, fields_of
 from ..._keys.column_text import TOO_LONG
 from .loading import kernel, reads, writes
 from .probe import contiguous
@@ -37,11 +37,11 @@ def padded_rows(text: Text, row_bytes: int) -> Array:
     if isinstance(text, ScatteredText):
         buffers = text.buffers
         pad_views.load(WORD)(
-            contiguous(text.views).reshape(-1),
+            contiguous(fields_of(text.views)).reshape(-1),
             lengths,
             buffers.inline_bytes,
-            np.append(buffers.addresses, np.uint64(0)),  # and an empty one, for any other number
-            np.append(buffers.sizes, 0),
+            buffers.addresses,
+            buffers.sizes,
             row_bytes,
             out,
         )
@@ -116,7 +116,7 @@ def pad_stretches(data: Array, starts: Array, lengths: Array, row_bytes: int, ou
         reads(int32),
         reads(word),
         int64,
-        reads(uint64),
+        reads(int64),
         reads(int64),
         int64,
         writes(uint8),
@@ -138,7 +138,7 @@ def pad_views(
         length, fields = lengths[row], uint64(row * _VIEW_FIELDS)
         buffer = min(uint64(views[fields + uint64(BUFFER)]), last_buffer)
         if_inline = -int64(length <= inline_bytes)  # all bits set, or none
-        address = _choose(if_inline, int64(address_of_views), int64(addresses[buffer]))
+        address = _choose(if_inline, int64(address_of_views), addresses[buffer])
         size = _choose(if_inline, size_of_views, sizes[buffer])
         inline_start = row * _VIEW_BYTES + INLINE_START
         start = _choose(if_inline, inline_start, int64(views[fields + uint64(OFFSET)]))
