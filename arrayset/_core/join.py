@@ -26,12 +26,15 @@ class Stretches(NamedTuple):
     left_rows: int  # later rows are the right positions, which have no left partner
     # If there are these, rows share stretches, and each has the number of its own; -1 is the last.
     numbers: Array = None
+    fewest: int = 0  # pairs of such a row: with 1, one whose stretch is empty gets the -1
 
     def by_row(self, b: Backend) -> Stretches:
         """The same, with an entry of `begins` and `counts` for each row."""
         if self.numbers is None:
             return self
         begins, counts = b.take(self.begins, self.numbers), b.take(self.counts, self.numbers)
+        if self.fewest:
+            counts = b.replace(counts, self.numbers < 0, self.fewest)
         return Stretches(self.partners, begins, counts, self.left_rows)
 
 
@@ -75,11 +78,8 @@ def grouped(engine: Engine, first_equals: Array) -> Groups:
 def stretches(engine: Engine, found: Array, groups: Groups, how: How) -> Stretches:
     """Pair each left row with the group that was found for it."""
     b = engine.b
-    count = groups.first_equals.shape[0]
-    counts = groups.counts
-    if how != "inner":  # an unmatched row is paired with the -1 at the end of `partners`
-        counts = _with_last(b, counts[:count], 1)
-    rows = Stretches(groups.partners, groups.begins, counts, found.shape[0], numbers=found)
+    _, partners, begins, counts = groups
+    rows = Stretches(partners, begins, counts, found.shape[0], found, fewest=int(how != "inner"))
     if how != "outer":
         return rows
     matched = Stream.of(b, Keys(found, found >= 0))

@@ -25,7 +25,9 @@ def pairs(rows: Stretches) -> tuple[Array, Array] | None:
     count_block, write_block = count_pairs.load(WORD), write_pairs.load(WORD)
     numbers = contiguous(rows.numbers)
     blocks = split(numbers.shape, NUMPY.block)
-    sizes = NUMPY.each(lambda block: count_block(numbers[block.where], rows.counts), blocks)
+    sizes = NUMPY.each(
+        lambda block: count_block(numbers[block.where], rows.counts, rows.fewest), blocks
+    )
     if not writes_pairs_by_row(max(sizes, default=0), NUMPY.block):
         return None
     edges = list(accumulate(sizes, initial=0))
@@ -38,6 +40,7 @@ def pairs(rows: Stretches) -> tuple[Array, Array] | None:
             block.start,
             rows.begins,
             rows.counts,
+            rows.fewest,
             rows.partners,
             left[places],
             right[places],
@@ -47,12 +50,12 @@ def pairs(rows: Stretches) -> tuple[Array, Array] | None:
     return left, right
 
 
-@kernel(lambda word, position: (reads(word), reads(word)))
-def count_pairs(numbers: Array, counts: Array) -> int:
+@kernel(lambda word, position: (reads(word), reads(word), int64))
+def count_pairs(numbers: Array, counts: Array, fewest: int) -> int:
     last = uint64(counts.size - 1)
     total = 0
     for row in range(numbers.size):
-        total += counts[min(uint64(numbers[row]), last)]
+        total += max(counts[min(uint64(numbers[row]), last)], fewest)
     return total
 
 
@@ -62,6 +65,7 @@ def count_pairs(numbers: Array, counts: Array) -> int:
         int64,
         reads(word),
         reads(word),
+        int64,
         reads(word),
         writes(word),
         writes(word),
@@ -72,6 +76,7 @@ def write_pairs(
     first_row: int,
     begins: Array,
     counts: Array,
+    fewest: int,
     partners: Array,
     left: Array,
     right: Array,
@@ -86,7 +91,7 @@ def write_pairs(
         rows = numbers[batch : batch + _BATCH]
         for i in range(rows.size):
             number = min(uint64(rows[i]), last)
-            own_begins[i], own_counts[i] = begins[number], counts[number]
+            own_begins[i], own_counts[i] = begins[number], max(counts[number], fewest)
         for i in range(rows.size):
             first_partners[i] = partners[own_begins[i]]
         for i in range(rows.size):
