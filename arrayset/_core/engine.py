@@ -151,6 +151,10 @@ class Engine:
         """The groups of equal keys, in order of first appearance. The keys need not sort."""
         return numbering.number(self, stream, wanted)
 
+    def recode(self, new_codes: Array, codes: Array) -> Array:
+        """Each flat code's entry of `new_codes`. The codes may be overwritten."""
+        return self.b.take(new_codes, codes)
+
     def run_starts(self, words: Array, never_equal: int | None = None) -> Array:
         """The duplicate mask: where words differ from their predecessor, or are `never_equal`."""
         starts = self.b.run_starts(words)

@@ -14,6 +14,7 @@ Overlap = Literal["both", "first", "either"]
 class SmallMatch(Protocol):
     """A planned `isin` whose result needs no further handling."""
 
-    plan: Plan
+    @property
+    def plan(self) -> Plan: ...
 
     def run(self, *, invert: bool) -> Array: ...

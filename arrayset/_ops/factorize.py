@@ -55,15 +55,20 @@ def factorize(request: FactorizeRequest, x: Any, first: Any = None) -> tuple[Arr
     has_no_code = _without_code(b, selection.chosen, equal_nan=request.equal_nan)
     if leading is not None:
         selection.chosen = as_dtype(call, selection.chosen, value_dtype)
+    codes, new_codes = selection.inverse, None
     if leading is not None or has_no_code is not None:
-        selection = _renumbered(b, selection, leading, has_no_code, request)
+        selection, new_codes = _renumbered(b, selection, leading, has_no_code, request)
 
-    codes = b.reshape(selection.inverse, elements.shape)
-    if code_dtype is None:
-        codes = call.indices(codes)
-    else:
+    if code_dtype is not None:
         _check_codes(b, code_dtype, selection, has_no_code, request.size)
-        codes = call.result(_narrowed(b, codes, code_dtype))
+        if new_codes is None:
+            codes = _narrowed(b, codes, code_dtype)
+        else:
+            new_codes = _narrowed(b, new_codes, code_dtype)
+    if new_codes is not None:
+        codes = engine_for(b).recode(new_codes, codes)
+    codes = b.reshape(codes, elements.shape)
+    codes = call.indices(codes) if code_dtype is None else call.result(codes)
     values = Sizer(b, selection, request.size).values(call, fill_value=None, axis=request.axis)
     return call.remask(codes, elements), in_class_of(values, x)
 
@@ -99,8 +104,11 @@ def _renumbered(
     leading: Operand | None,
     has_no_code: Array,
     request: FactorizeRequest,
-) -> Selection:
-    """Put the `leading` values before the chosen ones, and drop those that have no code."""
+) -> tuple[Selection, Array]:
+    """Put the `leading` values before the chosen ones, and drop those that have no code.
+
+    Also return the new code of each chosen value, unless there is none.
+    """
     candidates = selection.chosen
     left_out = has_no_code
     if selection.real_count is not None:
@@ -112,18 +120,15 @@ def _renumbered(
         if left_out is not None:
             left_out = b.xp.concat([b.full((leading_count,), False, Number.bool), left_out])
     if not candidates.size:
-        return Selection(candidates, inverse=selection.inverse)
+        return Selection(candidates), None
 
     new = renumber(engine_for(b), candidates, left_out, may_repeat=leading is not None)
-    codes = selection.inverse
-    if selection.chosen.size:
-        codes = b.take(new.numbers[leading_count:], codes)
-    result = Selection(candidates.taken(new.kept), inverse=codes, real_count=new.real_count)
+    result = Selection(candidates.taken(new.kept), real_count=new.real_count)
     ascends = request.sorted and leading is None
     if request.size is not None and not ascends:  # the smallest value pads the others
         smallest = place_of_smallest(b, replace(candidates, mask=left_out))
         result.smallest = b.take(new.numbers, smallest)
-    return result
+    return result, new.numbers[leading_count:] if selection.chosen.size else None
 
 
 def _read_code_dtype(call: Call, given: Any) -> Number:

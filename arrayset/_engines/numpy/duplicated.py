@@ -6,7 +6,7 @@ import numpy as np
 
 from ..._backends import NUMPY
 from ..._blocks import Block, split
-from ..._core import Engine
+from ..._core import Engine, duplicated
 from ..._dtypes import Array
 from ..._keys import Keys, Stream
 from ..._plan import grouping as plan
@@ -17,6 +17,10 @@ def first_flags(engine: Engine, stream: Stream) -> Array:
     """Go through a flat stream in growing parts. Each is screened by what the earlier ones held,
     so that only its few unseen words are looked into. That pays unless most words are distinct.
     """
+    if plan.is_small(stream.size):
+        stream = Stream.of(NUMPY, Keys(stream.read().words))
+        if not stream.has_rows:
+            return duplicated.first_flags(engine, stream)
     if not (plan.repays_sampling(stream.size) and has_single_words(stream)):
         return _by_representatives(engine, stream)
     flags = np.zeros(stream.size, bool)

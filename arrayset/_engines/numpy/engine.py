@@ -146,6 +146,9 @@ class NumpyEngine(Engine):
     def number(self, stream: Stream, wanted: Fields) -> Numbered:
         return numbering.number(self, stream.flattened(), wanted)
 
+    def recode(self, new_codes: Array, codes: Array) -> Array:
+        return numbering.recode(new_codes, codes)
+
     def run_starts(self, words: Array, never_equal: int | None = None) -> Array:
         if never_equal is not None or len(words) <= NUMPY.block:
             return super().run_starts(words, never_equal)
