@@ -28,6 +28,8 @@ MEMBERS_PER_BUILDER = 1 << 15
 MOST_BUILDERS = 8
 # From this many keys, a sample says how large a table will number them.
 SAMPLED_NUMBERING = 1 << 16
+# From this many distinct words, threads share one table to find where they first occur.
+SHARED_TABLE_WORDS = 1 << 15
 # The smallest table that grows has room for this many keys.
 LEAST_ROOM = 1 << 8
 
@@ -111,6 +113,19 @@ def numbering_parts(elements: int, pool: float, threads: int) -> int:
         return elements / parts + 1.5 * (parts - 1) * distinct_draws(elements // parts, pool)
 
     return min(range(1, threads + 1), key=duration)
+
+
+def flags_while_building(elements: int, pool: float) -> bool:
+    return distinct_draws(elements, pool) >= SHARED_TABLE_WORDS
+
+
+def screens(known: int, new_in_block: int, done: int, remaining: int) -> bool:
+    """Whether to index the known keys: if few are new, and building costs little in all."""
+    return 32 * known <= min(done, remaining) and 64 * new_in_block <= done
+
+
+def screen_holds(missed: int, block: int) -> bool:
+    return 8 * missed <= block
 
 
 def grown_room(count: int, needed: int, elements: int = 0) -> int:

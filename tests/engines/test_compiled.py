@@ -161,7 +161,7 @@ def test_keys_that_collide_under_one_multiplier_do_not_under_the_next(monkeypatc
 
 def test_the_first_member_is_found_in_a_segment_without_a_free_slot(monkeypatch):
     monkeypatch.setattr(buckets, "random_multiplier", lambda: KNOWN_MULTIPLIER)
-    slots = bucket_loops.SEGMENT_BUCKETS * bucket_loops.BUCKET_SLOTS
+    slots = bucket_loops.SEGMENT_BUCKETS * buckets.BUCKET_SLOTS
     words = colliding(KNOWN_MULTIPLIER, slots + 1)
     assert aset.index_of(words, words).tolist() == list(range(slots + 1))
 

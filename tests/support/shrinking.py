@@ -22,6 +22,7 @@ THRESHOLDS = {
         "CACHE_BYTES": 2048,
         "MEMBERS_PER_BUILDER": 16,
         "SAMPLED_NUMBERING": 64,
+        "SHARED_TABLE_WORDS": 64,
         "LEAST_ROOM": 4,
     },
     grouping: {

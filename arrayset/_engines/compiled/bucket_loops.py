@@ -16,16 +16,13 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import int64, njit, types, uint64
-from numba.core import cgutils
+from numba import boolean, int64, njit, uint64
 from numba.cpython.unsafe.numbers import trailing_zeros
-from numba.extending import intrinsic
 
 from ..._dtypes import Array
+from .instructions import BUCKET_SLOTS, matches, prefetch
 from .loading import answers, kernel, reads, writes
 
-BUCKET_SLOTS = 8  # of 64-bit words, they fill one cache line
 SEGMENT_BUCKETS = 64
 # Words are hashed in batches, by a loop of their own that becomes vector instructions.
 _BATCH = 512
@@ -34,54 +31,9 @@ _AHEAD = 32
 _MIXER = np.uint64(0x9E3779B1)
 _LOW_HALF = np.uint64(0xFFFFFFFF)
 _HALF_BITS = np.uint64(32)
-_INT32, _INT64 = ir.IntType(32), ir.IntType(64)
 
 # Without `_nrt=False`, each call would count references to its arrays, which triples the time.
 _helper = njit(forceinline=True, _nrt=False)
-
-
-# Two instructions that Numba does not offer. They are portable LLVM, and name no processor.
-
-
-def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    array = context.make_array(signature.args[0])(context, builder, arguments[0])
-    return builder.gep(array.data, [arguments[1]])
-
-
-@intrinsic
-def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:
-    """Start to fetch `array[index]` into the cache, and do not wait for it."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        address = builder.bitcast(
-            _address(context, builder, signature, arguments), cgutils.voidptr_t
-        )
-        kind = ir.FunctionType(ir.VoidType(), [address.type, _INT32, _INT32, _INT32])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        for_reading, every_cache, as_data = _INT32(0), _INT32(3), _INT32(1)
-        builder.call(function, [address, for_reading, every_cache, as_data])
-
-    return types.void(array, index), emit
-
-
-@intrinsic
-def _matches(typing_context: Any, slots: Any, start: Any, word: Any) -> Any:
-    """A bit for each slot of the bucket at `start`: whether it holds the word."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        vector = ir.VectorType(ir.IntType(word.bitwidth), BUCKET_SLOTS)
-        address = builder.bitcast(
-            _address(context, builder, signature, arguments), vector.as_pointer()
-        )
-        bucket = builder.load(address, align=word.bitwidth // 8)
-        one_word = builder.insert_element(vector(ir.Undefined), arguments[2], _INT32(0))
-        every_lane = builder.shuffle_vector(
-            one_word, one_word, ir.VectorType(_INT32, BUCKET_SLOTS)([0] * BUCKET_SLOTS)
-        )
-        equal = builder.icmp_unsigned("==", bucket, every_lane)
-        return builder.zext(builder.bitcast(equal, ir.IntType(BUCKET_SLOTS)), _INT64)
-
-    return types.uint64(slots, start, word), emit
 
 
 @_helper
@@ -103,9 +55,9 @@ def _find_buckets(words: Array, multiplier: Any, slots: Array, starts: Array) ->
 
 @_helper
 def _prefetch_bucket(slots: Array, positions: Array, start: Any) -> None:
-    _prefetch(slots, start)
+    prefetch(slots, start)
     if positions is not None:
-        _prefetch(positions, start)
+        prefetch(positions, start)
 
 
 @_helper
@@ -122,12 +74,12 @@ def _is_full(slots: Array, start: Any, filler: Any) -> Any:
 @_helper
 def _search(word: Any, start: Any, filler: Any, slots: Array) -> Any:
     """The bucket where the search for a word ends, and the bits of its slots that hold the word."""
-    found = _matches(slots, start, word)
+    found = matches(slots, start, word)
     for _ in range(SEGMENT_BUCKETS):
         if not _is_full(slots, start, filler) or found:
             break
         start = _next_bucket(start)
-        found = _matches(slots, start, word)
+        found = matches(slots, start, word)
     return start, found
 
 
@@ -150,6 +102,7 @@ def _answer(positions: Array, start: Any, found: Any) -> Any:
         uint64,
         writes(word),
         writes(position),
+        writes(boolean),
     )
 )
 def insert(
@@ -161,8 +114,12 @@ def insert(
     high: int,
     slots: Array,
     positions: Array,
+    is_first: Array,
 ) -> bool:
-    """Insert the members whose buckets lie from `low` up to `high`. False if one has no room."""
+    """Insert the members whose buckets lie from `low` up to `high`. False if one has no room.
+
+    Those that are new are flagged in `is_first`, unless that is empty.
+    """
     starts = np.empty(_BATCH, np.uint64)
     chosen = np.empty(_BATCH, np.uint64)
     for batch in range(0, members.size, _BATCH):
@@ -182,13 +139,15 @@ def insert(
             start, found = _search(word, starts[chosen[turn]], filler, slots)
             if found:
                 continue
-            free = _matches(slots, start, filler)
+            free = matches(slots, start, filler)
             if not free:
                 return False
             slot = start + trailing_zeros(free)
             slots[slot] = word
             if positions is not None:
                 positions[slot] = first_position + batch + int64(chosen[turn])
+            if is_first.size:
+                is_first[uint64(batch) + chosen[turn]] = True
     return True
 
 
@@ -219,7 +178,7 @@ def look_up(
             _prefetch_bucket(slots, positions, starts[uint64(i + _AHEAD)])
             word, start = batch_words[i], starts[i]
             # Answering first, and seldom again, keeps the compiler from branching on a hit.
-            batch_out[i] = _answer(positions, start, _matches(slots, start, word))
+            batch_out[i] = _answer(positions, start, matches(slots, start, word))
             if _is_full(slots, start, filler):
                 start, found = _search(word, start, filler, slots)
                 batch_out[i] = _answer(positions, start, found)
@@ -261,7 +220,7 @@ def number(
         for i in range(batch_codes.size):
             _prefetch_bucket(slots, positions, starts[uint64(i + _AHEAD)])
             word, start = batch_words[i], starts[i]
-            found = _matches(slots, start, word)
+            found = matches(slots, start, word)
             if not found:
                 start, found = _search(word, start, filler, slots)
             if found:
@@ -269,7 +228,7 @@ def number(
                 continue
             if new == new_places.size:
                 return batch + i, new
-            free = _matches(slots, start, filler)
+            free = matches(slots, start, filler)
             if not free:
                 return batch + i, -1
             slot = start + trailing_zeros(free)

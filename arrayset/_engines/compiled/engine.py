@@ -7,15 +7,13 @@ from dataclasses import replace
 from functools import wraps
 from typing import Any, TypeVar, cast
 
-import numpy as np
-
 from ..._backends import NUMPY
 from ..._core import Engine, Fields, Index, Match, MatchRequest, Numbered, Question
 from ..._core.join import Stretches
 from ..._core.neighbours import Choice, Contest
 from ..._core.probes.open_table import OpenTable
 from ..._core.search import Ranges
-from ..._dtypes import Array, Number
+from ..._dtypes import Array
 from ..._inputs import Operand, Text
 from ..._keys import Keys, Stream
 from ..._plan import Kind, Plan
@@ -121,27 +119,20 @@ class CompiledEngine(NumpyEngine):
     def number(self, stream: Stream, wanted: Fields) -> Numbered:
         if not stream.size:
             return Engine.number(self, stream, wanted)
-        return numbering.number(stream.flattened(), wanted)
+        return numbering.number(self, stream.flattened(), wanted)
 
     @_or_else(NumpyEngine.representatives)
     def representatives(self, stream: Stream) -> Array:
         if not stream.size:
             return super().representatives(stream)
-        first, codes, _ = numbering.number(stream.flattened(), Fields(inverse=True))
+        first, codes, _ = numbering.number(self, stream.flattened(), Fields(inverse=True))
         return NUMPY.take_over(first, codes)
 
     @_or_else(NumpyEngine.first_flags)
     def first_flags(self, stream: Stream) -> Array:
-        flags = np.zeros(stream.size, bool)
-        if stream.size:
-            flags[numbering.number(stream.flattened(), Fields()).first] = True
-        return flags
-
-    def count_distinct(self, stream: Stream, batch_shape: tuple[int, ...]) -> Array:
-        if batch_shape:
-            return super().count_distinct(stream, batch_shape)
-        first = self.number(stream.in_memory_order(), Fields()).first
-        return NUMPY.full((), len(first), Number.int64)
+        if not stream.size:
+            return super().first_flags(stream)
+        return numbering.first_flags(self, stream.flattened())
 
     @_or_else(NumpyEngine.order_by_group)
     def order_by_group(self, groups: Array, count: int) -> tuple[Array, Array]:

@@ -12,6 +12,7 @@ from ..._blocks import split
 from ..._core.join import Stretches, allocate_pairs
 from ..._dtypes import Array
 from ..._plan.compiled import writes_pairs_by_row
+from .instructions import prefetch
 from .loading import kernel, reads, writes
 from .probe import contiguous
 from .rows import WORD
@@ -85,7 +86,6 @@ def write_pairs(
     last = uint64(counts.size - 1)
     own_begins = np.empty(_BATCH, np.uint64)
     own_counts = np.empty(_BATCH, np.uint64)
-    first_partners = np.empty(_BATCH, np.int64)
     place = uint64(0)
     for batch in range(0, numbers.size, _BATCH):
         rows = numbers[batch : batch + _BATCH]
@@ -93,9 +93,9 @@ def write_pairs(
             number = min(uint64(rows[i]), last)
             own_begins[i], own_counts[i] = begins[number], max(counts[number], fewest)
         for i in range(rows.size):
-            first_partners[i] = partners[own_begins[i]]
+            prefetch(partners, own_begins[i])
         for i in range(rows.size):
             for turn in range(own_counts[i]):
                 left[place] = first_row + batch + i
-                right[place] = partners[own_begins[i] + turn] if turn else first_partners[i]
+                right[place] = partners[own_begins[i] + turn]
                 place += uint64(1)

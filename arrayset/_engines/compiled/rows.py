@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import int64, types, uint64
-from numba.extending import intrinsic
+from numba import int64, uint64
 
 from ..._backends import NUMPY
 from ..._core import Index
 from ..._core.probes.hashed_rows import HashedRows
 from ..._dtypes import Array
+from .instructions import folded_product, prefetch
 from .loading import kernel, reads, writes
 from .probe import contiguous, random_multiplier
 
 WORD = np.dtype(np.int64)
+# How many rows ahead a member is asked for, so that many cache misses overlap.
+_AHEAD = 24
 
 
 class RowHash:
@@ -68,26 +68,13 @@ class CompiledRows(HashedRows):
         return checked >= 0
 
 
-@intrinsic
-def _folded_product(typing_context: Any, first: Any, second: Any) -> Any:
-    """Multiply to 128 bits, and combine the two halves, so that every bit counts."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        narrow, wide = ir.IntType(64), ir.IntType(128)
-        product = builder.mul(*(builder.zext(factor, wide) for factor in arguments))
-        high = builder.trunc(builder.lshr(product, wide(64)), narrow)
-        return builder.xor(builder.trunc(product, narrow), high)
-
-    return types.uint64(types.uint64, types.uint64), emit
-
-
 @kernel(lambda word, position: (reads(word), uint64, uint64, uint64, writes(word)))
 def hash_rows(words: Array, width: int, seed: int, multiplier: int, hashes: Array) -> None:
     for row in range(hashes.size):
         state = seed
         for column in range(width):
             word = words[uint64(row) * width + column]
-            state = _folded_product(state ^ uint64(word), multiplier)
+            state = folded_product(state ^ uint64(word), multiplier)
         hashes[row] = state
 
 
@@ -97,6 +84,10 @@ def strike_unequal(words: Array, members: Array, width: int, candidates: Array) 
     last_member = uint64(members.size) // width - uint64(1)
     struck = 0
     for row in range(candidates.size):
+        coming = candidates[uint64(min(row + _AHEAD, candidates.size - 1))]
+        coming_start = min(uint64(coming), last_member) * width
+        prefetch(members, coming_start)
+        prefetch(members, coming_start + width - uint64(1))
         candidate = candidates[row]
         start = uint64(row) * width
         member_start = min(uint64(candidate), last_member) * width

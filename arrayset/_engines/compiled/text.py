@@ -9,22 +9,19 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import int32, int64, njit, types, uint8, uint64
-from numba.extending import intrinsic
+from numba import int32, int64, njit, uint8, uint64
 
 from ..._dtypes import Array
 from ..._inputs import Text
 from ..._inputs.scattered_text import BUFFER, INLINE_START, OFFSET, ScatteredText, fields_of
 from ..._keys.column_text import TOO_LONG
+from .instructions import VECTOR_BYTES, byte_at, copy_vector
 from .loading import kernel, reads, writes
 from .probe import contiguous
 from .rows import WORD
 
-_VECTOR_BYTES = 32
 _VIEW_BYTES = 16
 _VIEW_FIELDS = 4
-_BYTE, _INT32 = ir.IntType(8), ir.IntType(32)
 
 # Without `_nrt=False`, each call would count references to its arrays.
 _helper = njit(forceinline=True, _nrt=False)
@@ -32,7 +29,7 @@ _helper = njit(forceinline=True, _nrt=False)
 
 def padded_rows(text: Text, row_bytes: int) -> Array:
     # A vector may be written beyond the end of a row, so the last needs room after it.
-    out = np.empty(len(text) * row_bytes + _VECTOR_BYTES, np.uint8)
+    out = np.empty(len(text) * row_bytes + VECTOR_BYTES, np.uint8)
     lengths = contiguous(text.lengths.astype(WORD, copy=False))
     if isinstance(text, ScatteredText):
         buffers = text.buffers
@@ -48,36 +45,7 @@ def padded_rows(text: Text, row_bytes: int) -> Array:
     else:
         starts = contiguous(text.starts.astype(WORD, copy=False))
         pad_stretches.load(WORD)(contiguous(text.data), starts, lengths, row_bytes, out)
-    return out[:-_VECTOR_BYTES].view("<i8").reshape(len(text), row_bytes // WORD.itemsize)
-
-
-@intrinsic
-def _copy_vector(typing_context: Any, source: Any, kept: Any, target: Any) -> Any:
-    """Copy a vector between two addresses, with zeros for all but its first `kept` bytes."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        source, kept, target = arguments
-        vector = ir.VectorType(_BYTE, _VECTOR_BYTES)
-        one_count = builder.insert_element(
-            vector(ir.Undefined), builder.trunc(kept, _BYTE), _INT32(0)
-        )
-        every_lane = builder.shuffle_vector(
-            one_count, one_count, ir.VectorType(_INT32, _VECTOR_BYTES)([0] * _VECTOR_BYTES)
-        )
-        is_kept = builder.icmp_signed("<", vector(list(range(_VECTOR_BYTES))), every_lane)
-        loaded = builder.load(builder.inttoptr(source, vector.as_pointer()), align=1)
-        masked = builder.and_(loaded, builder.sext(is_kept, vector))
-        builder.store(masked, builder.inttoptr(target, vector.as_pointer()), align=1)
-
-    return types.void(types.uint64, types.int64, types.uint64), emit
-
-
-@intrinsic
-def _byte_at(typing_context: Any, address: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(builder.inttoptr(arguments[0], _BYTE.as_pointer()))
-
-    return types.uint8(types.uint64), emit
+    return out[:-VECTOR_BYTES].view("<i8").reshape(len(text), row_bytes // WORD.itemsize)
 
 
 @_helper
@@ -88,18 +56,18 @@ def _write_row(
     fits = uint64(length) < uint64(row_bytes)
     kept = length * fits
     begin = uint64(row * row_bytes)
-    vectors_bytes = (row_bytes + _VECTOR_BYTES - 1) & -_VECTOR_BYTES
+    vectors_bytes = (row_bytes + VECTOR_BYTES - 1) & -VECTOR_BYTES
     if 0 <= start <= size - vectors_bytes:
         source, target = address + uint64(start), uint64(out.ctypes.data) + begin
         done = 0
         while done < row_bytes:
-            still_kept = min(max(kept - done, 0), _VECTOR_BYTES)
-            _copy_vector(source + uint64(done), still_kept, target + uint64(done))
-            done += _VECTOR_BYTES
+            still_kept = min(max(kept - done, 0), VECTOR_BYTES)
+            copy_vector(source + uint64(done), still_kept, target + uint64(done))
+            done += VECTOR_BYTES
     else:  # near the end of the buffer
         readable = min(kept, size - start) if 0 <= start <= size else 0
         for byte in range(row_bytes):
-            value = _byte_at(address + uint64(start + byte)) if byte < readable else uint8(0)
+            value = byte_at(address + uint64(start + byte)) if byte < readable else uint8(0)
             out[begin + uint64(byte)] = value
     out[begin + uint64(row_bytes - 1)] = length if fits else TOO_LONG
 
