@@ -106,26 +106,27 @@ def room_for_draws(draws: int, pool: float) -> int:
     return min(int(1.2 * distinct_draws(draws, pool)), draws)
 
 
-def numbering_parts(elements: int, pool: float, threads: int) -> int:
-    """Among how many threads to split the elements. One thread then merges their distinct keys."""
-
-    def duration(parts: int) -> float:
-        return elements / parts + 1.5 * (parts - 1) * distinct_draws(elements // parts, pool)
-
-    return min(range(1, threads + 1), key=duration)
-
-
 def flags_while_building(elements: int, pool: float) -> bool:
     return distinct_draws(elements, pool) >= SHARED_TABLE_WORDS
 
 
-def screens(known: int, new_in_block: int, done: int, remaining: int) -> bool:
-    """Whether to index the known keys: if few are new, and building costs little in all."""
-    return 32 * known <= min(done, remaining) and 64 * new_in_block <= done
+def looks_up_first(new: int, keys: int) -> bool:
+    """Whether threads should look the next keys up, if so many of the last ones were new."""
+    return 2 * new <= keys
 
 
-def screen_holds(missed: int, block: int) -> bool:
-    return 8 * missed <= block
+def is_settled(missed: int, keys: int) -> bool:
+    return 32 * missed <= keys
+
+
+def next_round(blocks: int, threads: int, *, is_settled: bool) -> int:
+    """Small rounds miss least, and large ones wait least for their slowest thread."""
+    return min(4 * max(blocks, threads), 32 * threads) if is_settled else threads
+
+
+def indexes_known(known: int, since_last: int, remaining: int) -> bool:
+    """Whether an index of the known keys costs little beside the keys before it, and after."""
+    return 32 * known <= min(since_last, remaining)
 
 
 def grown_room(count: int, needed: int, elements: int = 0) -> int:

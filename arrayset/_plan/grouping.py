@@ -46,11 +46,15 @@ def splits_sort(elements: int) -> bool:
 def group_method(
     sample: Sample, span: Callable[[], int]
 ) -> Literal["runs", "table", "hash", "sort"]:
-    if sample.run_length >= 8:
+    if comes_in_runs(sample.run_length):
         return "runs"
     if fits_table(sample.span, sample.elements) and fits_table(span(), sample.elements):
         return "table"
     return "hash" if has_few_distinct(sample) else "sort"
+
+
+def comes_in_runs(run_length: float) -> bool:
+    return run_length >= 8
 
 
 def has_few_distinct(sample: Sample) -> bool:

@@ -54,11 +54,18 @@ def test_numbering_equals_its_definition(of, row_shape):
     check_numbering(drawn(40, 900, of, row_shape)[::-2])
 
 
-@pytest.mark.parametrize("estimate", [1.0, 1e9])
+@pytest.mark.parametrize("estimate", [(1.0, False), (70.0, False), (1e9, False), (1e9, True)])
 def test_numbering_survives_a_sample_that_misleads(monkeypatch, estimate):
-    monkeypatch.setattr(numbering, "_pool_size", lambda stream: estimate)
+    monkeypatch.setattr(numbering, "_sample", lambda stream: numbering._Sample(*estimate))
     check_numbering(drawn(900, 2_000))
     check_numbering(np.sort(drawn(30, 2_000)))
+
+
+def test_numbering_of_runs_and_of_keys_that_come_late():
+    check_numbering(np.repeat(drawn(9, 60), 70))
+    few = drawn(2, 1_500)
+    few[[700, 900, 901]] = 5, 6, 5
+    check_numbering(np.concatenate([few, drawn(400, 400), few]))
 
 
 def test_words_that_fill_a_segment_get_another_multiplier(monkeypatch):

@@ -35,14 +35,19 @@ class GrowingBuckets(OpenTable):
         self._plan_room(grown_room(0, room))
 
     def find(self, words: Array) -> Array:
+        positions = np.empty(len(words), np.int64)
+        self.find_into(words, positions)
+        return positions
+
+    def find_into(self, words: Array, positions: Array) -> None:
         if not self.count:
-            return np.full(len(words), -1, np.int64)
+            positions[:] = -1
+            return
         if not self.is_built:
             self._build()
-        positions = self.buckets.find(self._hashes(words))
+        self.buckets.find_into(self._hashes(words), positions)
         if self.row_hash is not None:
             self.row_hash.strike_unequal(words, self._words(), positions)
-        return positions
 
     def add_into(self, values: Array, positions: Array) -> Array:
         count_before = self.count

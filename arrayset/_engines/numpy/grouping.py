@@ -17,6 +17,7 @@ from ..._dtypes import Array
 from ..._keys import Keys, Stream
 from ..._plan import grouping as plan
 from .flag_table import flag_table
+from .runs import Runs
 from .sampling import spread_positions, survey
 from .sorting import sort_on_threads, stable_order, without_repeats
 
@@ -79,31 +80,12 @@ def _as_they_lie(engine: Engine, stream: Stream, wanted: Fields) -> Groups | Non
 
 def _by_runs(engine: Engine, stream: Stream, wanted: Fields) -> Groups | None:
     """Group one word per run of equal neighbours. None if the sample misled."""
-
-    def collapse(block: Block) -> tuple[Array, Array]:
-        words = stream.read(block).words
-        heads = NUMPY.nonzero(NUMPY.run_starts(words))
-        return NUMPY.take(words, heads), heads + block.start
-
-    blocks = split(stream.shape, 2 * stream.block_size)  # little work per word, so they may grow
-    collapsed = NUMPY.each(collapse, blocks)
-    words = np.concatenate([words for words, _ in collapsed])
-    heads = np.concatenate([heads for _, heads in collapsed])
-    if not plan.runs_repay(len(words), stream.size):
+    runs = Runs(stream)
+    if not runs.repay:
         return None
     wanted_of_runs = Fields(first=wanted.first, inverse=wanted.inverse or wanted.counts)
-    runs = group(engine, Stream.of(NUMPY, Keys(words)), wanted_of_runs)
-    lengths = run_lengths(NUMPY, heads, stream.size)
-    counts = None
-    if wanted.counts:
-        counts = np.zeros(len(runs.words), np.int64)
-        np.add.at(counts, runs.inverse, lengths)
-    return Groups(
-        runs.words,
-        NUMPY.take(heads, runs.first) if wanted.first else None,
-        NUMPY.repeat(runs.inverse, lengths) if wanted.inverse else None,
-        counts,
-    )
+    words, first, inverse, *_ = group(engine, runs.stream, wanted_of_runs)
+    return Groups(words, *runs.spread(wanted, len(words), first if wanted.first else None, inverse))
 
 
 def _by_table(engine: Engine, stream: Stream, low: int, high: int, wanted: Fields) -> Groups:

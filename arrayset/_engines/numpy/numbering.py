@@ -12,6 +12,7 @@ from ..._keys import Stream
 from ..._plan import grouping as plan
 from .duplicated import flags_of_firsts
 from .rows import has_single_words
+from .runs import Runs
 from .sampling import survey
 
 
@@ -19,8 +20,14 @@ def number(engine: Engine, stream: Stream, wanted: Fields) -> Numbered:
     """Number a flat stream."""
     if not (wanted.inverse or wanted.counts):
         return Numbered(NUMPY.nonzero(engine.first_flags(stream)))
-    if has_single_words(stream) and _groups_fast(engine, stream):
-        return numbering.number(engine, stream, wanted)
+    if has_single_words(stream):
+        sample = survey(engine, stream) if plan.repays_sampling(stream.size) else None
+        has_runs = sample is not None and plan.comes_in_runs(sample.run_length)
+        numbered = by_runs(engine, stream, wanted) if has_runs else None
+        if numbered is not None:
+            return numbered
+        if sample is None or plan.has_few_distinct(sample):  # then few words are sorted
+            return numbering.number(engine, stream, wanted)
     chosen = engine.representatives(stream)
     first = NUMPY.nonzero(flags_of_firsts(chosen.copy()))
     code_at = np.empty(stream.size, np.int64)  # filled only at the representatives
@@ -31,6 +38,15 @@ def number(engine: Engine, stream: Stream, wanted: Fields) -> Numbered:
         counts = np.zeros(len(first), np.int64)
         np.add.at(counts, inverse, 1)
     return Numbered(first, inverse, counts)
+
+
+def by_runs(engine: Engine, stream: Stream, wanted: Fields) -> Numbered | None:
+    """Number one word for each run of equal neighbours. None if the runs are too many."""
+    runs = Runs(stream)
+    if not runs.repay:
+        return None
+    first, inverse, _ = engine.number(runs.stream, Fields(inverse=wanted.inverse or wanted.counts))
+    return Numbered(*runs.spread(wanted, len(first), first, inverse))
 
 
 def recode(new_codes: Array, codes: Array) -> Array:
@@ -44,8 +60,3 @@ def recode(new_codes: Array, codes: Array) -> Array:
 
     NUMPY.each(fill, split(codes.shape, NUMPY.block))
     return result
-
-
-def _groups_fast(engine: Engine, stream: Stream) -> bool:
-    """Whether there are few words, or few distinct ones to be sorted."""
-    return not plan.repays_sampling(stream.size) or plan.has_few_distinct(survey(engine, stream))

@@ -26,13 +26,16 @@ def survey(engine: Engine, stream: Stream) -> Sample:
     groups = group_by_sorting(engine, words, Fields(counts=True))
     once = int(np.count_nonzero(groups.counts == 1))
     twice = int(np.count_nonzero(groups.counts == 2))
-    # Every eighth word is compared with its successor.
-    successors = stream.pick(positions[::8] + 1).words
-    changes = int(np.count_nonzero(words[::8] != successors))
     return Sample(
         elements=stream.size,
         distinct=len(groups.words) + once * (once - 1) / (2 * twice + 2),  # Chao's estimator
-        run_length=len(successors) / (changes + 1),
+        run_length=run_length(stream, positions, words),
         span=int(groups.words[-1]) - int(groups.words[0]) + 1,
         ascends=not np.any(words[1:] < words[:-1]),
     )
+
+
+def run_length(stream: Stream, positions: Array, words: Array) -> float:
+    """The mean length of runs, from comparing every eighth word of a sample with its successor."""
+    successors = stream.pick(positions[::8] + 1).words
+    return len(successors) / (int(np.count_nonzero(words[::8] != successors)) + 1)
