@@ -52,7 +52,7 @@ def gather(
     dtype = b.dtype_of(request.table)
     entry_shape = tuple(request.table.shape[1:])
     blocks = match.start()
-    defaults = _as_walked(match, request.default)
+    defaults = as_walked(match, request.default)
     blocks = by_tiles(blocks, defaults)
 
     def compute(block: Block) -> Array:
@@ -64,11 +64,11 @@ def gather(
         return b.xp.where(absent, own_defaults, entries)
 
     shape = match.elements.shape + entry_shape
-    result = assemble(b, compute, blocks, shape, dtype, _as_walked(match, request.out))
-    return _as_walked(match, result)
+    result = assemble(b, compute, blocks, shape, dtype, as_walked(match, request.out))
+    return as_walked(match, result)
 
 
-def _as_walked(match: Match, array: Array) -> Array:
+def as_walked(match: Match, array: Array) -> Array:
     """Reverse the axes of the elements, if the match walks their transpose. It undoes itself."""
     if array is None or not match.transposed:
         return array

@@ -212,3 +212,26 @@ def test_many_threads_share_a_lookup():
     with ThreadPoolExecutor(6) as callers:
         for found in callers.map(lambda _: lookup.index_of(x), range(12)):
             assert found.tolist() == expected
+
+
+@pytest.mark.parametrize("run_length", [1, 30])
+@pytest.mark.parametrize("of", ["int8", "float32", "uint64", "M8[s]", "bool"])
+def test_remap_equals_its_definition(use_engine, run_length, of):
+    keys = np.arange(1, 20) << 40
+    x = np.repeat(np.random.default_rng(0).choice([0, *keys], 600 // run_length), run_length)
+    entries, others = np.arange(19).astype(of), (np.arange(600) % 3).astype(of)
+
+    def answers():
+        grid, own = x.reshape(20, 30).T, x.copy()
+        yield aset.remap(x[x > 0], keys, entries)
+        yield aset.remap(grid, keys, entries, default=entries[5])
+        yield aset.remap(grid, keys, entries, default=others.reshape(30, 20))
+        yield aset.remap(x, keys, entries, default=others, out=np.empty(1_200, of)[::2])
+        yield aset.remap(own, keys, np.arange(19), default=own, out=own)
+        yield aset.remap(own, np.arange(19), np.arange(19)[::-1], out=own)
+        with pytest.raises(KeyError):
+            aset.remap(x, keys, entries)
+
+    found = [(answer.dtype, answer.tolist()) for answer in answers()]
+    use_engine("portable")
+    assert found == [(answer.dtype, answer.tolist()) for answer in answers()]

@@ -7,8 +7,7 @@ from dataclasses import replace
 from functools import wraps
 from typing import Any, TypeVar, cast
 
-from ..._backends import NUMPY
-from ..._core import Engine, Fields, Index, Match, MatchRequest, Numbered, Question
+from ..._core import Engine, Fields, Gather, Index, Match, MatchRequest, Numbered, Question
 from ..._core.join import Stretches
 from ..._core.neighbours import Choice, Contest
 from ..._core.probes.open_table import OpenTable
@@ -21,7 +20,7 @@ from ..._plan.compiled import is_small_call
 from ..numpy import NumpyEngine
 from ..numpy.equality import LIKE_WORDS
 from ..numpy.index import HostIndex
-from . import counting, join, nearest, numbering, search
+from . import counting, join, nearest, numbering, remap, search
 from .index import CompiledIndex, CompiledMatch
 from .loading import CompilingError
 from .open_table import GrowingBuckets
@@ -99,6 +98,11 @@ class CompiledEngine(NumpyEngine):
     def open_table(self, like: Array, encode: Callable[[Array], Array]) -> OpenTable:
         return GrowingBuckets(like, encode)
 
+    @_or_else(NumpyEngine.gather)
+    def gather(self, match: Match, request: Gather) -> Array:
+        result = remap.gather(match, request)
+        return super().gather(match, request) if result is None else result
+
     # Searching in order
 
     @_or_else(NumpyEngine.search)
@@ -126,7 +130,7 @@ class CompiledEngine(NumpyEngine):
         if not stream.size:
             return super().representatives(stream)
         first, codes, _ = numbering.number(self, stream.flattened(), Fields(inverse=True))
-        return NUMPY.take_over(first, codes)
+        return self.take(first, codes, overwrites_places=True)
 
     @_or_else(NumpyEngine.first_flags)
     def first_flags(self, stream: Stream) -> Array:
