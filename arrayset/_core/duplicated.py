@@ -40,7 +40,7 @@ def repeats(
         backwards = Stream.of(b, Keys(b.reversed(stream.read().words)))
         return ~b.reversed(engine.first_flags(backwards))
     groups = engine.number(stream, Fields(inverse=True, counts=True))
-    return b.take(groups.counts > 1, groups.inverse)
+    return engine.take(groups.counts > 1, groups.inverse)
 
 
 def first_equals(engine: Engine, stream: Stream) -> Array:

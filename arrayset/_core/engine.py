@@ -151,10 +151,6 @@ class Engine:
         """The groups of equal keys, in order of first appearance. The keys need not sort."""
         return numbering.number(self, stream, wanted)
 
-    def recode(self, new_codes: Array, codes: Array) -> Array:
-        """Each flat code's entry of `new_codes`. The codes may be overwritten."""
-        return self.b.take(new_codes, codes)
-
     def run_starts(self, words: Array, never_equal: int | None = None) -> Array:
         """The duplicate mask: where words differ from their predecessor, or are `never_equal`."""
         starts = self.b.run_starts(words)
@@ -191,6 +187,10 @@ class Engine:
     def owners(self, edges: Array, places: Array) -> Array:
         """For some consecutive places, the stretch between ascending `edges` that each lies in."""
         return self.b.searchsorted(edges[1:], places + 1)
+
+    def take(self, x: Array, places: Array, *, overwrites_places: bool = False) -> Array:
+        """`x[places]` of flat arrays. It may use up the places, if that is allowed."""
+        return self.b.take(x, places)
 
     def compress(self, x: Array, keep: Array) -> Array:
         """`x[keep]` of a flat array."""

@@ -53,6 +53,7 @@ class _Located(NamedTuple):
     is_held: Array  # where no neighbour was needed; None if everywhere
     places: Array  # the first slot whose word is not below the element's
     ranges: Ranges | None  # the slots of each element's group
+    is_past_equals: bool  # `places` are instead the first slots whose words are above
 
 
 class NearestMatch(Match):
@@ -107,8 +108,18 @@ class NearestMatch(Match):
             words, is_above = self._beside_values(values, converted, words, is_held)
             rounded_down = is_above & ~is_held
         ranges = None if given.groups is None else members.ranges_of(given.groups[block.where])
-        places = self.engine.search(members.words, words, ranges)
-        return _Located(values, dtype, words, rounded_down, is_held, places, ranges)
+        past_equals = is_held is None and self._searches_past_equals(words)
+        places = self.engine.search(members.words, words + 1 if past_equals else words, ranges)
+        return _Located(values, dtype, words, rounded_down, is_held, places, ranges, past_equals)
+
+    def _searches_past_equals(self, words: Array) -> bool:
+        """Whether only the places after equal members are needed, and every word has a next."""
+        b, rules = self.b, self.rules
+        is_wanted = rules.direction == ("backward" if rules.allow_equal else "forward")
+        if not (is_wanted and b.reads_are_free and words.ndim == 1):
+            return False
+        dtype = b.dtype_of(words)
+        return dtype.kind == "i" and int(b.xp.max(words)) < dtype.max
 
     def _beside_values(
         self, values: Array, converted: Array, words: Array, is_held: Array
@@ -151,7 +162,7 @@ class NearestMatch(Match):
     def _places(self, located: _Located, *, after_equals: bool) -> Array:
         """Return where each element would be inserted: before members that equal it, or after."""
         b = self.b
-        if not after_equals and located.is_held is None:
+        if after_equals == located.is_past_equals and located.is_held is None:
             return located.places
         passes = self._has_equal_word(located)
         if located.is_held is not None:

@@ -68,9 +68,9 @@ class Neighbours:
         self.valid_count: Array = None  # None if all are valid, or if groups say which are
         if groups is not None:
             has_group = groups >= 0 if valid is None else valid & (groups >= 0)
-            groups = b.take(b.where(has_group, groups, count), order)
+            groups = engine.take(b.where(has_group, groups, count), order)
             by_group, edges = engine.order_by_group(groups, count)
-            order, words, self._groups = (b.take(x, by_group) for x in (order, words, groups))
+            order, words, self._groups = (engine.take(x, by_group) for x in (order, words, groups))
             # The last range, which the group -1 reads, is empty.
             self._group_ranges = Ranges(edges, b.xp.concat([edges[1:], edges[count:]]))
         elif valid is not None:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from .._backends import Backend
 from .._dtypes import Array
 from .._keys import Stream
 from .groups import Fields, Groups
@@ -24,12 +23,15 @@ class Numbered(NamedTuple):
 def number(engine: Engine, stream: Stream, wanted: Fields) -> Numbered:
     """Where shapes are fixed, groups that mean nothing follow the real ones."""
     groups = engine.group(stream, wanted._replace(first=True))
-    numbered, _ = by_appearance(engine.b, groups, wanted, stream.size)
+    numbered, _ = by_appearance(engine, groups, wanted, stream.size)
     return numbered
 
 
-def by_appearance(b: Backend, groups: Groups, wanted: Fields, size: int) -> tuple[Numbered, Array]:
+def by_appearance(
+    engine: Engine, groups: Groups, wanted: Fields, size: int
+) -> tuple[Numbered, Array]:
     """Reorder ascending groups of `size` elements. Also return each group's new number."""
+    b = engine.b
     places = b.arange(groups.first.shape[0])
     sort_keys = groups.first
     if groups.real_count is not None:  # the padding stays last
@@ -38,7 +40,7 @@ def by_appearance(b: Backend, groups: Groups, wanted: Fields, size: int) -> tupl
     new_numbers = b.unpermute(places, order)
     numbered = Numbered(
         first=b.take(groups.first, order),
-        inverse=b.take(new_numbers, groups.inverse) if wanted.inverse else None,
+        inverse=engine.take(new_numbers, groups.inverse) if wanted.inverse else None,
         counts=b.take(groups.counts, order) if wanted.counts else None,
     )
     return numbered, new_numbers

@@ -66,7 +66,7 @@ def factorize(request: FactorizeRequest, x: Any, first: Any = None) -> tuple[Arr
         else:
             new_codes = _narrowed(b, new_codes, code_dtype)
     if new_codes is not None:
-        codes = engine_for(b).recode(new_codes, codes)
+        codes = engine_for(b).take(new_codes, codes, overwrites_places=True)
     codes = b.reshape(codes, elements.shape)
     codes = call.indices(codes) if code_dtype is None else call.result(codes)
     values = Sizer(b, selection, request.size).values(call, fill_value=None, axis=request.axis)

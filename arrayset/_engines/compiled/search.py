@@ -16,6 +16,7 @@ from .probe import contiguous
 
 BATCH = 64  # searches that advance together
 STRETCH = BATCH * BATCH  # words that are tested for being in order
+SHORT_RANGE = 16  # so few ordered words are all compared
 
 
 def can_search(ordered: Array, words: Array) -> bool:
@@ -52,6 +53,16 @@ def _bisect(
 
 
 @njit(nogil=True)
+def _count_below(ordered: Array, begin: int, end: int, words: Array, places: Array) -> None:
+    """Do what `_bisect` does for a short range, by comparisons that become vector instructions."""
+    for i in range(words.size):
+        places[i] = begin
+    for key in ordered[begin:end]:
+        for i in range(words.size):
+            places[i] += key < words[i]
+
+
+@njit(nogil=True)
 def _ascends(words: Array) -> bool:
     if words[0] > words[words.size - 1]:
         return False
@@ -79,7 +90,10 @@ def search_all(ordered: Array, words: Array, out: Array) -> None:
             begin = fences[batch] if ascends else 0
             end = fences[batch + 1] if ascends else ordered.size
             low, high = batch * BATCH, (batch + 1) * BATCH
-            _bisect(ordered, begin, end, stretch[low:high], probed, places[low:high])
+            if end - begin <= SHORT_RANGE:
+                _count_below(ordered, begin, end, stretch[low:high], places[low:high])
+            else:
+                _bisect(ordered, begin, end, stretch[low:high], probed, places[low:high])
 
 
 @kernel(lambda word, _: (reads(word), reads(word), reads(int64), reads(int64), writes(int64)))

@@ -43,6 +43,7 @@ from . import (
     setops,
     small_calls,
     subsets,
+    take,
     unique,
 )
 from .index import HostIndex
@@ -146,9 +147,6 @@ class NumpyEngine(Engine):
     def number(self, stream: Stream, wanted: Fields) -> Numbered:
         return numbering.number(self, stream.flattened(), wanted)
 
-    def recode(self, new_codes: Array, codes: Array) -> Array:
-        return numbering.recode(new_codes, codes)
-
     def run_starts(self, words: Array, never_equal: int | None = None) -> Array:
         if never_equal is not None or len(words) <= NUMPY.block:
             return super().run_starts(words, never_equal)
@@ -177,6 +175,11 @@ class NumpyEngine(Engine):
 
     def owners(self, edges: Array, places: Array) -> Array:
         return join.owners_by_repeating(edges, places)
+
+    def take(self, x: Array, places: Array, *, overwrites_places: bool = False) -> Array:
+        if len(places) <= NUMPY.block or x.dtype.hasobject or not x.flags.c_contiguous:
+            return super().take(x, places)
+        return take.on_threads(x, places, overwrites_places=overwrites_places)
 
     def compress(self, x: Array, keep: Array) -> Array:
         return consecutive.compress(x, keep)

@@ -5,9 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ..._backends import NUMPY
-from ..._blocks import Block, split
 from ..._core import Engine, Fields, Numbered, numbering
-from ..._dtypes import Array
 from ..._keys import Stream
 from ..._plan import grouping as plan
 from .duplicated import flags_of_firsts
@@ -47,16 +45,3 @@ def by_runs(engine: Engine, stream: Stream, wanted: Fields) -> Numbered | None:
         return None
     first, inverse, _ = engine.number(runs.stream, Fields(inverse=wanted.inverse or wanted.counts))
     return Numbered(*runs.spread(wanted, len(first), first, inverse))
-
-
-def recode(new_codes: Array, codes: Array) -> Array:
-    """Gather on threads, and in place if the dtype allows it."""
-    is_reusable = codes.dtype == new_codes.dtype and codes.flags.writeable
-    result = codes if is_reusable else np.empty(len(codes), new_codes.dtype)
-
-    def fill(block: Block) -> None:
-        places = codes[block.where].astype(np.intp, copy=False)
-        new_codes.take(places, out=result[block.where], mode="wrap")
-
-    NUMPY.each(fill, split(codes.shape, NUMPY.block))
-    return result
