@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 from .._blocks import Block, assemble, by_tiles
@@ -24,30 +23,7 @@ class Gather(NamedTuple):
     strict: bool = False  # an element without a match raises `AbsentError`
 
 
-# A block's entries, and flags for its absent elements if those matter and there may be any.
-Entries = tuple[Array, Array]
-
-
-def entries_of_block(match: Match, block: Block, request: Gather) -> Entries:
-    return entries_at(match, match.answer(block), request)
-
-
-def entries_at(match: Match, places: Array, request: Gather) -> Entries:
-    b = match.b
-    entries = b.take(request.table, places)  # -1 takes the last
-    if not request.strict and request.default is None:
-        return entries, None
-    absent = places < 0
-    if request.strict and b.any(absent):
-        raise AbsentError
-    return entries, None if request.strict or b.surely_none(absent) else absent
-
-
-def gather(
-    match: Match,
-    request: Gather,
-    find_entries: Callable[[Match, Block, Gather], Entries] = entries_of_block,
-) -> Array:
+def gather(match: Match, request: Gather) -> Array:
     b = match.b
     dtype = b.dtype_of(request.table)
     entry_shape = tuple(request.table.shape[1:])
@@ -56,8 +32,14 @@ def gather(
     blocks = by_tiles(blocks, defaults)
 
     def compute(block: Block) -> Array:
-        entries, absent = find_entries(match, block, request)
-        if absent is None:
+        places = match.answer(block)
+        entries = b.take(request.table, places)  # -1 takes the last
+        if not request.strict and defaults is None:
+            return entries
+        absent = places < 0
+        if request.strict and b.any(absent):
+            raise AbsentError
+        if request.strict or b.surely_none(absent):
             return entries
         absent = b.reshape(absent, (absent.shape[0], *[1] * len(entry_shape)))
         own_defaults = b.reshape(b.cast(defaults[block.where], dtype), entries.shape)

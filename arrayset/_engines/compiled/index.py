@@ -29,7 +29,6 @@ from .table import RangeTable
 class CompiledIndex(HostIndex):
     """Its loops are loaded while it is planned, so that a plan is never one that cannot run."""
 
-    packs_rows = False  # hashing them is faster
     _unbuilt_probe: CompiledProbe | None = None  # None if the plan needs a method of NumPy's
 
     def find_into(self, keys: Keys, out: Array) -> None:

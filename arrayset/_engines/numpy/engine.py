@@ -10,7 +10,6 @@ from ..._core import (
     DistinctRequest,
     Engine,
     Fields,
-    Gather,
     Groups,
     Index,
     Match,
@@ -19,7 +18,6 @@ from ..._core import (
     Question,
     Selection,
 )
-from ..._core.remap import gather
 from ..._core.search import Ranges
 from ..._core.small_calls import Overlap, SmallMatch
 from ..._dtypes import Array, Number
@@ -37,7 +35,6 @@ from . import (
     numbering,
     predicates,
     presorted,
-    remap,
     rows,
     search,
     setops,
@@ -113,9 +110,6 @@ class NumpyEngine(Engine):
 
     def holds_for_any(self, match: Match) -> Array:
         return subsets.holds_for_any(match)
-
-    def gather(self, match: Match, request: Gather) -> Array:
-        return gather(match, request, remap.entries_by_run)
 
     # Searching in order
 

@@ -1,4 +1,4 @@
-"""An index that may look at its members: it drops those that are not valid, and packs rows."""
+"""An index that may look at its members: it drops those that are not valid."""
 
 from __future__ import annotations
 
@@ -10,9 +10,8 @@ from ..._core import Index
 from ..._core.probes.common import Probe
 from ..._dtypes import Array
 from ..._keys import Keys, Stream
-from ..._plan import Facts, Kind, Plan
+from ..._plan import Facts, Kind
 from .flag_table import flag_table
-from .packed_rows import Digits
 
 if TYPE_CHECKING:
     from .engine import NumpyEngine
@@ -20,7 +19,6 @@ if TYPE_CHECKING:
 
 class HostIndex(Index):
     engine: NumpyEngine
-    packs_rows = True
 
     def __init__(
         self,
@@ -33,13 +31,10 @@ class HostIndex(Index):
         swapped: bool = False,
     ) -> None:
         self.swapped = swapped
-        self.digits: Digits | None = None  # packs rows into single words, if their range allows
         super().__init__(engine, members, elements, kind, positions=positions)
 
     def find(self, keys: Keys) -> Array:
         self.engine.words_matched += keys.words.size
-        if self.digits is not None:
-            keys = Keys(self.digits.pack(keys.words), keys.valid)
         return super().find(keys)
 
     def _remove_invalid(self, valid: Array) -> None:
@@ -51,13 +46,6 @@ class HostIndex(Index):
         return Facts(
             "host", self.elements, len(self.words), word_bits, self.positions, self.swapped
         )
-
-    def _choose(self, kind: Kind | None) -> Plan:
-        if self.packs_rows and self.words.ndim == 2 and kind is None and len(self.words):
-            self.digits = Digits.of(self.words)
-        if self.digits is not None:
-            self.words = self.digits.pack(self.words)
-        return super()._choose(kind)
 
     def _build_probe(self, *, all_present: bool) -> Probe:
         self.engine.words_matched += len(self.words)
