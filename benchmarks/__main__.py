@@ -31,15 +31,16 @@ SUITES = {
     "models": ("models", "rows"),
     "compilations": ("compilations", "run"),
     "workloads": ("workloads", "rows"),
+    "growth": ("growth", "run"),
     "dtypes": ("dtypes", "run"),
     "dask": ("cluster", "rows"),
     "sweep": ("sweep", "run"),
 }
-SLOW = ("dtypes", "dask", "sweep")
+SLOW = ("growth", "dtypes", "dask", "sweep")
 
 
 def render(suite: str, results: list[harness.Result]) -> str:
-    if suite in ("compilations", "dtypes", "first_call", "sweep"):
+    if suite in ("compilations", "dtypes", "first_call", "growth", "sweep"):
         return import_module(f"benchmarks.{suite}").summary(results)
     return (
         harness.grid(results)
