@@ -24,12 +24,13 @@ def rows() -> Iterator[Row]:
     for count in DISTINCT:
         ids = half_members(sparse(count), N)[0]
         text = pd.Series(ids).map("{:x}".format).astype("str")
-        for name, x in (("integers", ids), ("text", text)):
-            title = f"factorize, {name}, from {count:,} values"
+        for name, x in (("integers", ids), ("strings", text)):
+            title = f"factorize, {name} drawn from {count:,}"
             yield Row(title, partial(aset.factorize, x), {"pandas": partial(pd.factorize, x)})
         frame = pd.DataFrame({"id": ids})
         theirs = {"pandas": lambda frame=frame: frame.groupby("id", sort=False).cumcount()}
-        yield Row(f"occurrence, from {count:,} values", partial(aset.occurrence, ids), theirs)
+        title = f"occurrence, integers drawn from {count:,}"
+        yield Row(title, partial(aset.occurrence, ids), theirs)
     yield from _take()
 
 

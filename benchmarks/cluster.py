@@ -16,7 +16,6 @@ import arrayset as aset
 from .data import MILLION
 from .harness import Row, once
 
-ENGINES = ["auto"]  # the workers are processes of their own, with the default
 _SPREAD = 0x2545F4914F6CDD1D  # odd, so that multiplying keeps distinct values distinct
 
 
@@ -50,14 +49,15 @@ def rows() -> Iterator[Row]:
             _stored(100 * MILLION, 200_000, 50),
             members,
         )
-        sides = [_stored(20 * MILLION, 30 * MILLION, 20, seed) for seed in (0, 1)]
-        yield _isin("isin, 20 million against 20 million, 20 chunks each", *sides)
-        x = _stored(50 * MILLION, 10_000, 20)
+        sides = [_stored(10 * MILLION, 15 * MILLION, 10, seed) for seed in (0, 1)]
+        yield _isin("isin, 10 million against 10 million, 10 chunks each", *sides)
+        x = _stored(50 * MILLION, 1_000, 20)
         yield Row(
-            "unique with counts, 50 million with 10,000 distinct",
+            "unique with counts, 50 million with 1,000 distinct",
             lambda: dask.compute(*aset.unique(x, return_counts=True)),
             {"dask.array": lambda: dask.compute(*da.unique(x, return_counts=True))},
         )
+    aset.set_engine("auto")
     larger_than_a_worker()
 
 

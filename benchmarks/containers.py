@@ -75,7 +75,8 @@ def _nullable_ids() -> Iterator[Row]:
         ("Arrow", lambda mask: pa.array(values, mask=mask)),
         ("pandas", lambda mask: pd.Series(pd.arrays.IntegerArray(values, mask))),
     ):
-        peers: dict[str, Call] = {"without nulls": partial(aset.isin, held(nulls & False), members)}
+        without_nulls = partial(aset.isin, held(nulls & False), members)
+        peers: dict[str, Call] = {"itself without nulls": without_nulls}
         name = f"isin, 4,000,000 nullable {library} int64 beyond 2^53"
         yield Row(name, partial(aset.isin, held(nulls), members), peers)
 

@@ -24,15 +24,16 @@ def _versus_numpy(name: str, function: str, *arrays: Any, **options: Any) -> Row
 
 def small() -> Iterator[Row]:
     x, y = half_members(sparse(20), 20)
-    yield _versus_numpy("20 against 10", "isin", x, y)
-    yield _versus_numpy("20 against a list of 10", "isin", x, y.tolist())
-    yield _versus_numpy("20", "unique", x)
-    yield _versus_numpy("20 with 10", "intersect1d", x, y)
-    yield _versus_numpy("20", "isnan", x / 2)
+    yield _versus_numpy("20 elements against 10", "isin", x, y)
+    yield _versus_numpy("20 elements against a list of 10", "isin", x, y.tolist())
+    yield _versus_numpy("20 elements", "unique", x)
+    yield _versus_numpy("20 elements with 10", "intersect1d", x, y)
+    yield _versus_numpy("20 elements", "isnan", x / 2)
     tokens, stop = torch.arange(8), torch.tensor([2, 50, 900])
     theirs = {"torch": partial(torch.isin, tokens, stop)}
-    yield Row("isin, 8 tokens against 3", partial(aset.isin, tokens, stop), theirs)
-    yield Row("the same with a Lookup", partial(aset.Lookup(stop).contains, tokens), theirs)
+    yield Row("isin, a tensor of 8 against 3", partial(aset.isin, tokens, stop), theirs)
+    ours = partial(aset.Lookup(stop).contains, tokens)
+    yield Row("Lookup.contains, a tensor of 8 against 3", ours, theirs)
 
 
 @dataclass(order=True)
@@ -50,7 +51,7 @@ def awkward() -> Iterator[Row]:
         yield Row(name, partial(aset.isin, x, y, batch_dims=1), loop)
     x = np.sort(half_members(sparse(10 * MILLION), 10 * MILLION)[0])
     mask = {"NumPy": lambda: x[np.concatenate([[True], x[1:] != x[:-1]])]}
-    yield Row("unique, 10,000,000 sorted, to a neighbour mask", partial(aset.unique, x), mask)
+    yield Row("unique, 10,000,000 that are sorted already", partial(aset.unique, x), mask)
     yield _versus_numpy("5,000 rows of 768", "unique", rng.random((5_000, 768)), axis=0)
     gaps = np.where(rng.random(MILLION) < 0.9, np.nan, rng.random(MILLION))
     theirs = {"NumPy": lambda: np.unique_counts(gaps).values}
@@ -80,7 +81,8 @@ def _objects(rng: np.random.Generator) -> Iterator[Row]:
     x, keys = half_members(sparse(2_000), MILLION)
     boxed, lookup = pd.Series(x.astype(object)), aset.Lookup(keys)
     theirs = {"pandas": partial(boxed.isin, keys)}
-    yield Row("Lookup, 1,000,000 object ints", partial(lookup.contains, boxed.to_numpy()), theirs)
+    name = "Lookup.contains, 1,000,000 object ints"
+    yield Row(name, partial(lookup.contains, boxed.to_numpy()), theirs)
     floats = np.where(x % 9 == 0, np.nan, x).astype(object)
     theirs = {"pandas": partial(pd.isna, floats)}
     yield Row("isnan, 1,000,000 object floats", partial(aset.isnan, floats), theirs)

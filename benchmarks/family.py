@@ -35,11 +35,7 @@ def index_of() -> Iterator[Row]:
 def unique() -> Iterator[Row]:
     for count in (1_000, 100_000, N):
         x = half_members(sparse(count), N)[0]
-        name, column, tensor = (
-            f"{float(f'{aset.nunique(x):.2g}'):,.0f}",
-            pd.Series(x),
-            torch.from_numpy(x),
-        )
+        name, tensor = f"{aset.nunique(x):,} distinct", torch.from_numpy(x)
         theirs = {
             "NumPy": partial(np.unique, x),
             "NumPy, with counts": partial(np.unique_counts, x),  # which sorts, and is the faster
@@ -54,18 +50,8 @@ def unique() -> Iterator[Row]:
             **peers.polars_column(x, lambda c: c.rank("dense")),
             "torch": partial(torch.unique, tensor, return_inverse=True),
         }
-        yield Row(f"with inverse, {name}", partial(aset.unique, x, return_inverse=True), theirs)
-        for title, ours, pandas, polars in (
-            ("sorted=False", partial(aset.unique, sorted=False), column.unique, _in_order),
-            ("duplicated", aset.duplicated, column.duplicated, lambda c: ~c.is_first_distinct()),
-            ("nunique", aset.nunique, column.nunique, lambda c: c.n_unique()),
-        ):
-            theirs = {"pandas": pandas, **peers.polars_column(x, polars)}
-            yield Row(f"{title}, {name}", partial(ours, x), theirs)
-
-
-def _in_order(column: Any) -> Any:
-    return column.unique(maintain_order=True)
+        ours = partial(aset.unique, x, return_inverse=True)
+        yield Row(f"unique with inverse, {name}", ours, theirs)
 
 
 def family() -> Iterator[Row]:
@@ -76,14 +62,16 @@ def family() -> Iterator[Row]:
     rng = np.random.default_rng(0)
     labels = rng.integers(0, 2**32, (8, 8, 8), dtype="uint32")
     volume = np.kron(labels, np.ones((32, 32, 32), "uint32"))
-    yield versus_numpy("unique with counts, 256^3 labels", "unique", volume, return_counts=True)
+    yield versus_numpy(
+        "unique with counts, a volume of 256^3 labels", "unique", volume, return_counts=True
+    )
     pool = sparse(3 * MILLION // 2)
     sides = pool[:MILLION], rng.permutation(pool[-MILLION:])
     for function in ("intersect1d", "setdiff1d", "union1d", "setxor1d"):
-        yield versus_numpy(f"{function}, 1,000,000 a side", function, *sides)
-    for name, limit in (("narrow", 50), ("wide", 2**31)):
+        yield versus_numpy(f"{function}, 1,000,000 with 1,000,000", function, *sides)
+    for name, limit in (("small", 50), ("any", 2**31)):
         rows = rng.integers(-limit, limit, (MILLION, 3), dtype="int32")
-        title = f"unique rows with inverse, 1,000,000 x 3, {name}"
+        title = f"unique with inverse, 1,000,000 rows of 3 int32, {name} values"
         yield versus_numpy(title, "unique", rows, axis=0, return_inverse=True)
     x, y = (rng.choice(pool[:200], (100_000, width)) for width in (20, 50))
     loop = {"NumPy": lambda: np.array([np.isin(a, b) for a, b in zip(x, y, strict=True)])}

@@ -24,6 +24,8 @@ _CALLS = {
     "isin, 100 test values": "isin(x, x[:100])",
     "isin, 100,000 test values": "isin(x, x)",
     "index_of, 100,000 keys": "index_of(x, x)",
+    "factorize, 100,000 integers": "factorize(x)",
+    "join, 100,000 with 100,000": "join(x, x)",
 }
 
 

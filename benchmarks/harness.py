@@ -20,7 +20,8 @@ import arrayset as aset
 
 Call = Callable[[], Any]
 Result = dict[str, Any]
-SHORT = 1e-3  # seconds
+SHORT, LONG = 1e-3, 2.0  # seconds
+ROUNDS = 3
 ENGINES = ("compiled", "numpy")
 
 
@@ -60,7 +61,7 @@ def once(call: Call) -> tuple[Any, float]:
     return answer, time.perf_counter() - start
 
 
-def measure(row: Row, budget: float = 0.4, engines: Sequence[str] = ENGINES) -> Result:
+def measure(row: Row, budget: float = 0.3, engines: Sequence[str] = ENGINES) -> Result:
     """Check our answer on each engine, and time every engine and peer."""
     peer_times = _check_and_run_once(row, engines)
     ours: dict[str, float] = {}
@@ -71,11 +72,7 @@ def measure(row: Row, budget: float = 0.4, engines: Sequence[str] = ENGINES) -> 
             ours[engine], *times = in_turns([row.ours, *row.peers.values()], longest, budget)
         peer_times = dict(zip(row.peers, times, strict=True))
     else:
-        for name, call in row.peers.items():
-            peer_times[name] = seconds(call, budget, peer_times[name])
-        time.sleep(0.05)  # lets the peers' spinning threads fall asleep
-        for engine in engines:
-            ours[engine] = seconds(row.ours, budget, _warm(row, engine))
+        ours = _in_rounds(row, engines, peer_times, budget)
     peers: dict[str, float] = {}
     for name, took in peer_times.items():
         peer = name.split(",")[0]
@@ -89,6 +86,35 @@ def measure(row: Row, budget: float = 0.4, engines: Sequence[str] = ENGINES) -> 
         "target": row.target,
         "passes": took / seconds(row.floor, budget / 4) if row.floor else None,
     }
+
+
+def _in_rounds(
+    row: Row, engines: Sequence[str], peer_times: dict[str, float], budget: float
+) -> dict[str, float]:
+    """Time long calls in a few rounds, so that all meet a shared machine's better moments.
+
+    It lowers `peer_times`, and returns ours. A peer that is far behind the others sits out.
+    """
+    ours = dict.fromkeys(engines, math.inf)
+    for turn in range(ROUNDS):
+        for name, call in row.peers.items():
+            is_close = peer_times[name] < 3 * min(peer_times.values())
+            if peer_times[name] < LONG and (is_close or turn == 0):
+                peer_times[name] = min(peer_times[name], _best(call, budget / ROUNDS))
+        time.sleep(0.02)  # lets the peers' spinning threads fall asleep
+        for engine in engines:
+            if turn == 0 or ours[engine] < LONG:
+                aset.set_engine(engine)
+                ours[engine] = min(ours[engine], _best(row.ours, budget / ROUNDS))
+    return ours
+
+
+def _best(call: Call, budget: float) -> float:
+    """The best of as many runs as fit the budget. A lookup may spend the first on its tables."""
+    times = [once(call)[1]]
+    while sum(times) < budget:
+        times.append(once(call)[1])
+    return min(times)
 
 
 def _check_and_run_once(row: Row, engines: Sequence[str]) -> dict[str, float]:

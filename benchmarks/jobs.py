@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Iterator
 from functools import partial, reduce
 from typing import Any
@@ -29,7 +28,7 @@ def _remap() -> Iterator[Row]:
     volume, labels = label_volume()
     scattered = np.random.default_rng(0).choice(labels, 4 * MILLION)
     mapping = dict(zip(labels.tolist(), range(4_096), strict=True))
-    for name, x in (("256^3 labels in runs", volume), ("4,000,000 labels", scattered)):
+    for name, x in (("256^3 labels in runs", volume), ("4,000,000 random labels", scattered)):
         peers = {"fastremap": partial(fastremap.remap, x, mapping)}
         yield Row(f"remap, {name}", partial(aset.remap, x, mapping), peers)
 
@@ -63,15 +62,7 @@ def _growing() -> Iterator[Row]:
     def with_arrayset() -> np.ndarray:
         return np.concatenate(list(map(aset.GrowingLookup().add, batches)))
 
-    def hundred(start: int) -> float:
-        seen = aset.GrowingLookup()
-        list(map(seen.add, batches[:start]))
-        begin = time.perf_counter()
-        list(map(seen.add, batches[start : start + 100]))
-        return time.perf_counter() - begin
-
-    first, last = (min(hundred(start) for _ in range(3)) for start in (0, 300))
-    name = f"GrowingLookup, 400 batches of 10,000 (last 100 to first 100: {last / first:.1f}x)"
+    name = "GrowingLookup, 400 batches of 10,000 integers"
     yield Row(name, with_arrayset, {"Python set": with_a_set})
 
 
@@ -89,7 +80,7 @@ def _sorted() -> Iterator[Row]:
         peers = {"NumPy": partial(by_searching, other, lists[0])}
         yield Row(f"sorted intersect1d, 10,000,000 with {len(other):,}", ours, peers)
     shuffled = [rng.permutation(ids) for ids in lists[:-1]]
-    peers = {"fold": partial(reduce, aset.intersect1d, shuffled)}
+    peers = {"intersect1d in a loop": partial(reduce, aset.intersect1d, shuffled)}
     name = "intersect_many, five lists of 1,000 to 10,000,000"
     yield Row(name, partial(aset.intersect_many, shuffled), peers)
 
@@ -103,9 +94,13 @@ def _subsets() -> Iterator[Row]:
         x = np.random.default_rng(0).choice(pool, 40 * MILLION)
         x[len(x) // 101] = odd
         invert = function is aset.isdisjoint
-        peers = {"isin": lambda x=x, invert=invert: aset.isin(x, members, invert=invert).all()}
-        name = f"{function.__name__}, 40,000,000, decided at 1%"
+        peers = {"isin and all": partial(_all_of_isin, x, members, invert=invert)}
+        name = f"{function.__name__}, 40,000,000, the first 1% decides"
         yield Row(name, partial(function, x, members), peers)
+
+
+def _all_of_isin(x: np.ndarray, members: np.ndarray, *, invert: bool) -> Any:
+    return aset.isin(x, members, invert=invert).all()
 
 
 def _runs() -> Iterator[Row]:

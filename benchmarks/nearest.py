@@ -17,6 +17,7 @@ from .harness import Call, Row
 from .peers import polars
 
 GROUPS = 1_000
+_TITLES = {"nearest": "nearest", "backward": "as-of"}
 
 
 def rows(elements: int = 2 * MILLION, keys: int = 100_000) -> Iterator[Row]:
@@ -43,7 +44,7 @@ def _sorted(elements: int, count: int) -> Iterator[Row]:
         query = left.lazy().join_asof(right.lazy(), **options).select("key")
         peers = polars(query, partial(_joined_keys, left, right, options))
         ours = partial(aset.nearest, x, keys, direction=direction, assume_sorted=True)
-        name = f"{direction}, {elements:,} sorted {dtype} against {count:,}"
+        name = f"{_TITLES[direction]}, {elements:,} sorted {dtype} against {count:,}"
         yield Row(name, ours, peers, to_host=_as_positions)
 
 
@@ -82,7 +83,7 @@ def _by_groups(elements: int, count: int) -> Row:
     joins = {"pandas": pandas, **polars(query.select("row", pl.col("key").fill_null(-1)))}
     by = x["group"], keys["group"]
     return Row(
-        f"backward, {elements:,} unsorted times against {count:,}, by {GROUPS:,} groups",
+        f"as-of, {elements:,} unsorted times against {count:,}, by {GROUPS:,} groups",
         partial(aset.nearest, x["t"], keys["t"], direction="backward", by=by),
         {name: partial(in_order, join) for name, join in joins.items()},
         to_host=_as_positions,

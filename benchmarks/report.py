@@ -13,6 +13,33 @@ from . import harness
 from .__main__ import render
 
 DOCS = Path(__file__).parents[1] / "docs"
+# The rows of the first table: their suite, their name there, and what that table calls them.
+OVERVIEW = [
+    ("isin", "4 test values, 50% found", "`isin`: 4 million integers against 4"),
+    ("isin", "1,000 test values, 99% found", "`isin`: 4 million integers against 1,000"),
+    ("isin", "2,000,000 test values, 50% found", "`isin`: 4 million integers against 2 million"),
+    ("containers", "isin, 1,000,000 Polars strings", "`isin`: 1 million strings against 100,000"),
+    ("index_of", "100,000 keys", "`index_of`: 4 million integers in 100,000"),
+    ("unique", "unique, 100,000 distinct", "`unique`: 4 million integers, 100,000 distinct"),
+    (
+        "numbering",
+        "duplicated, 4,000,000 integers, 100,000 distinct",
+        "`duplicated`: 4 million integers, 100,000 distinct",
+    ),
+    (
+        "after_match",
+        "factorize, integers drawn from 100,000",
+        "`factorize`: 2 million integers, 100,000 distinct",
+    ),
+    ("jobs", "join, 2,000,000 with 1,000,000", "`join`: 2 million integers with 1 million"),
+    (
+        "nearest",
+        "as-of, 2,000,000 unsorted times against 100,000, by 1,000 groups",
+        "`nearest`: an as-of match of 2 million times, in 1,000 groups",
+    ),
+    ("jobs", "remap, 256^3 labels in runs", "`remap`: a volume of 17 million labels"),
+    ("small", "unique, 20 elements", "`unique`: 20 integers"),
+]
 
 
 def plot(results: list[harness.Result]) -> None:
@@ -31,16 +58,32 @@ def plot(results: list[harness.Result]) -> None:
     figure.savefig(DOCS / "isin.png", dpi=110)
 
 
+def overview(suites: dict[str, list[harness.Result]]) -> str:
+    rows = []
+    for suite, name, title in OVERVIEW:
+        (result,) = (result for result in suites[suite] if result["name"] == name)
+        rows.append(result | {"name": title})
+    return harness.table(rows)
+
+
+def put(marker: str, text: str) -> None:
+    """Replace what stands between a marker and the next `end`, on any page."""
+    start, end = f"<!-- {marker} -->", "<!-- end -->"
+    marked = re.compile(f"{start}.*?{end}", re.DOTALL)
+    for page in DOCS.rglob("*.md"):
+        page.write_text(marked.sub(f"{start}\n\n{text}\n\n{end}", page.read_text()))
+
+
 def main() -> None:
+    suites: dict[str, list[harness.Result]] = {}
     for path in sys.argv[1:]:
-        for suite, results in json.loads(Path(path).read_text())["suites"].items():
-            if suite == "isin":
-                plot(results)
-            text = render(suite, results)
-            start, end = f"<!-- {suite} -->", "<!-- end -->"
-            for page in DOCS.glob("*.md"):
-                marked = re.compile(f"{start}.*?{end}", re.DOTALL)
-                page.write_text(marked.sub(f"{start}\n\n{text}\n\n{end}", page.read_text()))
+        suites |= json.loads(Path(path).read_text())["suites"]
+    for suite, results in suites.items():
+        put(suite, render(suite, results))
+    if "isin" in suites:
+        plot(suites["isin"])
+    if all(suite in suites for suite, _, _ in OVERVIEW):
+        put("overview", overview(suites))
 
 
 if __name__ == "__main__":

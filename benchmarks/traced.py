@@ -33,8 +33,8 @@ def rows() -> Iterator[Row]:
     # Its default method compares all pairs, which takes 10 GB here.
     methods = {name: partial(jnp.isin, method=name) for name in ("binary_search", "sort")}
     peers = {f"jnp.isin, {name}": finished(jax.jit(method)) for name, method in methods.items()}
-    yield Row("jitted", finished(jax.jit(aset.isin)), peers)
-    yield Row("not jitted", finished(aset.isin), peers)
+    yield Row("under jit, 1,000,000 against 10,000", finished(jax.jit(aset.isin)), peers)
+    yield Row("without jit, 1,000,000 against 10,000", finished(aset.isin), peers)
     first = {"jnp.isin, binary_search": on_new_shapes(methods["binary_search"])}
     yield Row("first call on a new shape, 1,000 elements", on_new_shapes(aset.isin), first)
     yield from _against_small_sets()
@@ -53,7 +53,7 @@ def _against_small_sets() -> Iterator[Row]:
         arrays = draw(4, MILLION, width), draw(4, 10, width)
         ours = _jitted(partial(aset.isin, axis=0), *arrays)
         peers = {"broadcast ==": _jitted(broadcast, *arrays)}
-        yield Row(f"jitted, rows of {width} against 10 rows", ours, peers)
+        yield Row(f"under jit, 1,000,000 rows of {width} against 10", ours, peers)
     for batches, own, other in ((5_000, 200, 200), (100, 10_000, 200), (100, 10_000, 2_000)):
         arrays = draw(10_000, batches, own), draw(10_000, batches, other)
         ours = _jitted(partial(aset.isin, batch_dims=1), *arrays)
@@ -62,7 +62,8 @@ def _against_small_sets() -> Iterator[Row]:
             f"vmap of jnp.isin, {name}": _jitted(jax.vmap(partial(jnp.isin, method=name)), *arrays)
             for name in methods
         }
-        yield Row(f"jitted, {batches:,} batches of {own:,} against {other:,}", ours, peers)
+        name = f"under jit, {batches:,} batches of {own:,} against {other:,}"
+        yield Row(name, ours, peers)
 
 
 def _jitted(function: Callable[..., Any], *arrays: Any) -> Callable[[], Any]:
