@@ -1,7 +1,5 @@
 site_name: arrayset
 strict: true
-exclude_docs: |
-  examples/
 theme:
   name: material
   font: false
@@ -12,7 +10,6 @@ nav:
   - Inputs and outputs: inputs.md
   - Recipes: recipes.md
   - Migration: migration.md
-  - Workloads: workloads.md
   - API reference: api.md
   - Support: support.md
   - Dask: dask.md
@@ -26,7 +23,6 @@ validation:
 markdown_extensions:
   - pymdownx.highlight
   - pymdownx.superfences
-  - pymdownx.snippets: {base_path: [docs], check_paths: true}
 plugins:
   - search
   - mkdocstrings:

@@ -18,7 +18,3 @@ def with_arrayset(points: np.ndarray) -> np.ndarray:
 def by_hand(points: np.ndarray) -> np.ndarray:
     _, first = np.unique(points // 4, axis=0, return_index=True)
     return points[np.sort(first)]
-
-
-if __name__ == "__main__":
-    print(len(with_arrayset(*load())), "voxels")

@@ -22,7 +22,3 @@ def by_hand(left: np.ndarray, right: np.ndarray) -> np.ndarray:
     order = np.argsort(right)
     rows = order[np.minimum(np.searchsorted(right[order], left), len(right) - 1)]
     return np.where(right[rows] == left, rows, -1)
-
-
-if __name__ == "__main__":
-    print((with_arrayset(*load()) >= 0).sum(), "rows matched")

@@ -18,7 +18,3 @@ def with_arrayset(relevant: np.ndarray, recommended: np.ndarray) -> np.ndarray:
 def by_hand(relevant: np.ndarray, recommended: np.ndarray) -> np.ndarray:
     hits = (relevant[:, :, None] == recommended[:, None, :]).any(2)
     return hits.sum(1) / relevant.shape[1]
-
-
-if __name__ == "__main__":
-    print(f"mean recall@20: {with_arrayset(*load()).mean():.3f}")

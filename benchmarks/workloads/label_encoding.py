@@ -22,7 +22,3 @@ def by_hand(train: np.ndarray, test: np.ndarray) -> np.ndarray:
     codes = np.minimum(np.searchsorted(categories, test), len(categories) - 1)
     seen = (categories[codes] == test) | (np.isnan(categories[codes]) & np.isnan(test))
     return np.where(seen, codes, -1)
-
-
-if __name__ == "__main__":
-    print((with_arrayset(*load()) == -1).sum(), "unseen values")

@@ -24,7 +24,3 @@ def by_hand(events: np.ndarray, others: np.ndarray) -> np.ndarray:
     rows = np.sort([order[above - 1], order[above]], axis=0)
     gaps = np.abs(others[rows] - events)
     return np.where(gaps.min(0) <= 50_000, np.where(gaps[1] < gaps[0], rows[1], rows[0]), -1)
-
-
-if __name__ == "__main__":
-    print((with_arrayset(*load()) >= 0).sum(), "coincidences")

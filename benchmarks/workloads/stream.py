@@ -29,7 +29,3 @@ def by_hand(batches: np.ndarray) -> np.ndarray:
         if number == 49:
             seen = pickle.loads(pickle.dumps(seen))
     return np.array(list(seen))
-
-
-if __name__ == "__main__":
-    print(len(with_arrayset(*load())), "distinct IDs")

@@ -28,8 +28,3 @@ def by_hand(edges: np.ndarray, nodes: np.ndarray, samples: np.ndarray) -> tuple:
     renumbered = numbers[edges]
     packed = [pairs[:, 0] * count + pairs[:, 1] for pairs in (samples, edges)]
     return renumbered[(renumbered >= 0).all(axis=1)], np.isin(*packed, invert=True)
-
-
-if __name__ == "__main__":
-    edges, accepted = with_arrayset(*load())
-    print(len(edges), "edges in the subgraph;", accepted.sum(), "samples accepted")

@@ -23,7 +23,3 @@ def by_hand(*tables: np.ndarray) -> tuple:
     begins, ends = (np.searchsorted(offers[by_key], orders, side) for side in ("left", "right"))
     left = np.repeat(np.arange(len(orders)), ends - begins)
     return left, by_key[np.arange(len(left)) + (ends - np.cumsum(ends - begins))[left]]
-
-
-if __name__ == "__main__":
-    print(len(with_arrayset(*load())[0]), "pairs")

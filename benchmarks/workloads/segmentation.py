@@ -21,7 +21,3 @@ def with_arrayset(labels: np.ndarray, wanted: np.ndarray) -> np.ndarray:
 def by_hand(labels: np.ndarray, wanted: np.ndarray) -> np.ndarray:
     masked = np.where(np.isin(labels, wanted), labels, 0)
     return np.unique(masked, return_inverse=True)[1]
-
-
-if __name__ == "__main__":
-    print(with_arrayset(*load()).max(), "regions kept")

@@ -1,26 +1,23 @@
-"""The manual's examples agree with their hand-written twins."""
+"""The benchmark's workloads agree with their hand-written twins."""
 
-import runpy
-from pathlib import Path
+from importlib import import_module
 
 import numpy as np
 import pytest
 
-ROOT = Path(__file__).parents[2]
+from benchmarks import workloads
 
 
 @pytest.mark.backends("numpy", "torch", "jax64", "cupy-on-cpu", "cupy", "torch-cuda")
-@pytest.mark.parametrize(
-    "path", sorted((ROOT / "docs/examples").glob("*.py")), ids=lambda p: p.stem
-)
-def test_example(lib, path):
+@pytest.mark.parametrize("name", workloads.NAMES)
+def test_workload(lib, name):
     for package in ("skimage", "sklearn", "networkx"):
         pytest.importorskip(package)
-    example = runpy.run_path(str(path))
-    arrays = example["load"]()
+    workload = import_module(f"{workloads.__name__}.{name}")
+    arrays = workload.load()
     with lib.scope():
-        found = example["with_arrayset"](*map(lib.send, arrays))
-    expected = example["by_hand"](*arrays)
+        found = workload.with_arrayset(*map(lib.send, arrays))
+    expected = workload.by_hand(*arrays)
     pairs = zip(found, expected, strict=True) if isinstance(found, tuple) else [(found, expected)]
     for result, wanted in pairs:
         assert type(result) is type(lib.array([0]))
