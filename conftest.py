@@ -1,6 +1,7 @@
 """The test matrix: `lib` runs a test on every backend, `kind` and `dtype` on all it offers."""
 
 import os
+import re
 from itertools import filterfalse, product
 from pathlib import Path
 
@@ -99,10 +100,33 @@ def pytest_collection_modifyitems(config, items):
         items[:] = filter(_is_in_matrix, items)
     if config.getoption("--engine"):
         items[:] = filterfalse(_is_in_matrix, items)
+    for item in items:
+        if isinstance(item, pytest.DoctestItem):
+            _guard_imports(item.dtest)
 
 
 def _is_in_matrix(item):
     return "lib" in getattr(item, "fixturenames", ())
+
+
+def _guard_imports(doctest):
+    """Lets a page run up to the import of a library that is missing, and skips it from there."""
+    for example in doctest.examples:
+        if found := re.match(r"import (torch|jax|cupy)\b", example.source):
+            example.source = f"_skip_without({found[1]!r}); {example.source}"
+
+
+def _skip_without(module):
+    pytest.importorskip(module, exc_type=ImportError)
+    if module == "cupy" and not cupy_on_cpu.installed():
+        _load_or_skip("cupy")  # which needs a GPU
+
+
+def _load_or_skip(name):
+    try:
+        return libraries.load(name)
+    except libraries.UnavailableError as error:
+        pytest.skip(str(error))
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -127,10 +151,7 @@ def use_engine():
 
 @pytest.fixture
 def lib(request):
-    try:
-        library = libraries.load(request.param)
-    except libraries.UnavailableError as error:
-        pytest.skip(str(error))
+    library = _load_or_skip(request.param)
     with library.mode():
         yield library
 
@@ -161,4 +182,4 @@ def fixed_engine(request, use_engine):
 
 @pytest.fixture(autouse=True, scope="session")
 def _docstring_names(doctest_namespace):
-    doctest_namespace.update(aset=arrayset, np=np)
+    doctest_namespace.update(aset=arrayset, np=np, _skip_without=_skip_without)
