@@ -37,7 +37,7 @@ from ._inputs import columns
 from ._plan import Kind, Plan
 from ._threads import get_num_threads, set_num_threads
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "FactorizeResult",
