@@ -1,4 +1,4 @@
-"""The only code that names an array library. An adapter loads when its first array is seen."""
+"""An adapter for each array library, which loads when the first of its arrays is seen."""
 
 from __future__ import annotations
 

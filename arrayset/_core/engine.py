@@ -1,4 +1,4 @@
-"""The one seam between what an operation means and how fast it runs."""
+"""The seam between what an operation means and how fast it runs: the steps of an engine."""
 
 from __future__ import annotations
 

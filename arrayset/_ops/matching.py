@@ -1,4 +1,4 @@
-"""The one place where two operands become a match, and the indexes that a lookup keeps for it."""
+"""Planning the match of two operands, and the indexes that a lookup keeps for it."""
 
 from __future__ import annotations
 

@@ -1,7 +1,8 @@
 """The planner: plain facts in, choices out.
 
-The thresholds that choose a method are constants of its modules, and only its functions read them.
-The host's come from `python -m benchmarks sweep` on two cores of an AMD EPYC and an Intel Xeon.
+Its modules hold the thresholds that choose among the algorithms for matching and grouping. The
+host's come from `python -m benchmarks sweep` on two cores of an AMD EPYC and an Intel Xeon.
+Constants that only tune one method, such as the size of a block, stand beside that method.
 """
 
 from __future__ import annotations
