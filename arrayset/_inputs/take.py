@@ -28,13 +28,11 @@ class Gatherer(Protocol):
         A library may round the value on the way. If it refuses, the result is None.
         """
 
-    def gather(
-        self, positions: np.ndarray, is_absent: np.ndarray | None, fillers: list[Any]
-    ) -> Any:
+    def gather(self, positions: np.ndarray, fillers: list[Any], *, has_absent: bool) -> Any:
         """Return the rows at flat positions, which are in range or -1.
 
-        `is_absent` flags the -1, if there is any. There, each column gives its entry of `fillers`,
-        or a null if that is None.
+        `has_absent` says whether there is a -1. There, each column gives its entry of `fillers`, or
+        a null if that is None.
         """
 
 
@@ -72,17 +70,15 @@ class _Polars:
         except (TypeError, ValueError, OverflowError, self._polars.exceptions.PolarsError):
             return None
 
-    def gather(
-        self, positions: np.ndarray, is_absent: np.ndarray | None, fillers: list[Any]
-    ) -> Any:
+    def gather(self, positions: np.ndarray, fillers: list[Any], *, has_absent: bool) -> Any:
         polars = self._polars
         data = self._data
-        if is_absent is not None and any(filler is not None for filler in fillers):
+        if has_absent and any(filler is not None for filler in fillers):
             last = [
                 column.clear(1) if filler is None else filler
                 for column, filler in zip(self.columns, fillers, strict=True)
             ]
-            positions = np.where(is_absent, len(data), positions)
+            positions = np.where(positions < 0, len(data), positions)
             data = polars.concat([data, polars.DataFrame(last) if self.is_frame else last[0]])
         # The index type is unsigned, so -1 becomes a null, and a null gathers a null.
         return data[polars.Series(positions).cast(polars.get_index_type(), strict=False)]
@@ -105,14 +101,12 @@ class _Arrow:
         except (TypeError, ValueError, OverflowError, arrow.ArrowException):
             return None
 
-    def gather(
-        self, positions: np.ndarray, is_absent: np.ndarray | None, fillers: list[Any]
-    ) -> Any:
+    def gather(self, positions: np.ndarray, fillers: list[Any], *, has_absent: bool) -> Any:
         data = self._data
-        indices = self._arrow.array(positions, mask=is_absent)
+        indices = self._arrow.array(positions, mask=positions < 0 if has_absent else None)
         columns = []
         for column, filler in zip(self.columns, fillers, strict=True):
-            if filler is None or is_absent is None:
+            if filler is None or not has_absent:
                 columns.append(self._taken(column, indices))
             else:
                 extended = self._appended(column, filler)
@@ -186,18 +180,16 @@ class _Pandas:
         except (TypeError, ValueError, OverflowError, NotImplementedError):
             return None
 
-    def gather(
-        self, positions: np.ndarray, is_absent: np.ndarray | None, fillers: list[Any]
-    ) -> Any:
+    def gather(self, positions: np.ndarray, fillers: list[Any], *, has_absent: bool) -> Any:
         pandas = self._pandas
         data = self._data
         index = pandas.RangeIndex(len(positions))
-        if self.is_frame and is_absent is None:
+        if self.is_frame and not has_absent:
             result = data.take(positions)
             result.index = index
             return result
         arrays = [
-            self._from_column(column, positions, is_absent, filler)
+            self._from_column(column, positions, filler) if has_absent else column.take(positions)
             for column, filler in zip(self.columns, fillers, strict=True)
         ]
         if is_pandas(data, "Index"):
@@ -210,12 +202,8 @@ class _Pandas:
         result.columns = data.columns
         return type(data)(result).__finalize__(data)
 
-    def _from_column(
-        self, array: Any, positions: np.ndarray, is_absent: np.ndarray | None, filler: Any
-    ) -> Any:
+    def _from_column(self, array: Any, positions: np.ndarray, filler: Any) -> Any:
         """Gather from one pandas array. Without a `filler`, -1 gives its null."""
-        if is_absent is None:
-            return array.take(positions)
         if filler is not None:
             return array._concat_same_type([array, filler]).take(positions)  # -1 takes the last
         arrays = self._pandas.arrays
@@ -226,7 +214,7 @@ class _Pandas:
                 values, positions, allow_fill=True, fill_value=values.dtype.type(0)
             )
             nullable = arrays.BooleanArray if kind == "b" else arrays.IntegerArray
-            return nullable(values, is_absent.copy())
+            return nullable(values, positions < 0)
         result = array.take(positions, allow_fill=True)
         if result.dtype != array.dtype:  # sparse integers, or intervals of them, became floats
             raise ValueError(
@@ -234,7 +222,7 @@ class _Pandas:
                 f"{array.dtype}, which has no null to give there; pass fill="
             )
         if kind == "O":  # pandas gives NaN
-            result[is_absent] = None
+            result[positions < 0] = None
         return result
 
 
@@ -258,11 +246,9 @@ class _MultiIndex:
             return None
         return self._pandas.MultiIndex.from_tuples([value], names=column.names)
 
-    def gather(
-        self, positions: np.ndarray, is_absent: np.ndarray | None, fillers: list[Any]
-    ) -> Any:
+    def gather(self, positions: np.ndarray, fillers: list[Any], *, has_absent: bool) -> Any:
         (index,), (filler,) = self.columns, fillers
-        if is_absent is None:
+        if not has_absent:
             return index.take(positions)
         if filler is not None:
             return index.append(filler).take(positions)  # -1 takes the last

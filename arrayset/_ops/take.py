@@ -86,7 +86,7 @@ def _from_array(call: Call, request: TakeRequest, table: Operand, values: Any, f
     else:
         dtype = read_dtype(call, request.dtype)
         replacements.check_dtype(dtype, remedy="cast values to a dtype that holds fill too")
-    if fill is NO_FILL and positions.is_absent is not None:
+    if fill is NO_FILL and positions.may_be_absent:
         if has_null(dtype):
             replacements = replacements.with_null_default(dtype)
         elif not has_mask:
@@ -134,7 +134,9 @@ def _refuse_absent(call: Call, positions: Positions, dtype: DType) -> None:
             "cannot see whether there is one; pass fill="
         )
     mask = call.operands[0].mask
-    is_absent = positions.is_absent if mask is None else positions.is_absent & ~mask.reshape(-1)
+    is_absent = positions.places < 0
+    if mask is not None:
+        is_absent = is_absent & ~mask.reshape(-1)
     if count := int(b.count(is_absent)):
         raise ValueError(
             f"{count:,} of {is_absent.shape[0]:,} positions are -1, which means no match, and "
@@ -151,9 +153,9 @@ def _entries(call: Call, replacements: Replacements, dtype: DType, positions: Po
         entries = converted(b, table.with_elements(taken, tuple(taken.shape)), dtype)
     else:
         entries = entries_at(b, converted(b, table, dtype), dtype, positions.places)
-    if positions.is_absent is None or replacements.default is None:
+    if not positions.may_be_absent or replacements.default is None:
         return entries
-    return filled(b, entries, positions.is_absent, converted(b, replacements.default, dtype))
+    return filled(b, entries, positions.places < 0, converted(b, replacements.default, dtype))
 
 
 def _mask_of_entries(
@@ -164,6 +166,6 @@ def _mask_of_entries(
     if table.mask is not None:
         by_field = table.cell_mask is not None and result.dtype.names is not None
         mask[...] = NUMPY.take(table.cell_mask if by_field else table.mask, positions.places)
-    if positions.is_absent is not None:
-        mask[positions.is_absent] = not is_filled
+    if positions.may_be_absent:
+        mask[positions.places < 0] = not is_filled
     return mask.reshape(result.shape)

@@ -26,10 +26,10 @@ def take_from_container(gatherer: Gatherer, count: int, positions: Any, fill: An
             f"positions must have one axis to take from a column or a frame, got shape {shape}; "
             "flatten them, or pass values.to_numpy()"
         )
-    places, is_absent = read_positions(call, count)
+    places, has_absent = read_positions(call, count)
     fills = one_per_column("fill", fill, len(gatherer.columns)) if gatherer.is_frame else [fill]
     fillers = [_filler(gatherer, number, value) for number, value in enumerate(fills)]
-    return gatherer.gather(places, is_absent, fillers)
+    return gatherer.gather(places, fillers, has_absent=has_absent)
 
 
 def _filler(gatherer: Gatherer, number: int, value: Any) -> Any:

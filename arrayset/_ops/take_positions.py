@@ -15,7 +15,7 @@ class Positions(NamedTuple):
     """Flat positions on the working backend, in its index dtype. Each is in range, or is -1."""
 
     places: Array
-    is_absent: Array  # flags the -1; None if there is surely none
+    may_be_absent: bool  # False if there is surely no -1
 
 
 def read_positions(call: Call, count: int) -> Positions:
@@ -28,14 +28,14 @@ def read_positions(call: Call, count: int) -> Positions:
         places = holder.replace(places, is_null, -1)
         is_exact = None if is_exact is None else is_exact | is_null
     if not operand.size:
-        return Positions(b.receive(places, holder), None)
+        return Positions(b.receive(places, holder), may_be_absent=False)
 
     def flag_valid() -> Array:
         return both(is_exact, (places >= -1) & (places < count))
 
     if b.traced or b.capturing:
         places = b.receive(holder.where(flag_valid(), places, -1), holder)
-        return Positions(places, places < 0)
+        return Positions(places, may_be_absent=True)
     least, greatest = holder.bounds(places)
     if least < -1 or greatest >= count or (is_exact is not None and holder.any(~is_exact)):
         example = holder.take(operand.flat(), holder.first_true(~flag_valid()))[0]
@@ -43,8 +43,7 @@ def read_positions(call: Call, count: int) -> Positions:
             f"positions holds {int(example)}, which is out of range for {count:,} values; "
             "a position counts from the front, and only -1 stands for no match"
         )
-    places = b.receive(places, holder)
-    return Positions(places, places < 0 if least < 0 else None)
+    return Positions(b.receive(places, holder), may_be_absent=least < 0)
 
 
 def _integers(positions: Operand) -> tuple[Operand, Array]:
