@@ -129,11 +129,35 @@ class _Arrow:
             compute = import_module("pyarrow.compute")
             taken = self._taken(compute.run_end_decode(column), indices)
             return compute.run_end_encode(taken, run_end_type=own_type.run_end_type)
-        if arrow.types.is_string_view(own_type) or arrow.types.is_binary_view(own_type):
-            return column.cast(arrow.large_binary()).take(indices).cast(own_type)
+        plain_type = self._without_views(own_type)
+        if plain_type != own_type:
+            return column.cast(plain_type).take(indices).cast(own_type)
         if isinstance(column, arrow.ChunkedArray):
             column = arrow.chunked_array(map(self._joinable, column.chunks), own_type)
         return column.take(indices)
+
+    def _without_views(self, own_type: Any) -> Any:
+        """Return the type with plain bytes in place of every view of text or bytes in it."""
+        arrow = self._arrow
+        types = arrow.types
+
+        def plain(field: Any) -> Any:
+            return field.with_type(self._without_views(field.type))
+
+        if types.is_string_view(own_type) or types.is_binary_view(own_type):
+            return arrow.large_binary()
+        if types.is_struct(own_type):
+            return arrow.struct(map(plain, own_type))
+        if types.is_map(own_type):
+            key, item = plain(own_type.key_field), plain(own_type.item_field)
+            return arrow.map_(key, item, own_type.keys_sorted)
+        if types.is_list(own_type):
+            return arrow.list_(plain(own_type.value_field))
+        if types.is_large_list(own_type):
+            return arrow.large_list(plain(own_type.value_field))
+        if types.is_fixed_size_list(own_type):
+            return arrow.list_(plain(own_type.value_field), own_type.list_size)
+        return own_type
 
     def _appended(self, column: Any, last: Any) -> Any:
         arrow = self._arrow

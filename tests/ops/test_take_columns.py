@@ -145,6 +145,28 @@ def test_arrow_runs_stay_runs():
         assert (found.type, found.to_pylist()) == (runs.type, [5, 4, last])
 
 
+VIEW = pa.string_view()
+LONG = "too long to lie within its view"
+
+
+@pytest.mark.parametrize(
+    ("own_type", "first", "second"),
+    [
+        (pa.list_(VIEW), ["a", None], [LONG]),
+        (pa.large_list(pa.list_(pa.binary_view(), 1)), [[b"a"]], []),
+        (pa.struct([pa.field("tag", VIEW, nullable=False)]), {"tag": "a"}, {"tag": LONG}),
+        (pa.map_(VIEW, pa.list_(VIEW)), [("a", [LONG])], [("b", None)]),
+    ],
+    ids=str,
+)
+def test_arrow_views_within_other_types(own_type, first, second):
+    array = pa.array([second, first, second], own_type)[1:]
+    for data in (array, pa.chunked_array([array[:1], array[1:]])):
+        for fill in (None, first):
+            found = aset.take(data, [1, -1, 0], fill=fill)
+            assert (found.type, found.to_pylist()) == (own_type, [second, fill, first])
+
+
 def test_fill_must_be_a_category_of_pandas():
     with pytest.raises(ValueError, match="cannot hold fill='z'"):
         aset.take(pd.Categorical(["a"]), [-1], fill="z")
