@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
+
 from .._backends import NUMPY
 from .._inputs import Call
-from .._inputs.take import Gatherer
+from .._inputs.take import Gatherer, gatherer_of
 from .membership import IsinRequest, isin
 from .results import one_per_column
 from .take_positions import read_positions
@@ -29,7 +31,17 @@ def take_from_container(gatherer: Gatherer, count: int, positions: Any, fill: An
     places, has_absent = read_positions(call, count)
     fills = one_per_column("fill", fill, len(gatherer.columns)) if gatherer.is_frame else [fill]
     fillers = [_filler(gatherer, number, value) for number, value in enumerate(fills)]
-    return gatherer.gather(places, fillers, has_absent=has_absent)
+    result = gatherer.gather(places, fillers, has_absent=has_absent)
+    mask = call.operands[0].mask
+    return result if mask is None or fill is None else _with_nulls(result, mask)
+
+
+def _with_nulls(container: Any, mask: np.ndarray) -> Any:
+    """Make the rows of masked positions null. They are unknown, and `fill` would say unmatched."""
+    gatherer = gatherer_of(container)
+    assert gatherer is not None
+    places = np.where(mask, -1, np.arange(len(mask)))
+    return gatherer.gather(places, [None] * len(gatherer.columns), has_absent=bool(mask.any()))
 
 
 def _filler(gatherer: Gatherer, number: int, value: Any) -> Any:

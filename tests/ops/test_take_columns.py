@@ -103,6 +103,15 @@ def test_the_rows_of_a_frame_are_numbered(make):
     assert aset.occurrence(frame, axis=0).tolist() == [0, 0, 1, 0]
 
 
+@pytest.mark.parametrize("make", FRAMES.values(), ids=FRAMES)
+def test_a_masked_position_gives_a_null_and_not_fill(make):
+    positions = aset.index_of(np.ma.masked_equal([7, 0, 9], 0), CELLS["id"])
+    fill = (0, True, "unknown", 0)
+    found = aset.take(make(CELLS), positions, fill=fill)
+    assert rows(found) == [(7, False, "b", 1.5), (None,) * 4, fill]
+    assert items(aset.take(make(CELLS)["id"], positions, fill=0)) == [7, None, 0]
+
+
 def test_pandas_becomes_nullable_only_where_it_must():
     frame = pd.DataFrame({"a": np.array([1], "uint8"), "b": [True], "c": np.ones(1, "float32")})
     frame["d"] = pd.Series(["text"], dtype=object)
