@@ -46,15 +46,21 @@ def read_positions(call: Call, count: int) -> Positions:
     return Positions(b.receive(places, holder), may_be_absent=least < 0)
 
 
-def _integers(positions: Operand) -> tuple[Operand, Array]:
-    """Return the positions as plain integers, with flat flags for the null and masked, if any."""
-    is_null = None if positions.mask is None else positions.mask.reshape(-1)
-    x = positions.array
+def numbers_and_nulls(operand: Operand) -> tuple[Operand, Array]:
+    """Split a column of numbers into plain ones and flags for its nulls. Other data has None."""
+    x = operand.array
     if isinstance(x, Coded):
         x = x.categories[x.codes]
     if isinstance(x, Column) and x.type.kind == "number":
-        is_null = either(is_null, x.nulls)
-        positions = replace(positions, array=x.values, dtype=NUMPY.dtype_of(x.values))
+        return replace(operand, array=x.values, dtype=NUMPY.dtype_of(x.values)), x.nulls
+    return operand, None
+
+
+def _integers(positions: Operand) -> tuple[Operand, Array]:
+    """Return the positions as plain integers, with flat flags for the null and masked, if any."""
+    positions, is_null = numbers_and_nulls(positions)
+    if positions.mask is not None:
+        is_null = either(is_null, positions.mask.reshape(-1))
     if positions.dtype.kind == "b":
         raise TypeError("positions must be integers, got bools; select by a mask with values[mask]")
     if positions.dtype.kind not in "iu" and not positions.untyped:

@@ -93,6 +93,50 @@ def test_the_nulls_of_columns():
     assert found.tolist() == ["a", "?", "b"]
 
 
+def taken(values, positions, **options):
+    with dask.config.set(scheduler=refuse):
+        result = aset.take(values, positions, **options)
+    found = result.compute(scheduler="sync")
+    assert found.dtype == result.dtype
+    return [(type(item), item) for item in found.ravel().tolist()]
+
+
+def typed(*items):
+    return [(type(item), item) for item in items]
+
+
+@pytest.mark.parametrize("item", [5, 2**60 + 1, True, "a"])
+def test_a_column_beside_lazy_positions_gives_its_own_items(item):
+    pd, pl, pa = map(pytest.importorskip, ["pandas", "polars", "pyarrow"])
+    positions = lazy(np.array([0, -1, 1]))
+    for make in (pd.Series, pd.Categorical, pl.Series, pa.array, lambda x: pl.DataFrame({"a": x})):
+        assert taken(make([item, item]), positions) == typed(item, None, item)
+        assert taken(make([item, item]), positions, fill=item) == typed(item, item, item)
+    makers = [pl.Series, pa.array] if item == "a" else [pd.array, pl.Series, pa.array]
+    for make in makers:  # pandas' text has a null of its own
+        assert taken(make([item, None]), positions) == typed(item, None, None)
+        assert taken(make([item, None]), positions, fill=item) == typed(item, item, None)
+
+
+def test_lazy_columns_of_integers():
+    pd, dd = pytest.importorskip("pandas"), pytest.importorskip("dask.dataframe")
+    values = dd.from_pandas(pd.Series([5, 2**60 + 1]), 2)
+    positions = dd.from_pandas(pd.Series([1, None, 0], dtype="UInt8"), 2)
+    assert taken(values, positions) == typed(2**60 + 1, None, 5)
+    assert taken(values, positions, fill=0) == typed(2**60 + 1, 0, 5)
+
+
+def test_a_frame_of_several_dtypes_is_taken_by_columns():
+    pd, dd = pytest.importorskip("pandas"), pytest.importorskip("dask.dataframe")
+    frame = pd.DataFrame({"id": [5, 6], "weight": [0.5, 1.5]})
+    positions = lazy(np.array([1, -1]))
+    for values in (frame, dd.from_pandas(frame, 2)):
+        with pytest.raises(TypeError, match=r"pass columns\(values\)"):
+            aset.take(values, positions)
+        ids, _ = aset.take(aset.columns(values), positions)
+        assert ids.compute(scheduler="sync").tolist() == [6, None]
+
+
 def test_what_cannot_be_lazy():
     with pytest.raises(ValueError, match="pass sorted=True"):
         aset.factorize(lazy(X))
