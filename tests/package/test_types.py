@@ -64,6 +64,14 @@ assert_type(aset.isin(shorts, hidden), Any)
 assert_type(aset.unique(anything), Any)
 assert_type(aset.union1d(shorts, anything), Any)
 
+vocabulary: aset.GrowingLookup[None] = aset.GrowingLookup([3])
+assert_type(vocabulary.add(shorts), Bools)
+assert_type(vocabulary.add([1], return_index=False), Bools)
+assert_type(vocabulary.add(shorts, return_index=True), tuple[Bools, Indices])
+assert_type(vocabulary.add(shorts, return_index=flag), Any)
+assert_type(aset.GrowingLookup().add([1], return_index=True), Any)  # it may come to hold tensors
+assert_type(vocabulary.add(hidden, return_index=True), Any)
+
 kind: aset.Kind = aset.explain(shorts, [1]).kind
 assert_type(aset.explain(shorts, [1], kind=kind), aset.Plan)
 
@@ -176,6 +184,8 @@ PROGRAMS = {
         "torch",
         "import torch; x = torch.nn.Parameter(torch.ones(2))\n"
         "assert_type(aset.isin(x, [1]), torch.Tensor)\n"
+        "added = aset.GrowingLookup().add(x, return_index=True)\n"
+        "assert_type(added, tuple[torch.Tensor, torch.Tensor])\n"
         "lookup = aset.Lookup(x).to('cpu'); assert_type(lookup.contains([1]), torch.Tensor)\n"
         "module = lookup.as_module(); model: torch.nn.Module = module\n"
         "assert_type((module(x), module.contains(x)), tuple[torch.Tensor, torch.Tensor])",
@@ -253,7 +263,7 @@ def test_the_asserted_types_are_true(folder, monkeypatch, name):
 
 def test_every_overload_takes_every_argument():
     """mypy notices an option that only the overloads have, but not the reverse."""
-    owners = (aset, aset.compat, aset.Lookup)
+    owners = (aset, aset.compat, aset.Lookup, aset.GrowingLookup)
     functions = [f for owner in owners for f in vars(owner).values() if inspect.isfunction(f)]
     forms = [(function, form) for function in functions for form in typing.get_overloads(function)]
     assert forms
