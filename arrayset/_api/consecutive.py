@@ -81,8 +81,8 @@ def unique_consecutive(
         x: An array of any shape, or plain data other than a set.
         return_inverse: Also return each element's run, in the shape of the elements.
         return_counts: Also return the length of each run.
-        axis: Treat each slice along this axis as one element.
-        equal_nan: Let neighbouring NaNs be one run.
+        axis: Treat each slice along this axis as one element, so 0 compares rows.
+        equal_nan: Let neighbouring NaNs or nulls be one run.
         size: Cut or pad the values and counts to this length; needed under a tracer.
         fill_value: What to pad with; by default the smallest value. Counts pad with 0.
 

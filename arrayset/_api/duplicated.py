@@ -45,7 +45,7 @@ def duplicated(
     Args:
         x: An array of any shape, or plain data other than a set.
         keep: Which occurrence stays unmarked, in flattened order; False marks them all.
-        equal_nan: Let NaN repeat NaN.
+        equal_nan: Let NaN repeat NaN, and a null a null.
         axis: Treat each slice along this axis as one element. A frame of several columns needs it.
         batch_dims: Look for repeats within each position of this many leading axes.
 
@@ -77,6 +77,9 @@ def nunique(
     x: Any, /, *, equal_nan: bool = True, axis: int | None = None, batch_dims: int = 0
 ) -> Array:
     """Count the distinct elements.
+
+    NaN and nulls are counted, by default as one value, and masked entries as one more. A matrix or
+    a data frame gives the number of its distinct cells, or with `axis=0` that of its distinct rows.
 
     Args:
         x: An array of any shape, or plain data.

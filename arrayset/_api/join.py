@@ -38,12 +38,16 @@ def join(
 ) -> tuple[Array, Array]:
     """Find the flat positions of every pair of equal elements, ordered by left, then right.
 
+    NaN and nulls find no partner unless `equal_nan` is set; `None` in a list finds a column's
+    nulls. To join on several columns, pass `columns(...)`, or frames with `axis=0`, whose columns
+    pair by position.
+
     Args:
         left: An array of any shape, or plain data other than a set.
         right: Likewise, or a `Lookup`.
         how: `"left"` adds each unmatched left position, in its place, beside -1. `"outer"` then
             appends the unmatched right ones.
-        equal_nan: Let NaN match NaN, and NaT match NaT. By default False, or a lookup's own.
+        equal_nan: Let NaN, NaT and nulls match their like. By default False, or a lookup's own.
         axis: Treat each slice along this axis as one element. A frame of several columns needs it.
         size: Cut the result to this length, or pad it with -1 on both sides; needed under a tracer.
 
@@ -66,7 +70,8 @@ def join(
         Beyond the result, several index arrays as long as each operand.
 
     See also:
-        `columns` to join on several columns, `index_of` for the first match only.
+        `take` to gather by the result, `columns` for keys of several columns, `index_of` for the
+        first match only.
     """
     request = _ops.JoinRequest(
         how=how,

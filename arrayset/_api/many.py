@@ -47,7 +47,7 @@ def intersect_many(
         arrays: At least one operand, each an array of any shape or plain data.
         assume_unique: A hint that never changes the answer.
         equal_nan: Keep NaN if all have one. By default False, or a lookup's own.
-        axis: Treat each slice along this axis as one element.
+        axis: Treat each slice along this axis as one element, so 0 compares rows.
         size: Cut or pad the result to this length; needed under a tracer.
         fill_value: What to pad with; by default the smallest value of the result.
         assume_sorted: Promise that every operand ascends, with NaN last.
@@ -96,7 +96,7 @@ def union_many(
 
     Args:
         arrays: At least one operand, each an array of any shape or plain data.
-        axis: Treat each slice along this axis as one element.
+        axis: Treat each slice along this axis as one element, so 0 compares rows.
         size: Cut or pad the result to this length; needed under a tracer.
         fill_value: What to pad with; by default the smallest value of the result.
         assume_sorted: Promise that every operand ascends, with NaN last.

@@ -70,14 +70,24 @@ def isin(
 ) -> Array:
     """Test whether each element is among the test values, comparing exact values.
 
+    NaN matches nothing unless `equal_nan` is set. Neither does a null in a column of pandas, Polars
+    or Arrow, but `None` among the test values finds those nulls. A masked element gives a masked
+    result, and a masked test value is left out.
+
+    A matrix or a data frame is tested cell by cell. With `axis=0` whole rows are compared instead,
+    and there is one result for each row. The columns of two frames then pair by position, and a
+    name that stands in different places raises `ValueError`.
+
     Args:
-        element: An array of any shape, or plain data other than a set.
-        test_elements: The values to look for; their shape does not matter.
+        element: An array of any shape, or plain data such as a list, a column or a frame. A set is
+            refused, since it has no order.
+        test_elements: The values to look for, as an array, plain data or a `Lookup`. Without `axis`
+            and `batch_dims`, their shape does not matter.
         assume_unique: A hint that never changes the answer.
         invert: Test for absence instead.
         kind: Force `"compare"`, `"table"`, `"hash"`, `"search"` or `"sort"`.
-        equal_nan: Let NaN match NaN, and NaT match NaT. By default False, or a lookup's own.
-        axis: Treat each slice along this axis as one element.
+        equal_nan: Let NaN, NaT and nulls match their like. By default False, or a lookup's own.
+        axis: Treat each slice along this axis as one element, so 0 compares rows.
         batch_dims: Pair up this many leading axes; each position has its own set.
         assume_sorted: Promise that the set ascends, with NaN last, so that it can be searched where
             it lies. If it does not, the answer is unspecified.
@@ -92,7 +102,14 @@ def isin(
                [ True, False]])
         >>> aset.isin(np.array([2**53 + 1]), np.array([2.0**53]))
         array([False])
-        >>> aset.isin([[0, 1], [1, 0]], [[1, 0], [1, 1]], axis=0)
+
+        Nulls, rows, and a set for each row:
+
+        >>> import pandas as pd
+        >>> aset.isin(pd.Series([7, None, 8], dtype="Int64"), [7, None])
+        array([ True,  True, False])
+        >>> edges = pd.DataFrame({"src": [0, 1], "dst": [1, 0]})
+        >>> aset.isin(edges, [(1, 0), (1, 1)], axis=0)
         array([False,  True])
         >>> aset.isin([[1, 2], [1, 2]], [[1], [2]], batch_dims=1)
         array([[ True, False],
@@ -141,12 +158,15 @@ def index_of(
 ) -> Array:
     """Find each element's first position in keys, which need not be sorted.
 
+    NaN, nulls, masks, frames and rows are treated as in `isin`. So NaN and a null count as absent
+    unless `equal_nan` is set, and a frame needs `axis=0` for its rows.
+
     Args:
         element: An array of any shape, or plain data other than a set.
         keys: The values to search, counted in flattened order.
         missing: The result for an absent element, or `"raise"`.
-        equal_nan: Let NaN match NaN, and NaT match NaT. By default False, or a lookup's own.
-        axis: Treat each slice along this axis as one element.
+        equal_nan: Let NaN, NaT and nulls match their like. By default False, or a lookup's own.
+        axis: Treat each slice along this axis as one element, so 0 compares rows.
         batch_dims: Pair up this many leading axes; positions count within each batch.
         assume_sorted: Promise that the set ascends, with NaN last, so that it can be searched where
             it lies. If it does not, the answer is unspecified.
@@ -165,7 +185,7 @@ def index_of(
         On the host, beyond the result: a few times the smaller operand, and 1 to 10 MiB a thread.
 
     See also:
-        `isin` for flags, `Lookup` to reuse the keys, `unique_inverse` to number an array's values.
+        `isin` for flags, `Lookup` to reuse the keys, `factorize` to number an array's values.
     """
     request = IndexOfRequest(
         missing=missing,
@@ -199,8 +219,8 @@ def explain(
         assume_unique: Accepted as in `isin`; it never changes the plan.
         invert: Likewise.
         kind: An algorithm to force; one that cannot run raises, as in `isin`.
-        equal_nan: Let NaN match NaN, and NaT match NaT. By default False, or a lookup's own.
-        axis: Treat each slice along this axis as one element.
+        equal_nan: Let NaN, NaT and nulls match their like. By default False, or a lookup's own.
+        axis: Treat each slice along this axis as one element, so 0 compares rows.
         batch_dims: Pair up this many leading axes.
         assume_sorted: Promise that the set ascends, with NaN last, so that it can be searched where
             it lies. If it does not, the answer is unspecified.

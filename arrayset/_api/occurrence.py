@@ -35,7 +35,7 @@ def occurrence(
     Args:
         x: An array of any shape, or plain data other than a set. It cannot be lazy.
         equal_nan: Let NaN repeat NaN, and a null a null. Without it, each of them gets 0.
-        axis: Treat each slice along this axis as one element.
+        axis: Treat each slice along this axis as one element, so 0 compares rows.
         batch_dims: Count separately at each position of this many leading axes.
 
     Returns:

@@ -31,7 +31,7 @@ def isnan(x: Host, /, out: Array | None = ...) -> Bools: ...
 @overload
 def isnan(x: Other, /, out: Array | None = ...) -> Any: ...
 def isnan(x: Any, /, out: Array | None = None) -> Array:
-    """Test each element for NaN or NaT. Integers and bools give False.
+    """Test each element for NaN, NaT or a column's null. Integers and bools give False.
 
     Args:
         x: Numbers, times or objects, as an array or plain data.
@@ -135,7 +135,7 @@ def isfinite(x: Host, /, out: Array | None = ...) -> Bools: ...
 @overload
 def isfinite(x: Other, /, out: Array | None = ...) -> Any: ...
 def isfinite(x: Any, /, out: Array | None = None) -> Array:
-    """Test each element for being neither infinite nor NaN.
+    """Test each element for being neither infinite nor NaN. A column's null counts as NaN.
 
     Args:
         x: Numbers, times or objects, as an array or plain data.
@@ -161,7 +161,7 @@ def any_nan(x: Host, /) -> Bools: ...
 @overload
 def any_nan(x: Other, /) -> Any: ...
 def any_nan(x: Any, /) -> Array:
-    """Return a 0-d bool: whether any element is NaN or NaT.
+    """Return a 0-d bool: whether any element is NaN, NaT or a column's null.
 
     Args:
         x: Numbers, times or objects, as an array or plain data.

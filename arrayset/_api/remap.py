@@ -72,6 +72,9 @@ def remap(
 ) -> Array:
     """Replace each element by the value of its first matching key.
 
+    Elements match as in `isin`: NaN and nulls match no key unless `equal_nan` is set, and a frame
+    is replaced cell by cell unless `axis=0` makes each row one element.
+
     Args:
         x: An array of any shape, or plain data other than a set.
         keys: The values to look for, or a `Lookup` of them. Without `values`, a dict, whose
@@ -82,8 +85,8 @@ def remap(
             under a tracer and on Dask. Without it, a column's null that no key matches stays null.
         dtype: The result's dtype, as NumPy or the result's library names it. It must hold the
             values and the default, once Python's floats are rounded to its precision.
-        equal_nan: Let NaN match NaN, and NaT match NaT. By default False, or a lookup's own.
-        axis: Treat each slice along this axis as one element.
+        equal_nan: Let NaN, NaT and nulls match their like. By default False, or a lookup's own.
+        axis: Treat each slice along this axis as one element, so 0 compares rows.
         out: An array of the result's shape to fill, which may be `x`, or lie on disk. Its dtype
             must hold the values and the default. After an error it is unchanged. If `x` has masked
             entries it must be a masked array, and what lies under the mask is left alone.

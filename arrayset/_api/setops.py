@@ -142,6 +142,9 @@ def intersect1d(
 ) -> Any:
     """Find the sorted distinct values that are in both operands, in their promoted dtype.
 
+    NaN and nulls are dropped unless `equal_nan` is set. A matrix or a data frame is a set of cells,
+    or with `axis=0` a set of rows.
+
     Args:
         ar1: An array of any shape, or plain data.
         ar2: Likewise.
@@ -149,7 +152,7 @@ def intersect1d(
         return_indices: Also return each value's first flat position in `ar1` and in `ar2`.
             With `size`, these are padded with the operand's length.
         equal_nan: Keep NaN if both have one. By default False, or a lookup's own.
-        axis: Treat each slice along this axis as one element.
+        axis: Treat each slice along this axis as one element, so 0 compares rows.
         size: Cut or pad the result to this length; needed under a tracer.
         fill_value: What to pad with; by default the smallest value of the result.
         assume_sorted: Promise that both operands ascend, with NaN last.
@@ -212,17 +215,20 @@ def setdiff1d(
 ) -> Array:
     """Find the sorted distinct values of `ar1` that are not in `ar2`, in the dtype of `ar1`.
 
+    A null counts as NaN. A matrix or a data frame is a set of cells, or with `axis=0` a set of
+    rows.
+
     Args:
         ar1: An array of any shape, or plain data.
         ar2: The values to remove, likewise.
         assume_unique: Leave the surviving elements in their order, with their repeats.
         equal_nan: Let a NaN in `ar2` remove those of `ar1`; otherwise one survives.
             By default False, or a lookup's own.
-        axis: Treat each slice along this axis as one element.
+        axis: Treat each slice along this axis as one element, so 0 compares rows.
         size: Cut or pad the result to this length; needed under a tracer.
         fill_value: What to pad with; by default the smallest value of the result.
         assume_sorted: Promise that both operands ascend, with NaN last.
-        sorted: If False, give the values in order of first appearance, `ar1` before `ar2`.
+        sorted: If False, give the values in order of first appearance.
 
     Examples:
         >>> aset.setdiff1d([4, 1, 3, 1], [3])
@@ -283,13 +289,16 @@ def setxor1d(
 ) -> Array:
     """Find the sorted distinct values that are in exactly one operand, in their promoted dtype.
 
+    A null counts as NaN. A matrix or a data frame is a set of cells, or with `axis=0` a set of
+    rows.
+
     Args:
         ar1: An array of any shape, or plain data.
         ar2: Likewise.
         assume_unique: A hint that never changes the answer.
         equal_nan: Let NaN match NaN; otherwise each side that has NaN gives one.
             By default False, or a lookup's own.
-        axis: Treat each slice along this axis as one element.
+        axis: Treat each slice along this axis as one element, so 0 compares rows.
         size: Cut or pad the result to this length; needed under a tracer.
         fill_value: What to pad with; by default the smallest value of the result.
         assume_sorted: Promise that both operands ascend, with NaN last.
@@ -344,12 +353,13 @@ def union1d(
 ) -> Array:
     """Find the sorted distinct values that are in either operand, in their promoted dtype.
 
-    One NaN is kept.
+    One NaN is kept, and a null counts as NaN. A matrix or a data frame is a set of cells, or with
+    `axis=0` a set of rows.
 
     Args:
         ar1: An array of any shape, or plain data.
         ar2: Likewise.
-        axis: Treat each slice along this axis as one element.
+        axis: Treat each slice along this axis as one element, so 0 compares rows.
         size: Cut or pad the result to this length; needed under a tracer.
         fill_value: What to pad with; by default the smallest value of the result.
         assume_sorted: Promise that both operands ascend, with NaN last.

@@ -36,14 +36,15 @@ def issubset(
 ) -> Array:
     """Return a 0-d bool: whether every element of `a` is in `b`.
 
-    On the host it stops at the first block that holds an absent element.
+    On the host it stops at the first block that holds an absent element. Elements match as in
+    `isin`, so NaN or a null in `a` makes the answer False unless `equal_nan` is set.
 
     Args:
         a: An array of any shape, or plain data. Masked values do not count, but a row or
             record with a masked part does.
         b: Likewise, or a `Lookup`.
-        equal_nan: Let NaN match NaN, and NaT match NaT. By default False, or a lookup's own.
-        axis: Treat each slice along this axis as one element.
+        equal_nan: Let NaN, NaT and nulls match their like. By default False, or a lookup's own.
+        axis: Treat each slice along this axis as one element, so 0 compares rows.
         assume_sorted: Promise that `b` ascends, with NaN last, so that it is searched as it lies.
 
     Examples:
@@ -83,14 +84,15 @@ def isdisjoint(
 ) -> Array:
     """Return a 0-d bool: whether no element of `a` is in `b`.
 
-    On the host it stops at the first block that holds a shared element.
+    On the host it stops at the first block that holds a shared element. Elements match as in
+    `isin`, so NaN and nulls are not shared unless `equal_nan` is set.
 
     Args:
         a: An array of any shape, or plain data. Masked values do not count, but a row or
             record with a masked part does.
         b: Likewise, or a `Lookup`.
-        equal_nan: Let NaN match NaN, and NaT match NaT. By default False, or a lookup's own.
-        axis: Treat each slice along this axis as one element.
+        equal_nan: Let NaN, NaT and nulls match their like. By default False, or a lookup's own.
+        axis: Treat each slice along this axis as one element, so 0 compares rows.
         assume_sorted: Promise that `b` ascends, with NaN last, so that it is searched as it lies.
 
     Examples:

@@ -128,12 +128,16 @@ def unique(
 ) -> Any:
     """Find the distinct elements, in ascending order with NaN last.
 
+    A null in a column counts as NaN, and the values of a column come back as a NumPy array. Masked
+    entries give one masked value, at the end. A matrix or a data frame gives its distinct cells, or
+    with `axis=0` its distinct rows.
+
     Args:
         ar: An array of any shape, or plain data.
         return_index: Also return each value's first position in the flattened input.
         return_inverse: Also return each element's position among the values.
         return_counts: Also return how often each value occurs.
-        axis: Treat each slice along this axis as one element.
+        axis: Treat each slice along this axis as one element, so 0 compares rows.
         equal_nan: Keep one NaN, rather than each.
         sorted: If False, give the values in order of first appearance.
         size: Cut or pad the result to this length; needed under a tracer.
@@ -181,7 +185,7 @@ def unique_values(x: NumPy[Shape, D] | Plain, /, **options: Unpack[_SizeOptions]
 @overload
 def unique_values(x: Other, /, **options: Unpack[_SizeOptions]) -> Any: ...
 def unique_values(x: Any, /, *, size: int | None = None, fill_value: Any = None) -> Array:
-    """The standard's form of `unique`: sorted values, with each NaN kept.
+    """Find the sorted distinct values and keep each NaN, as the array API standard does.
 
     Args:
         x: An array of any shape, or plain data.
