@@ -3,20 +3,26 @@ strict: true
 theme:
   name: material
   font: false
-  features: [content.code.copy]
+  features: [content.code.copy, navigation.sections]
 nav:
-  - Getting started: index.md
-  - What "equal" means: equality.md
-  - Inputs and outputs: inputs.md
-  - Recipes: recipes.md
-  - Migration: migration.md
-  - API reference: api.md
-  - Support: support.md
-  - Dask: dask.md
+  - Home: index.md
+  - Guides:
+      - Data frames: frames.md
+      - Models and GPUs: models.md
+      - Volumes and files: volumes.md
+      - Recipes: recipes.md
+      - Migration: migration.md
+  - Reference:
+      - What "equal" means: equality.md
+      - Inputs and outputs: inputs.md
+      - Support: support.md
+      - Dask: dask.md
+      - API: api.md
   - Performance: performance.md
-  - Architecture: architecture.md
   - Changelog: changelog.md
-  - Contributing: contributing.md
+  - Development:
+      - Architecture: architecture.md
+      - Contributing: contributing.md
 validation:
   anchors: warn
   omitted_files: warn
