@@ -38,8 +38,8 @@ class Layout(NamedTuple):
 
 
 def register_once(cls: type, flatten: Callable[..., Any], unflatten: Callable[..., Any]) -> None:
-    """Make a class known to JAX. It is called when a lookup is made, and imports nothing."""
-    if cls in _registered:
+    """Make a class known to JAX, if that is in use. It is called whenever a lookup is made."""
+    if cls in _registered or not models.has_trees():
         return
     with _registering:
         if cls not in _registered:

@@ -1,6 +1,6 @@
 """What a lookup needs of the libraries whose models hold it: JAX's trees and traces, and devices.
 
-Nothing here imports one of them.
+Nothing here is the first to import one of them.
 """
 
 from __future__ import annotations
@@ -15,7 +15,6 @@ import numpy as np
 
 from .._dtypes import Array
 from . import library_of
-from .importing import when_imported
 
 
 def are_tensors(arrays: Sequence[Any]) -> bool:
@@ -42,20 +41,23 @@ def outside_trace(arrays: Sequence[Any]) -> AbstractContextManager[Any]:
     return sys.modules["jax"].ensure_compile_time_eval()
 
 
+def has_trees() -> bool:
+    """Whether JAX has been imported, so that `register_tree` may be called."""
+    return sys.modules.get("jax") is not None
+
+
 def register_tree(cls: type, flatten: Callable[..., Any], unflatten: Callable[..., Any]) -> None:
-    """Make a class a node of JAX's trees, now or as soon as JAX is imported.
+    """Make a class a node of JAX's trees.
 
     `flatten` returns the leaves by name, and the rest, which `unflatten` gets back before them.
     """
+    from jax import tree_util
 
-    def register(jax: Any) -> None:
-        def flatten_with_paths(node: Any) -> tuple[list[tuple[Any, Any]], Any]:
-            leaves, rest = flatten(node)
-            return [(jax.tree_util.GetAttrKey(name), leaf) for name, leaf in leaves.items()], rest
+    def flatten_with_paths(node: Any) -> tuple[list[tuple[Any, Any]], Any]:
+        leaves, rest = flatten(node)
+        return [(tree_util.GetAttrKey(name), leaf) for name, leaf in leaves.items()], rest
 
-        jax.tree_util.register_pytree_with_keys(cls, flatten_with_paths, unflatten)
-
-    when_imported("jax", register)
+    tree_util.register_pytree_with_keys(cls, flatten_with_paths, unflatten)
 
 
 def as_integers(array: Array) -> Array:

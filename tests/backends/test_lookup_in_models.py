@@ -88,13 +88,15 @@ def test_other_lookups_have_no_leaves(lib):
 @JAX32
 def test_jax_may_be_imported_after_a_lookup_is_made(lib):
     program = """
-import importlib.util, sys
+import sys
 import arrayset as aset
 lookup = aset.Lookup([1])
-assert importlib.util.find_spec("jax") and not {"jax", "torch"} & set(sys.modules)
+assert not {"jax", "torch"} & set(sys.modules)
 import jax
+x = jax.numpy.array([1, 2])
+assert jax.jit(lookup.index_of)(x).tolist() == [0, -1]
+assert jax.jit(aset.index_of)(x, aset.Lookup(x)).tolist() == [0, 1]
 assert jax.tree.leaves(lookup) == []
-assert "arrayset" not in type(jax.__loader__).__module__
 """
     subprocess.run([sys.executable, "-c", program], check=True)
 
