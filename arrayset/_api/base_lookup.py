@@ -9,7 +9,7 @@ from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar, overload
 
 from .. import _ops
-from .._backends import tracing
+from .._backends import models, tracing
 from .._backends.views import PLAIN_TYPES
 from .._inputs import arrays_in, containers
 from .._ops import FixedStore, GrowingStore, IndexOfRequest, IsinRequest, KeyStore, PairRequest
@@ -252,7 +252,7 @@ def _run_in_torch_graph(
 ) -> R:
     """Let the lookups among the sets of a call bring their sorted keys into the graph."""
     set_count = len(operands) if isinstance(request, _ops.SetRequest) else 2
-    sets = [_for_torch_graph(data) for data in operands[:set_count]]
+    sets = [_for_torch_graph(data, operands) for data in operands[:set_count]]
     entering = sets + [_keys_if_lookup(data) for data in operands[set_count:]]
     if any(
         isinstance(data, StoreTensors) or hasattr(data, "shape") for data in arrays_in(entering)
@@ -262,11 +262,20 @@ def _run_in_torch_graph(
     return run(operation, request, [_keys_if_lookup(data) for data in operands])
 
 
-def _for_torch_graph(data: Any) -> Any:
-    store = data._store if isinstance(data, BaseLookup) else None
-    if isinstance(store, SortedStore) and store.for_torch_graph is not None:
-        return store.for_torch_graph
-    return _keys_if_lookup(data)
+def _for_torch_graph(data: Any, operands: Sequence[Any]) -> Any:
+    """Return the form in which one of the operands enters a graph."""
+    if not isinstance(data, BaseLookup):
+        return data
+    store = data._store
+    if not isinstance(store, SortedStore):
+        return data._as_argument()
+    if store.for_cpu_graph is not None:
+        arrays = arrays_in(
+            [_keys_if_lookup(operand) for operand in operands if operand is not data]
+        )
+        if models.are_tensors_on_cpu(arrays):
+            return store.for_cpu_graph.value
+    return data._as_argument() if store.for_torch_graph is None else store.for_torch_graph
 
 
 def _store_if_lookup(data: Any) -> Any:

@@ -16,9 +16,29 @@ import numpy as np
 from .._dtypes import Array
 from . import library_of
 
+_TORCH_DTYPES = "?bBhHiIlLqQefdFD"  # NumPy's codes of its numbers, but for the long doubles
+
 
 def are_tensors(arrays: Sequence[Any]) -> bool:
     return all(map(compat.is_torch_array, arrays))
+
+
+def can_be_tensor(data: Any) -> bool:
+    """Whether the data is a NumPy array whose memory a tensor can share."""
+    return type(data) is np.ndarray and data.dtype.isnative and data.dtype.char in _TORCH_DTYPES
+
+
+def shared_tensor(array: np.ndarray) -> Array:
+    """Return a tensor of the same memory, which looks alike to a graph in whatever mode."""
+    torch = sys.modules["torch"]
+    with torch.inference_mode(False):
+        return torch.from_numpy(array.view(array.dtype.name))  # it knows one spelling of uint64
+
+
+def are_tensors_on_cpu(arrays: Sequence[Any]) -> bool:
+    """Whether no tensor among the arrays is on another device."""
+    tensor_type = sys.modules["torch"].Tensor
+    return all(array.is_cpu for array in arrays if isinstance(array, tensor_type))
 
 
 def is_tree_leaf(data: Any) -> bool:

@@ -17,7 +17,7 @@ def as_tensor(array: Array) -> Array:
     """Return a contiguous tensor with a copy of a tensor's or a NumPy array's values."""
     if isinstance(array, Tensor):
         return array.detach().clone(memory_format=torch.contiguous_format)
-    return torch.from_numpy(array.astype(array.dtype.newbyteorder("="), order="C"))
+    return torch.from_numpy(array.astype(array.dtype.name, order="C"))
 
 
 class ExactModule(torch.nn.Module):  # type: ignore[misc]

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import uuid
 from collections.abc import Callable, Hashable
+from functools import partial
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
 from .._backends import NUMPY, library_of, models
+from .._backends.deferred import Deferred
 from .._core.sorted_keys import SortedKeys
-from .._inputs import Call, arrays_in
+from .._inputs import Call, Columns, arrays_in
 from .lookup import FixedStore
 from .matching import IndexCache
 from .requests import PairRequest
@@ -51,12 +53,16 @@ class SortedStore(FixedStore):
         self._arrays = arrays_in([members])
         self._is_on_host = all(library_of(array) in (None, "numpy") for array in self._arrays)
         self.for_torch_graph: StoreTensors | StoreName | None = None
+        # A name is a constant, so a graph serves only one. On the CPU, tensors can take its place.
+        self.for_cpu_graph: Deferred | None = None
 
     def prepare_for_torch_graphs(self) -> None:
         """Do now what cannot be done later: torch.compile reads code, and does not run it."""
         if self._is_on_host:
             self.for_torch_graph = StoreName(uuid.uuid4().hex)
             _BY_NAME[self.for_torch_graph.name] = self
+            if all(map(models.can_be_tensor, self._arrays)):
+                self.for_cpu_graph = Deferred(partial(_as_tensors, self.members, self.axis))
         elif models.are_tensors(self._arrays):
             b = Call({"keys": self.members}).b
             if b.concrete and not b.capturing:
@@ -85,6 +91,14 @@ class SortedStore(FixedStore):
         if keys is None:
             return cache
         return SortedIndex(call.b, SortedKeys(*map(call.result_backend.unwrap, keys)), keep_on_host)
+
+
+def _as_tensors(members: Any, axis: int | None) -> StoreTensors:
+    """Sort a NumPy array or columns of such, and return tensors that share the memory."""
+    sorted_keys = SortedKeys(*map(models.shared_tensor, sort_members(members, axis)))
+    if isinstance(members, Columns):
+        return StoreTensors(Columns(tuple(map(models.shared_tensor, members.arrays))), sorted_keys)
+    return StoreTensors(models.shared_tensor(members), sorted_keys)
 
 
 def call_with_stores(request: PairRequest, address: str, *operands: Any) -> Any:

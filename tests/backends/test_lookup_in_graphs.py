@@ -232,13 +232,37 @@ def test_one_compiled_graph_serves_every_lookup_of_tensors(lib, dynamic):
 
 
 @TORCH
+@pytest.mark.parametrize("held", ["array", "list", "columns"])
+def test_one_compiled_graph_serves_every_lookup_of_numpy_numbers(lib, held):
+    def as_keys(array):
+        return aset.columns(array, array % 2) if held == "columns" else array
+
+    compiled, graphs = compiled_with_record(lib, lambda x, lookup: lookup.index_of(as_keys(x)))
+    x = lib.array([20, 1000])
+    with lib.torch.inference_mode():
+        for first in range(10):  # torch allows eight graphs
+            keys = np.arange(first, first + KEYS, dtype=np.ulonglong)[::-1]
+            lookup = aset.Lookup(keys.tolist() if held == "list" else as_keys(keys))
+            lib.check_indices(compiled(x, lookup), [KEYS - 21 + first, -1])
+    (graph,) = graphs
+    assert sorted_lengths(graph) == []
+
+
+@TORCH
+def test_keys_on_the_host_serve_a_graph_on_another_device(lib):
+    lookup = aset.Lookup(np.arange(KEYS))
+    compiled, _ = compiled_with_record(lib, lambda x: lookup.index_of(x))
+    assert compiled(lib.array([1]).to("meta")).is_meta
+
+
+@TORCH
 def test_compiling_with_keys_on_the_host(lib):
     compiled, graphs = compiled_with_record(lib, lambda x, lookup: lookup.index_of(x))
     x = lib.array([0.3, 2, 1000], "float32")
     lib.check_indices(compiled(x, aset.Lookup(np.arange(KEYS))), [-1, 2, -1])
     lib.check_indices(compiled(x, aset.Lookup(np.arange(1, KEYS + 1))), [-1, 1, -1])
     lib.check_indices(compiled(x, aset.Lookup([n / 10 for n in range(KEYS)])), [3, 20, -1])
-    assert [sorted_lengths(graph) for graph in graphs] == [[], [], []]
+    assert [sorted_lengths(graph) for graph in graphs] == [[], []]
 
 
 @TORCH

@@ -201,7 +201,7 @@ def test_loading_changes_only_the_module_and_refuses_what_is_wrong(lib):
 @TORCH
 def test_which_keys_make_a_module(lib):
     x = lib.array([1, 0])
-    for keys in (DESCENDING, np.array(DESCENDING, ">f4")):
+    for keys in (DESCENDING, np.array(DESCENDING, ">f4"), np.array(DESCENDING, np.ulonglong)):
         lib.check_indices(model_of(lib, keys)(x), [399, -1])
     lib.check_indices(model_of(lib, [])(x), [-1, -1])
     of_columns = model_of(lib, aset.columns(lib.array(DESCENDING), np.zeros(400, "float32")))
