@@ -119,7 +119,8 @@ class ArgumentReader:
         if context.encoded or context.padded:
             operands = self._with_text_alike(arguments, operands)
             context = common_type(*(operand.type for operand in operands))
-        if context is not PLAIN and _depends_on_context(operands, context):
+        # A cached list may be the example of a growing set, whose other keys are objects.
+        if context is not PLAIN and (self.readings or _depends_on_context(operands, context)):
             return _arranged_in_context(operands, context, axis, batch_dims)
         return _arranged(operands, axis, batch_dims)
 
@@ -130,10 +131,11 @@ class ArgumentReader:
             return operands
         alike = []
         for (name, argument), operand in zip(arguments.items(), operands, strict=True):
+            # A lookup of a plain array is not cached, but its indexes depend on the rule too.
+            self.readings[f"text of {name}"] = (name, rule)
             if not isinstance(argument, CachedArgument):
                 alike.append(rule.applied(operand))
                 continue
-            self.readings[f"text of {name}"] = (name, rule)
             key = (rule, id(operand))  # the argument keeps the operand alive
             if key not in argument.results:
                 argument.results[key] = rule.applied(operand)

@@ -17,7 +17,8 @@ from .packed import Coded
 from .text import Text
 
 _SPARE_BYTES = 16  # for each string, that a buffer may waste and still be copied whole
-_STRINGS_AT_ONCE = 1 << 14  # a gather makes a position for each of their bytes
+_STRINGS_AT_ONCE = 1 << 12
+_LONGEST_TO_GATHER = 64  # bytes on average; a gather makes a position for each byte
 
 
 def compacted(x: Any) -> Any:
@@ -47,10 +48,15 @@ def _compacted_text(x: Text) -> Text:
     if type(x) is Text and len(x.data) <= x.lengths.sum(dtype=np.int64) + _SPARE_BYTES * len(x):
         return Text(x.data.copy(), x.starts.copy(), x.lengths.copy())
     parts = (x[start : start + _STRINGS_AT_ONCE] for start in range(0, len(x), _STRINGS_AT_ONCE))
-    stretches = (part.as_stretches() for part in parts)
-    pieces = [part.data[_positions_in(part.starts, part.lengths)] for part in stretches]
-    data = np.concatenate([np.empty(0, np.uint8), *pieces])
+    data = np.concatenate([np.empty(0, np.uint8), *map(_bytes_end_to_end, parts)])
     return Text(data, _starts_of(x.lengths), x.lengths.copy())
+
+
+def _bytes_end_to_end(text: Text) -> np.ndarray:
+    if text.lengths.mean() > _LONGEST_TO_GATHER:
+        return np.frombuffer(b"".join(text.pieces()), np.uint8)
+    text = text.as_stretches()
+    return text.data[_positions_in(text.starts, text.lengths)]
 
 
 def _starts_of(lengths: np.ndarray) -> np.ndarray:

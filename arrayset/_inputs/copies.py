@@ -21,7 +21,7 @@ from .logical_type import type_of_dtype
 from .marked import marked
 from .operand import Operand
 from .series import read_series
-from .units import units_of_series
+from .units import units_of, units_of_series
 
 
 def own_copy(data: Any, axis: int | None) -> Any:
@@ -99,12 +99,22 @@ def _copy_python_data(call: Call, data: Any, axis: int | None) -> Any:
 def _copy_nested_lists(data: Any, depth: int) -> Any:
     """Copy the collections down to a depth. Tuples stay tuples, and others become lists."""
     if has_dtype(data) and not isinstance(data, np.generic):
-        is_foreign = library_of(data) not in (None, "numpy")
-        return np.array(data) if is_foreign else own_copy(data, axis=None)
+        return _copy_item(data)
     if depth == 0:
         return data
     items = data if depth == 1 else (_copy_nested_lists(item, depth - 1) for item in data)
     return tuple(items) if isinstance(data, tuple) else list(items)
+
+
+def _copy_item(item: Any) -> Any:
+    """Copy an array or a column that stands in a list, where only its values and unit count."""
+    if library_of(item) not in (None, "numpy"):
+        return np.array(item)
+    if not containers.is_series(item):
+        return own_copy(item, axis=None)
+    if units_of("keys", item):
+        return copy.deepcopy(item)
+    return np.asarray(read_series("keys", item).array).copy()
 
 
 def _array_with_mask(operand: Operand) -> np.ndarray:

@@ -154,6 +154,9 @@ def _wider_dtypes(call: Call, dtype: DType, batch: Operand) -> list[DType]:
     columns = batch.parts or (batch,)
     if dtype.kind in "biu":
         return _wider_integers(call, dtype, columns)
+    if dtype.kind == "T":  # objects have room for a null
+        objects = (np.asarray(column.array, object) for column in columns)
+        return [OBJECT] if all(_are_text_or_nulls(values, str) for values in objects) else []
     if dtype.kind in "Mm":
         same_kind = [column.dtype for column in columns if column.dtype.kind == dtype.kind]
         # Python's times count microseconds, and those of pandas nanoseconds.
@@ -210,14 +213,14 @@ def _fitted_text(batch: Operand, like: Operand) -> Operand:
     if batch.dtype.kind == like.dtype.kind:
         return batch
     objects, _ = convert(NUMPY, batch.array, batch.dtype, OBJECT)
-    text_type = str if like.dtype.kind == "U" else bytes
-    if not all(_is_text_or_null(value, text_type) for value in np.ravel(objects).tolist()):
+    if not _are_text_or_nulls(objects, str if like.dtype.kind == "U" else bytes):
         raise _misfit_error(batch, like)
     return replace(batch, array=as_read(objects, replace(like.type, nullable=False)), dtype=OBJECT)
 
 
-def _is_text_or_null(value: Any, text_type: type) -> bool:
-    return isinstance(value, text_type) or value is None or value != value
+def _are_text_or_nulls(objects: np.ndarray, text_type: type) -> bool:
+    values = as_read(objects, NULLABLE).ravel().tolist()
+    return all(isinstance(value, text_type) or value != value for value in values)
 
 
 def _misfit_error(batch: Operand, like: Operand) -> ValueError:
