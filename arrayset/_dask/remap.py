@@ -15,7 +15,8 @@ from .. import _ops
 from .._dtypes import OBJECT, Array
 from .._inputs import Call, has_dtype, require_order
 from .._ops import NO_DEFAULT, FixedStore, RemapRequest
-from .._ops.remap_values import as_one_object, is_one_object
+from .._ops.remap_values import is_one_object
+from .._ops.replacements import as_one_object
 from . import pieces
 from .graph import All, Chunks, as_array, each
 from .operands import as_dask, from_plain, lazily, merged_along, refuse_out, with_chunks

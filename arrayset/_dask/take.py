@@ -13,7 +13,7 @@ from .._dtypes import OBJECT
 from .._inputs import Call, frames, require_order, to_numpy
 from .._inputs.take import gatherer_of
 from .._ops import NO_FILL, TakeRequest
-from .._ops.remap_values import has_null
+from .._ops.replacements import has_null
 from .._ops.take_positions import numbers_and_nulls
 from . import pieces
 from .graph import All, as_array, each

@@ -12,8 +12,7 @@ from .._dtypes import Array, DType, Number
 from .._engines import engine_for
 from .._inputs import Call, Operand, require_order
 from .._keys import either, missing_elements
-from .promotion import as_dtype, concat, fits, result_dtype
-from .remap_values import read_dtype
+from .promotion import as_dtype, concat, fits, read_dtype, result_dtype
 from .requests import Request, request_class
 from .results import Sizer, check_size, place_of_smallest
 from .unique import in_class_of

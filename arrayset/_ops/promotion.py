@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
+from typing import Any
 
 import numpy as np
 
@@ -23,6 +24,21 @@ HALVED = {
     Number.complex128: Number.complex64,
 }
 _POINTER_BYTES = 8
+
+
+def read_dtype(call: Call, given: Any) -> DType:
+    """Return the dtype that `dtype=` names, in NumPy's way or in that of the result's library."""
+    library = call.result_backend
+    try:
+        in_numpy = np.dtype(given)
+    except TypeError:  # the libraries print their own as "torch.float32" is printed
+        dtype: DType = Number.__members__.get(str(given).rpartition(".")[2])
+    else:
+        is_unsized_text = in_numpy.kind in "SU" and not in_numpy.itemsize
+        dtype = in_numpy if is_unsized_text else NUMPY.dtype_of(NUMPY.unwrap(np.empty(0, in_numpy)))
+    if dtype is None or not library.has(dtype):
+        raise TypeError(f"dtype must be one that {library.name} has, got {given!r}")
+    return dtype
 
 
 def holds(dtype: DType, other: DType) -> bool:

@@ -24,8 +24,10 @@ from .._threads import finishing_first
 from .absences import refuse_absent
 from .lookup import read_pair
 from .matching import plan_match
+from .promotion import read_dtype
 from .remap_gradients import needs_gradient, take_with_gradient
-from .remap_values import Replacements, read_default, read_dtype, read_values
+from .remap_values import read_default, read_values
+from .replacements import Replacements
 from .requests import PairRequest, request_class
 from .subsets import IS_ABSENT, holds_for_none
 

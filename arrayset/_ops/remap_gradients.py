@@ -6,7 +6,7 @@ from typing import Any
 
 from .._dtypes import Array, DType
 from .._inputs import Call, Operand
-from .remap_values import Replacements, converted
+from .replacements import Replacements, converted
 
 
 def needs_gradient(call: Call, dtype: DType, values: Any, default: Any) -> bool:

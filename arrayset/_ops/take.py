@@ -13,15 +13,10 @@ from .._dtypes import Array, DType, Number
 from .._inputs import Call, Operand, has_dtype, require_order
 from .._inputs.take import gatherer_of
 from .._inputs.units import check_units, units_of
+from .promotion import read_dtype
 from .remap_gradients import needs_gradient, take_with_gradient
-from .remap_values import (
-    Replacements,
-    as_one_object,
-    converted,
-    has_null,
-    read_dtype,
-    read_rounded,
-)
+from .remap_values import read_rounded
+from .replacements import Replacements, as_one_object, converted, has_null
 from .requests import Request, request_class
 from .take_columns import take_from_container
 from .take_positions import Positions, read_positions
