@@ -15,7 +15,7 @@ from .._keys import either, missing_elements
 from .promotion import as_dtype, concat, fits, read_dtype, result_dtype
 from .requests import Request, request_class
 from .results import Sizer, check_size, place_of_smallest
-from .unique import in_class_of
+from .subclasses import in_class_of
 
 
 @request_class

@@ -18,9 +18,9 @@ from .remap_gradients import needs_gradient, take_with_gradient
 from .remap_values import read_rounded
 from .replacements import Replacements, as_one_object, converted, has_null
 from .requests import Request, request_class
+from .subclasses import in_class_of
 from .take_columns import take_from_container
 from .take_positions import Positions, read_positions
-from .unique import in_class_of
 
 
 class NoFill(Enum):
