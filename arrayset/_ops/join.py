@@ -41,28 +41,40 @@ def join(request: JoinRequest, left: Any, right: Any) -> tuple[Array, Array]:
     b.check_index(2 * members.size)
     untyped = request.untyped_columns or ()
     check_kinds(elements, members, example_of(left), example_of(right), untyped)
-    elements = elements.flattened()
-    members = members.flattened()
-
-    engine = engine_for(b)
     left_cache = kept_indexes(left, call, request)
     right_cache = kept_indexes(right, call, request)
+    in_left, in_right = _pairs(
+        call, elements.flattened(), members.flattened(), request, left_cache, right_cache
+    )
+    return call.indices(in_left), call.indices(in_right)
+
+
+def _pairs(
+    call: Call,
+    left: Operand,
+    right: Operand,
+    request: JoinRequest,
+    left_cache: IndexCache | SortedIndex | None,
+    right_cache: IndexCache | SortedIndex | None,
+) -> tuple[Array, Array]:
+    """Pair flat operands, by the way that makes most of what lookups keep of them."""
+    b = call.b
+    engine = engine_for(b)
     gives_only_matches = request.how == "inner" and request.size is None
-    if left_cache is not None and gives_only_matches and members.size < elements.size:
+    if left_cache is not None and gives_only_matches and right.size < left.size:
         # The few are located in the lookup, and the pairs are then put in the order of the left.
-        rows = _stretches(call, members, elements, request, left_cache)
+        rows = _stretches(call, right, left, request, left_cache)
         in_right, in_left = engine.pairs(rows, size=None)
         order = b.argsort(in_left)
-        return call.indices(b.take(in_left, order)), call.indices(b.take(in_right, order))
+        return b.take(in_left, order), b.take(in_right, order)
     has_sorted_side = isinstance(left_cache, SortedIndex) or isinstance(right_cache, SortedIndex)
     if has_sorted_side and request.how == "outer":
-        rows = _stretches(call, elements, members, replace(request, how="left"), right_cache)
-        is_unmatched = plan_match(b, members, elements, IS_ABSENT, request, left_cache).run()
+        rows = _stretches(call, left, right, replace(request, how="left"), right_cache)
+        is_unmatched = plan_match(b, right, left, IS_ABSENT, request, left_cache).run()
         rows = with_unmatched_right(b, rows, is_unmatched)
     else:
-        rows = _stretches(call, elements, members, request, right_cache)
-    in_left, in_right = engine.pairs(rows, request.size)
-    return call.indices(in_left), call.indices(in_right)
+        rows = _stretches(call, left, right, request, right_cache)
+    return engine.pairs(rows, request.size)
 
 
 def _stretches(

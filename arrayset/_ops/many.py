@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from itertools import compress
 from typing import Any, NamedTuple
 
 from .._backends import library_of
@@ -173,25 +172,38 @@ def _read_sets(
         return call, operands, set()
     if any(operand.context is not PLAIN or operand.parts for operand in operands):
         return call, operands, set()  # read alone, an operand would lose what the others say of it
+    untyped_floats = {
+        name
+        for (name, data), operand in zip(arguments.items(), operands, strict=True)
+        if not _is_typed(data) and operand.dtype.kind in "fcO" and operand.size > 0
+    }
+    if untyped_floats:
+        operands = _rounded_as_folded(call, arguments, operands, untyped_floats, request.axis)
+    return call, operands, untyped_floats
+
+
+def _rounded_as_folded(
+    call: Call,
+    arguments: dict[str, Any],
+    operands: list[Operand],
+    untyped_floats: set[str],
+    axis: int | None,
+) -> list[Operand]:
+    """Read the named arguments again, each in the precision of what a fold would have it meet."""
+    operands = list(operands)
     is_typed = [_is_typed(data) for data in arguments.values()]
-    needs_rounding = [
-        not typed and operand.dtype.kind in "fcO" and operand.size > 0
-        for typed, operand in zip(is_typed, operands, strict=True)
-    ]
-    if not any(needs_rounding):
-        return call, operands, set()
     so_far = operands[0]
     for number, (name, data) in enumerate(arguments.items()):
-        if number >= 2:
-            earlier = operands[0] if number == 2 else so_far
-            so_far = empty_result(call, earlier, operands[number - 1])
-            precision = _precision_of(so_far.dtype)
-        else:  # the first two meet each other
+        if number < 2:  # the first two meet each other
             partner = 1 - number
             precision = _precision_of(operands[partner].dtype) if is_typed[partner] else None
-        if needs_rounding[number]:
-            operands[number] = call.read_alone(name, data, precision, request.axis).flattened()
-    return call, operands, set(compress(arguments, needs_rounding))
+        else:
+            earlier = operands[0] if number == 2 else so_far  # the first may have been read again
+            so_far = empty_result(call, earlier, operands[number - 1])
+            precision = _precision_of(so_far.dtype)
+        if name in untyped_floats:
+            operands[number] = call.read_alone(name, data, precision, axis).flattened()
+    return operands
 
 
 def _is_typed(argument: Any) -> bool:

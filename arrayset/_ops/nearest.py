@@ -81,10 +81,12 @@ def nearest(
         if isinstance(cache, SortedIndex) and are_numbers and not request.assume_sorted:
             known_order = cache.order(call.operands[1], members)
         put_in_order = partial(_neighbours, b, members, dtype, grouping, request, known_order)
-        if cache is None or (grouping is not None and grouping.identity is None):
+        groups_may_change = grouping is not None and grouping.identity is None
+        if cache is None or groups_may_change:
             neighbours = put_in_order()
         else:
-            key = (dtype, request.assume_sorted, grouping and grouping.identity)
+            kept_groups = None if grouping is None else grouping.identity
+            key = (dtype, request.assume_sorted, kept_groups)
             neighbours = keep_for_line(key, lambda: put_in_order().completed())
         groups = None if grouping is None else grouping.of_elements()
         asked = Elements(elements.array, elements.dtype, elements.mask, groups)

@@ -29,21 +29,23 @@ class Grouping:
         require_order(**arguments)
         has_frame = any(is_frame(example_of(data)) for data in arguments.values())
         self._request = PairRequest(axis=0 if has_frame else None)
-        own_call, self._prepared = read_pair(arguments, self._request, needs_members=True)
-        pairs = zip(own_call.operands, call.operands, strict=True)
+        group_call, self._prepared = read_pair(arguments, self._request, needs_members=True)
+        pairs = zip(group_call.operands, call.operands, strict=True)
         if not has_frame and any(_has_rows(groups, values) for groups, values in pairs):
             self._request = PairRequest(axis=0)
-            own_call, self._prepared = read_pair(arguments, self._request, needs_members=True)
+            group_call, self._prepared = read_pair(arguments, self._request, needs_members=True)
 
-        elements, members = own_call.operands
+        elements, members = group_call.operands
         check_shape(elements.name, elements.shape, "x", call.operands[0].shape)
-        if members.shape != (call.operands[1].size,) and call.operands[1].shape != (members.size,):
-            check_shape(members.name, members.shape, "keys", call.operands[1].shape)
+        keys = call.operands[1]
+        # Keys count in flattened order, so they or their groups may come flat already.
+        if members.shape != (keys.size,) and keys.shape != (members.size,):
+            check_shape(members.name, members.shape, "keys", keys.shape)
         check_kinds(elements, members, example_of(x_groups), example_of(key_groups))
-        self._own_b = own_call.b
+        self._group_backend = group_call.b
         self._elements, self._members = elements.flattened(), members.flattened()
         # It stands for the keys' groups in what a lookup keeps; None if they may change.
-        self.identity = kept_indexes(key_groups, own_call, self._request)
+        self.identity = kept_indexes(key_groups, group_call, self._request)
 
     def of_elements(self) -> Array:
         return self._received(self._first_keys(self._elements))
@@ -51,17 +53,19 @@ class Grouping:
     def of_keys(self) -> Array:
         members = self._members
         numbers = self._first_keys(members)
-        nulls = either(members.result_mask, _nones(members))
+        nulls = either(members.result_mask, _flag_nones(members))
         if nulls is not None:
-            numbers = or_missing(self._own_b, ~self._own_b.receive(nulls, members.backend), numbers)
+            b = self._group_backend
+            numbers = or_missing(b, ~b.receive(nulls, members.backend), numbers)
         return self._received(numbers)
 
     def _first_keys(self, groups: Operand) -> Array:
-        b = self._own_b
+        b = self._group_backend
         return plan_match(b, groups, self._members, LOCATE, self._request, self._prepared).run()
 
     def _received(self, numbers: Array) -> Array:
-        return self._b.receive(self._own_b.cast(numbers, self._b.index), self._own_b)
+        holder = self._group_backend
+        return self._b.receive(holder.cast(numbers, self._b.index), holder)
 
 
 def check_shape(name: str, shape: tuple[int, ...], of: str, wanted: tuple[int, ...]) -> None:
@@ -76,7 +80,7 @@ def _has_rows(groups: Operand, values: Operand) -> bool:
     return len(groups.shape) == 2 and groups.shape[:1] == values.shape
 
 
-def _nones(groups: Operand) -> Array:
+def _flag_nones(groups: Operand) -> Array:
     """Flag the groups that hold None. Among plain objects it equals itself, but it is no group."""
     of_objects = [part for part in groups.parts or (groups,) if part.dtype.kind == "O"]
     beside_nulls = (replace(part, context=part.context.beside(NULLABLE)) for part in of_objects)

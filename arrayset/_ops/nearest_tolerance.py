@@ -91,7 +91,7 @@ def _as_printed(value: Any) -> Any:
 def _one_number(atol: Any, line: Line, *, is_exact: bool) -> Any:
     """Return a number as an exact count of steps. Beside decimals, a float is one too."""
     if line.kind not in ("number", "period"):
-        raise _no_duration(atol)
+        raise _no_duration_error(atol)
     _check_number("atol", atol)
     if line.digits is None:
         steps = exact_number(atol)
@@ -100,7 +100,7 @@ def _one_number(atol: Any, line: Line, *, is_exact: bool) -> Any:
     return math.floor(steps) if is_exact and steps != math.inf else steps
 
 
-def _no_duration(atol: Any) -> TypeError:
+def _no_duration_error(atol: Any) -> TypeError:
     return TypeError(f"atol must be a duration with a unit for times, got {atol!r}")
 
 
@@ -112,7 +112,7 @@ def _in_steps(bounds: Plain, line: Line, real: DType, *, is_exact: bool) -> Oper
     if bounds.line.kind == "duration" and line.kind != "number":
         return _in_ticks(operand, line)
     if line.kind not in ("number", "period"):
-        raise _no_duration(operand.dtype)
+        raise _no_duration_error(operand.dtype)
     if bounds.line.kind != "number":
         raise TypeError(f"atol must be a plain real number here, got {operand.dtype}")
     if line.digits is None and bounds.line.digits is None:
@@ -139,7 +139,7 @@ def _in_ticks(durations: Operand, line: Line) -> Operand:
     """Return how many whole ticks of the line fit in each duration."""
     dtype = durations.dtype
     if np.datetime_data(dtype)[0] == "generic":
-        raise _no_duration(dtype)
+        raise _no_duration_error(dtype)
     length, measure = _length_of_tick(dtype)
     tick_length, tick_measure = _length_of_tick(line.tick)
     if measure != tick_measure:

@@ -57,9 +57,7 @@ def holds(dtype: DType, other: DType) -> bool:
 def fits(operand: Operand, dtype: DType) -> bool:
     """Whether a dtype holds all values exactly. Under a tracer, only their dtype can tell."""
     b = operand.backend
-    if holds(dtype, operand.dtype):
-        return True
-    if dtype.kind == "O":
+    if dtype.kind == "O" or holds(dtype, operand.dtype):
         return True
     if b.traced or not b.has(dtype):
         return False
@@ -175,7 +173,9 @@ def objects_if_padded(dtype: DType, operands: Sequence[Operand]) -> DType:
 
     Text keeps its fixed width if all operands came as NumPy arrays of it.
     """
-    if dtype.kind not in "SU" or all(o.type.has_fixed_text(dtype.kind) for o in operands):
+    if dtype.kind not in "SU":
+        return dtype
+    if all(operand.type.has_fixed_text(dtype.kind) for operand in operands):
         return dtype
     return OBJECT if _is_mostly_padding(dtype, operands) else dtype
 

@@ -14,6 +14,7 @@ from .._inputs import Call, Operand
 from .._inputs.masked_parts import without_flags
 from .._keys import convert
 from .promotion import unpacked
+from .replacements import as_one_object
 
 _LARGEST_SIZE = 1 << 48  # libraries overflow on longer arrays, and say nothing
 
@@ -113,17 +114,17 @@ class Sizer:
         return np.ma.MaskedArray(result, mask=_restore_rows(b, mask.copy(), chosen, axis))
 
 
-def one_per_column(name: str, fill_value: Any, count: int) -> list[Any]:
+def one_per_column(name: str, given: Any, count: int) -> list[Any]:
     """Return a value for each column, given those or one scalar for all."""
-    is_scalar = not isinstance(fill_value, (tuple, list)) and not getattr(fill_value, "ndim", 0)
+    is_scalar = not isinstance(given, (tuple, list)) and not getattr(given, "ndim", 0)
     if is_scalar:
-        return [fill_value] * count
-    if len(fill_value) != count:
+        return [given] * count
+    if len(given) != count:
         raise ValueError(
             f"{name} must be a scalar or have a value for each of the {count} columns, "
-            f"got {len(fill_value)}"
+            f"got {len(given)}"
         )
-    return list(fill_value)
+    return list(given)
 
 
 def _restore_rows(b: Backend, values: Array, like: Operand, axis: int | None) -> Array:
@@ -136,9 +137,9 @@ def _restore_rows(b: Backend, values: Array, like: Operand, axis: int | None) ->
 def _filler(b: Backend, like: Operand, fill_value: Any) -> Array:
     """Return `fill_value` as an array of one element like those of an operand."""
     if like.dtype.kind == "O" and like.row_shape is None:
-        return np.fromiter([fill_value], dtype=object)
+        return as_one_object(fill_value).reshape(1)
     if like.dtype.kind == "V" and isinstance(fill_value, tuple):
-        fill_value = np.fromiter([fill_value], dtype=object).reshape(())
+        fill_value = as_one_object(fill_value)
     precision = like.dtype.part if like.dtype.kind in "fc" else None
     (fill,) = Call({"fill_value": fill_value}, precision=precision).operands
     value, exact = convert(fill.backend, fill.array, fill.dtype, like.dtype)

@@ -28,14 +28,15 @@ def issubset(request: PairRequest, a: Any, b: Any) -> Array:
 def isdisjoint(request: PairRequest, a: Any, b: Any) -> Array:
     call, prepared = read_pair({"a": a, "b": b}, request)
     elements, members = call.operands
-    has_fewer_elements = upper_bound(elements.size) < upper_bound(members.size)
-    if has_fewer_elements and prepared is None and not request.assume_sorted:
-        elements, members = members, elements  # only the side that streams can stop early
-        prepared = kept_indexes(a, call, request)
-    elif prepared is None and not has_fewer_elements:
-        prepared = kept_indexes(a, call, request)
-        if prepared is not None:
+    if prepared is None:  # the question is symmetric, so the sides may be swapped
+        index_of_a = kept_indexes(a, call, request)
+        if upper_bound(elements.size) < upper_bound(members.size):
+            swaps = not request.assume_sorted  # only the side that streams can stop early
+        else:
+            swaps = index_of_a is not None
+        if swaps:
             elements, members = members, elements
+            prepared = index_of_a
             request = replace(request, assume_sorted=False)  # which was said of `b`
     match = plan_match(call.b, elements, members, IS_PRESENT, request, prepared)
     return call.result(holds_for_none(call.b, match, elements))

@@ -42,9 +42,8 @@ def take(request: TakeRequest, values: Any, positions: Any, fill: Any = NO_FILL)
     require_order(values=values, positions=positions)
     gatherer = gatherer_of(values)
     if gatherer is not None:
-        return take_from_container(
-            gatherer, len(values), positions, None if fill is NO_FILL else fill
-        )
+        fill_or_null = None if fill is NO_FILL else fill
+        return take_from_container(gatherer, len(values), positions, fill_or_null)
     others = {"values": values} if fill is NO_FILL else {"values": values, "fill": fill}
     call = Call({"positions": positions}, others=others)
     table = read_rounded(call, "values", values, dtype=None)
@@ -54,7 +53,12 @@ def take(request: TakeRequest, values: Any, positions: Any, fill: Any = NO_FILL)
         # CPU tensors cannot hold text, times or objects, so those come back as NumPy's.
         return take(request, values, call.operands[0].array, fill)
     result = _from_array(call, request, table, values, fill)
-    if call.operands[0].mask is None or hasattr(values, "mask"):
+    has_masked_positions = call.operands[0].mask is not None
+    return _in_class_of_values(result, values, has_masked_positions=has_masked_positions)
+
+
+def _in_class_of_values(result: Array, values: Any, *, has_masked_positions: bool) -> Array:
+    if not has_masked_positions or hasattr(values, "mask"):
         return in_class_of(result, values)
     # The class of the values would drop the mask that the positions have given the result.
     if isinstance(values, np.ndarray) and units_of("values", values):
@@ -68,8 +72,8 @@ def take(request: TakeRequest, values: Any, positions: Any, fill: Any = NO_FILL)
 def _from_array(call: Call, request: TakeRequest, table: Operand, values: Any, fill: Any) -> Array:
     """Take from `table`, which was read from the argument `values`."""
     b = call.b
-    (asked,) = call.operands
-    call.refuse_mask(asked)
+    (given,) = call.operands
+    call.refuse_mask(given)
     call.refuse_mask(table)
     b.check_index(table.shape[0])
     positions = read_positions(call, table.shape[0])
@@ -88,17 +92,17 @@ def _from_array(call: Call, request: TakeRequest, table: Operand, values: Any, f
             _refuse_absent(call, positions, dtype)
 
     if needs_gradient(call, dtype, values, fill):
-        places = b.reshape(positions.places, asked.shape)
+        places = b.reshape(positions.places, given.shape)
         return take_with_gradient(call, places, replacements, dtype, values=values, default=fill)
-    shape = asked.shape + replacements.entry_shape
+    shape = given.shape + replacements.entry_shape
     result = call.result(b.reshape(_entries(call, replacements, dtype, positions), shape))
     if has_mask:
         mask = _mask_of_entries(table, positions, result, is_filled=fill is not NO_FILL)
         result = np.ma.MaskedArray(result, mask)
     if call.masked and call.gives_numpy:  # the positions are a masked array
         result = np.ma.asarray(result)
-        if asked.mask is not None:
-            result[asked.mask] = np.ma.masked
+        if given.mask is not None:
+            result[given.mask] = np.ma.masked
     return result
 
 

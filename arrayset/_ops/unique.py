@@ -63,8 +63,7 @@ def find_distinct(request: UniqueRequest, ar: Any) -> Distinct:
     (operand,) = call.operands
     check_size(b, request.size, "unique")
     _refuse_rows_of_objects(operand)
-    select = _select_by_tiles if is_on_disk(operand) and not request.return_inverse else _select
-    selection = select(b, operand, request)
+    selection = _select(b, operand, request)
 
     sizer = Sizer(b, selection, request.size)
     values = sizer.values(call, request.fill_value, request.axis)
@@ -86,15 +85,9 @@ def _select(b: Backend, operand: Operand, request: UniqueRequest) -> Selection:
     grouping = DistinctRequest(
         equal_nan=request.equal_nan, wanted=wanted, by_appearance=not request.sorted
     )
+    if is_on_disk(operand) and not wanted.inverse:
+        return distinct_by_tiles(engine_for(b), operand, grouping)
     return engine_for(b).distinct(operand, grouping)
-
-
-def _select_by_tiles(b: Backend, operand: Operand, request: UniqueRequest) -> Selection:
-    wanted = Fields(first=request.return_index, counts=request.return_counts)
-    grouping = DistinctRequest(
-        equal_nan=request.equal_nan, wanted=wanted, by_appearance=not request.sorted
-    )
-    return distinct_by_tiles(engine_for(b), operand, grouping)
 
 
 def _refuse_rows_of_objects(operand: Operand) -> None:
