@@ -34,8 +34,9 @@ class Lookup(BaseLookup[KeyArray]):
 
     Args:
         keys: An array or plain data. A set is sorted as `unique` sorts it.
-        equal_nan: Let NaN match NaN, and NaT match NaT.
-        axis: Treat each slice along this axis as one element, in keys and queries.
+        equal_nan: Let NaN, NaT and nulls match their like.
+        axis: Treat each slice along this axis as one element, in keys and queries. A data frame
+            needs `axis=0` for its rows to be the keys.
 
     Examples:
         >>> lookup = aset.Lookup([30, 10, 30, 20])
