@@ -122,8 +122,9 @@ def isin(
     See also:
         `index_of` for positions, `Lookup` to reuse a set, `explain` for the algorithm.
     """
-    has_flag = equal_nan is not None or assume_sorted
-    if kind is None and axis is None and out is None and batch_dims == 0 and not has_flag:
+    has_single_values = axis is None and batch_dims == 0
+    has_default_method = kind is None and not assume_sorted
+    if has_single_values and has_default_method and equal_nan is None and out is None:
         return dispatch(_ops.isin, _INVERTED if invert else _DEFAULT, element, test_elements)
     request = IsinRequest(
         invert=invert,

@@ -100,8 +100,10 @@ def nearest(
         missing=missing,
         assume_sorted=assume_sorted,
     )
+    if by is None and atol is None:
+        return dispatch(_ops.nearest, request, x, keys)
     if by is None:
-        return dispatch(_ops.nearest, request, x, keys, *(() if atol is None else (atol,)))
+        return dispatch(_ops.nearest, request, x, keys, atol)
     if type(by) not in (tuple, list) or len(by) != 2 or by[0] is None or by[1] is None:
         raise TypeError(
             "by must be a pair: the groups of x, and the groups of keys; "

@@ -108,7 +108,10 @@ def _columns_of(values: Any) -> tuple[Any, ...] | None:
     """Return the arrays of `columns(...)`, or of the tuple that other functions give for it."""
     if isinstance(values, Columns):
         return values.arrays
-    is_filled_tuple = isinstance(values, tuple) and len(values) > 0
-    if is_filled_tuple and all(getattr(item, "ndim", 0) or exports_arrow(item) for item in values):
+    if isinstance(values, tuple) and len(values) > 0 and all(map(_is_array_or_column, values)):
         return tuple(values)
     return None
+
+
+def _is_array_or_column(data: Any) -> bool:
+    return getattr(data, "ndim", 0) > 0 or exports_arrow(data)

@@ -160,9 +160,9 @@ def unique(
     See also:
         `unique_all` for named results, `nunique` for the count, `duplicated` for a flag each.
     """
-    has_flag = return_index or return_inverse or return_counts
-    has_value = not (axis is None and size is None and fill_value is None)
-    if equal_nan and sorted and not (has_flag or has_value):
+    wants_only_values = not (return_index or return_inverse or return_counts)
+    has_default_shape = axis is None and size is None and fill_value is None
+    if wants_only_values and has_default_shape and equal_nan and sorted:
         return dispatch(_ops.unique, _DEFAULT, ar)[0]
     request = UniqueRequest(
         return_index=return_index,
