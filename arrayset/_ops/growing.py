@@ -109,42 +109,53 @@ class GrowingStore(KeyStore):
         require_order(x=x)
         with self._lock:
             contents = self._contents
-            if contents is not None and isinstance(contents.storage, TextTable):
-                text = text_of_list(x) if self.axis is None else None
-                if text is not None:
-                    new, positions = contents.storage.add_text(text)
-                    is_new = _flags_at(NUMPY, new, len(text))
-                    return (is_new, positions) if return_index else is_new
-            if contents is not None:
-                call = self._read_beside(contents, x)
-            elif example is not None:
-                call = Call({"x": x, "keys": example}, self.axis)
-            else:
-                call = Call({"x": x}, self.axis if _has_rows(x) else None)
-            call.flag_masked_parts()
-            b = call.b
-            batch = call.operands[0]
-            refuse_tracer(call)
-            call.refuse_mask(batch)
-            if not batch.size or (contents is None and self._skips_all(batch)):
-                return _results(call, _none_added(b, batch.size), return_index=return_index)
+            go_back = None if contents is None else contents.checkpoint()
+            try:
+                return self._add(x, example, return_index=return_index)
+            except BaseException:  # the caller would never learn which elements were new
+                self._contents = contents
+                if go_back is not None:
+                    go_back()
+                raise
 
-            if contents is None:
-                contents = self._empty_contents(call, x, example)
-                call = self._read_beside(contents, x)
-            elif contents.holds_only_a_null and not has_only_nulls(batch):
-                contents = self._started_anew(x, earlier=[None])
-                call = self._read_beside(contents, x)
-            elif has_masked_parts(batch) and not has_masked_parts(contents.storage.like):
-                contents = self._started_anew(x, earlier=contents.plain_members())
-                call = self._read_beside(contents, x)
-            if call.result_backend.name != contents.library:
-                raise TypeError(
-                    f"x is a {call.result_backend.name} array, but this GrowingLookup holds "
-                    f"{contents.library} keys; convert x"
-                )
-            self._contents, added = self._insert(contents, call, x)
-            return _results(call, added, return_index=return_index)
+    def _add(self, x: Any, example: Any, *, return_index: bool) -> Any:
+        contents = self._contents
+        if contents is not None and isinstance(contents.storage, TextTable):
+            text = text_of_list(x) if self.axis is None else None
+            if text is not None:
+                new, positions = contents.storage.add_text(text)
+                is_new = _flags_at(NUMPY, new, len(text))
+                return (is_new, positions) if return_index else is_new
+        if contents is not None:
+            call = self._read_beside(contents, x)
+        elif example is not None:
+            call = Call({"x": x, "keys": example}, self.axis)
+        else:
+            call = Call({"x": x}, self.axis if _has_rows(x) else None)
+        call.flag_masked_parts()
+        b = call.b
+        batch = call.operands[0]
+        refuse_tracer(call)
+        call.refuse_mask(batch)
+        if not batch.size or (contents is None and self._skips_all(batch)):
+            return _results(call, _none_added(b, batch.size), return_index=return_index)
+
+        if contents is None:
+            contents = self._empty_contents(call, x, example)
+            call = self._read_beside(contents, x)
+        elif contents.holds_only_a_null and not has_only_nulls(batch):
+            contents = self._started_anew(x, earlier=[None])
+            call = self._read_beside(contents, x)
+        elif has_masked_parts(batch) and not has_masked_parts(contents.storage.like):
+            contents = self._started_anew(x, earlier=contents.plain_members())
+            call = self._read_beside(contents, x)
+        if call.result_backend.name != contents.library:
+            raise TypeError(
+                f"x is a {call.result_backend.name} array, but this GrowingLookup holds "
+                f"{contents.library} keys; convert x"
+            )
+        self._contents, added = self._insert(contents, call, x)
+        return _results(call, added, return_index=return_index)
 
     def _read_beside(self, contents: Contents, x: Any) -> Call:
         call = Call({"x": x, "keys": contents.argument}, self.axis)

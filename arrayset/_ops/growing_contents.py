@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -90,10 +91,22 @@ class Contents:
         call.flag_masked_parts()
         return call
 
+    def checkpoint(self) -> Callable[[], None]:
+        """Return a function that forgets the members that are added from now on."""
+        forget_members = self.storage.checkpoint()
+        noted = len(self.python_floats or ())
+
+        def go_back() -> None:
+            forget_members()
+            if self.python_floats is not None:
+                del self.python_floats[noted:]
+
+        return go_back
+
     def note_python_floats(self, start: int, flags: np.ndarray) -> None:
         """Record which values of the members from `start` on were Python's floats."""
         assert self.python_floats is not None
-        # An interrupted `add` may have stored members without their flags.
+        # Lists of strings are stored without flags.
         self.python_floats.extend(bytes(start * flags.shape[1] - len(self.python_floats)))
         self.python_floats.extend(flags.tobytes())
 

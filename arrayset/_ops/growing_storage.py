@@ -2,12 +2,13 @@
 
 Both are a `PreparedIndex`, as is the storage of strings in `growing_text`. Each has an operand
 `like`, one element in the members' form and dtype. Their methods take a `model`: the store's
-example, as the present call has read it.
+example, as the present call has read it. `checkpoint` returns a function that forgets whatever
+has been added since.
 """
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -69,6 +70,10 @@ class OneTable:
 
     def __len__(self) -> int:
         return self.table.count
+
+    def checkpoint(self) -> Callable[[], None]:
+        count = len(self)
+        return lambda: self.table.keep_first(count)
 
     def members(self, call: Call, model: Operand) -> Operand:
         return self._values(model)
@@ -147,6 +152,14 @@ class IndexedRuns:
 
     def __len__(self) -> int:
         return sum(run.members.size for run in self.runs)
+
+    def checkpoint(self) -> Callable[[], None]:
+        runs = self.runs
+
+        def go_back() -> None:
+            self.runs = runs
+
+        return go_back
 
     def members(self, call: Call, model: Operand) -> Operand:
         return joined(call, [meaning_as(run.members, model) for run in self._borrowed(call.b)])

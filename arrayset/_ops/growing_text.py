@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import repeat
 from typing import Any, NamedTuple
@@ -54,6 +54,10 @@ class TextTable:
 
     def __len__(self) -> int:
         return self.rows.table.count
+
+    def checkpoint(self) -> Callable[[], None]:
+        count = len(self)
+        return lambda: self.rows.table.keep_first(count)
 
     def members(self, call: Call | None, model: Operand) -> Operand:
         with self.lock:

@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 
 import arrayset as aset
 from arrayset._engines import host_engine
+from arrayset._ops import growing as growing_ops
 from tests.support import oracle, values
 from tests.support.checks import F, T, objects, same, twins
 from tests.support.values import NAN
@@ -144,6 +145,34 @@ def test_an_interrupted_add_adds_nothing(monkeypatch):
         growing.add(np.arange(300_000))
     assert (growing.keys.tolist(), growing.contains([0, -1]).tolist()) == ([-1], [F, T])
     assert growing.add(np.arange(300_000)).all()
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ([], [2, 3]),
+        ([1], [2, 3]),
+        ([1.5], [2, 0.1]),
+        (np.int8([1]), [2, 300]),
+        (["a"], ["b", "c" * 300]),
+        (["a"], objects(["b", 3])),
+        ([1j], [2j, 3j]),
+    ],
+)
+def test_an_add_that_fails_at_its_very_end_adds_nothing(monkeypatch, first, second):
+    def fail(*_):
+        raise MemoryError
+
+    growing = aset.GrowingLookup(first)
+    before = repr(growing.keys)
+    with monkeypatch.context() as patch:
+        patch.setattr(growing_ops, "_flags_at", fail)
+        with pytest.raises(MemoryError):
+            growing.add(second)
+    assert repr(growing.keys) == repr(copy.copy(growing).keys) == before
+    assert growing.contains(second).tolist() == [F, F]
+    assert growing.add(second[::-1]).tolist() == [T, T]
+    assert growing.index_of(second).tolist() == [len(first) + 1, len(first)]
 
 
 def test_threads_may_share_one():

@@ -75,6 +75,11 @@ class OpenTable(Probe):
         positions[...] = b.cast(b.take(self.slots, places), b.index)
         return new
 
+    def keep_first(self, count: int) -> None:
+        """Forget the values that came after so many."""
+        if count < self.count:
+            self._forget_all_but(count)
+
     def _forget_all_but(self, count: int) -> None:
         self.count, self.slots = count, None
 
