@@ -29,15 +29,16 @@ from .matching import IndexCache, plan_match
 from .promotion import joined
 from .rows_and_columns import as_parts
 
-TABLE_PLAN = Plan("hash", "a growing set keeps one table")
-_RUNS_PLAN = Plan("search", "a growing set keeps a few runs, each with its own index")
-
 
 class Added(NamedTuple):
     """What became of a flat batch."""
 
     new: Array  # the ascending places in it of the elements that were new
     positions: Array  # each element's position among the members
+
+
+def table_plan(engine_name: str) -> Plan:
+    return Plan("hash", "a growing set keeps one table", engine_name)
 
 
 def on_engine(engine: Engine, table: OpenTable) -> OpenTable:
@@ -52,13 +53,13 @@ class OneTable:
     """The storage for values of one word, on a backend that scatters."""
 
     def __init__(self, like: Operand, lock: ForkSafeLock, *, equal_nan: bool) -> None:
-        b = like.backend
+        engine = engine_for(like.backend)
         encode = encoder(
-            engine_for(b), like.dtype, lambda: like.array, ordered=False, merge_nans=equal_nan
+            engine, like.dtype, lambda: like.array, ordered=False, merge_nans=equal_nan
         )
         self.like = like
-        self.table = engine_for(b).open_table(like.array, encode)
-        self.engine_name = engine_for(b).name
+        self.table = engine.open_table(like.array, encode)
+        self.engine_name = engine.name
         self.lock = lock  # the store's, which is held during `add`
 
     @staticmethod
@@ -86,12 +87,16 @@ class OneTable:
 
     def add(self, call: Call, batch: Operand, model: Operand, *, equal_nan: bool) -> Added:
         call.b.borrow(self.table)  # growing replaces its arrays
-        engine = engine_for(call.b)
-        if engine.name != self.engine_name:
-            self.table, self.engine_name = on_engine(engine, self.table), engine.name
+        self._follow(engine_for(call.b))
         added = Added(*self.table.add(batch.array))
         call.b.synchronize()  # the next call may come on another stream
         return added
+
+    def _follow(self, engine: Engine) -> None:
+        """Move the members to this engine's table, if they lie in another's."""
+        if engine.name != self.engine_name:
+            with self.lock:
+                self.table, self.engine_name = on_engine(engine, self.table), engine.name
 
     def match(
         self, b: Backend, elements: Operand, model: Operand, question: Question, *, equal_nan: bool
@@ -101,7 +106,9 @@ class OneTable:
             request = MatchRequest(equal_nan=equal_nan)
             return plan_match(b, elements, self._values(model), question, request)
         like = meaning_as(self.like, model)
-        stream = key_encoder(engine_for(b), like.dtype, like, equal_nan=equal_nan).stream(elements)
+        engine = engine_for(b)
+        self._follow(engine)
+        stream = key_encoder(engine, like.dtype, like, equal_nan=equal_nan).stream(elements)
         return _TableMatch(stream, self, question)
 
 
@@ -114,7 +121,7 @@ def _shares_only_nulls(elements: Operand, like: Operand) -> bool:
 
 class _TableMatch(Match):
     def __init__(self, elements: Stream, storage: OneTable, question: Question) -> None:
-        super().__init__(elements, question, TABLE_PLAN)
+        super().__init__(elements, question, table_plan(storage.engine_name))
         self.storage = storage
         with storage.lock:
             self.member_count = len(storage)
@@ -211,7 +218,8 @@ class _RunsMatch(Match):
     def __init__(
         self, elements: Stream, question: Question, matches: list[Match], sizes: list[int]
     ) -> None:
-        super().__init__(elements, question, _RUNS_PLAN)
+        reason = "a growing set keeps a few runs, each with its own index"
+        super().__init__(elements, question, Plan("search", reason, matches[0].plan.engine))
         self.matches = matches
         self.sizes = sizes
 

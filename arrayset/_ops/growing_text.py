@@ -11,7 +11,7 @@ import numpy as np
 
 from .._backends import NUMPY, Backend
 from .._blocks import Block, split
-from .._core import Match, MatchRequest, Question
+from .._core import Engine, Match, MatchRequest, Question
 from .._core.probes.common import or_missing
 from .._core.probes.open_table import OpenTable
 from .._dtypes import Array
@@ -23,7 +23,7 @@ from .._keys import Stream, both, column_text
 from .._keys.column_text import TextEncoder
 from .._plan.growing import has_too_many_long
 from .._threads import ForkSafeLock
-from .growing_storage import TABLE_PLAN, Added, meaning_as, on_engine
+from .growing_storage import Added, meaning_as, on_engine, table_plan
 from .matching import plan_match
 
 _ONLY_STR = frozenset({str})
@@ -37,6 +37,7 @@ class _Rows(NamedTuple):
     encoder: TextEncoder
     table: OpenTable
     long_at_first: int  # how many members were too long for a row when the width was chosen
+    engine: Engine  # whose table it is
 
 
 class TextTable:
@@ -72,21 +73,25 @@ class TextTable:
 
     def add_text(self, text: Text) -> Added:
         """Insert at least one string. After an error, none has been added."""
-        rows = self.rows
+        rows = self.current_rows()
         if not rows.table.count:
             rows = _rows_for(text)
         elif has_too_many_long(len(rows.encoder.long_codes), rows.long_at_first, len(self)):
             members = column_text.from_bytes(self._pieces())
             rows = _rows_for(members)
             rows.table.add(rows.encoder(members))
-        engine = host_engine()
-        if rows.encoder.engine is not engine:
-            rows = rows._replace(table=on_engine(engine, rows.table))
-            rows.encoder.engine = engine
         self.rows = rows
         if text.lengths.max() >= rows.encoder.row_bytes:
             rows.encoder.learn_long_strings(text)
         return Added(*rows.table.add(rows.encoder(text)))
+
+    def current_rows(self) -> _Rows:
+        """Return the rows, in a table of the present engine. The lock must be held."""
+        rows, engine = self.rows, host_engine()
+        if rows.engine is not engine:
+            rows.encoder.engine = engine
+            self.rows = rows._replace(table=on_engine(engine, rows.table), engine=engine)
+        return self.rows
 
     def match(
         self, b: Backend, elements: Operand, model: Operand, question: Question, *, equal_nan: bool
@@ -98,7 +103,7 @@ class TextTable:
         return _TextMatch(self, elements.shape, *found, question)
 
     def _pieces(self) -> list[bytes]:
-        encoder, table, _ = self.rows
+        encoder, table = self.rows.encoder, self.rows.table
         return encoder.decode(table.values[: table.count])
 
 
@@ -107,7 +112,7 @@ def _rows_for(text: Text) -> _Rows:
     engine = host_engine()
     encoder = TextEncoder(engine, text)
     table = engine.open_table(np.empty((0, encoder.width), np.int64), np.asarray)
-    return _Rows(encoder, table, len(encoder.long_codes))
+    return _Rows(encoder, table, len(encoder.long_codes), engine)
 
 
 def text_of_list(data: Any) -> Text | None:
@@ -171,13 +176,13 @@ class _TextMatch(Match):
         valid: Array,
         question: Question,
     ) -> None:
-        super().__init__(Stream(NUMPY, None, shape), question, TABLE_PLAN)
         self.text = text
         self.valid = valid
         self.lock = storage.lock
         with self.lock:
-            self.rows = storage.rows
+            self.rows = storage.current_rows()
             self.member_count = len(storage)
+        super().__init__(Stream(NUMPY, None, shape), question, table_plan(self.rows.engine.name))
 
     def start(self) -> Sequence[Block]:
         return split(self.elements.shape, NUMPY.block // self.rows.encoder.width or 1)

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import arrayset as aset
+from arrayset._engines import host_engine
 from tests.support.processes import output, posix
 
 SETUP = """
@@ -81,9 +82,31 @@ def test_auto_turns_to_numba_after_enough_work(numba):
     assert found == "numpy 3 numpy 3 compiled 3 compiled 3\ncompiled 999 auto\n"
 
 
-def test_a_lookup_follows_a_change_of_engine(use_engine):
-    x = np.arange(100_000) << 20
-    lookup = aset.Lookup(x[::2])
+WORK = {
+    "numbering few": lambda x: aset.factorize(x % 7),
+    "numbering many": lambda x: aset.unique(x, sorted=False, return_inverse=True),
+    "duplicates": aset.duplicated,
+    "a join": lambda x: aset.join(x, x),
+    "a search": lambda x: aset.nearest(x, x),
+    "growing": aset.GrowingLookup,
+    "a vocabulary": lambda x: aset.GrowingLookup(list(map(str, x.tolist()))),
+    "asking a growing set": lambda x: aset.GrowingLookup([1]).contains(x),
+}
+
+
+@pytest.mark.parametrize("work", WORK)
+def test_all_work_that_loops_would_speed_up_counts_towards_loading_them(use_engine, work):
+    use_engine("numpy")
+    x, before = np.arange(40_000) << 20, host_engine().words_matched
+    WORK[work](x)
+    assert host_engine().words_matched - before >= len(x)
+
+
+@pytest.mark.parametrize("holder", [aset.Lookup, aset.GrowingLookup])
+@pytest.mark.parametrize("dtype", ["int64", "complex128", "U12"])
+def test_a_lookup_follows_a_change_of_engine(use_engine, holder, dtype):
+    x = (np.arange(5_000) << 20).astype(dtype)
+    lookup = holder(x[::2])
     for name in ("numpy", "compiled", "portable"):
         use_engine(name)
         assert aset.explain(x, lookup).engine == name

@@ -18,10 +18,11 @@ from ..._core import (
     Question,
     Selection,
 )
+from ..._core.probes.open_table import OpenTable
 from ..._core.search import Ranges
 from ..._core.small_calls import Overlap, SmallMatch
 from ..._dtypes import Array, Number
-from ..._inputs import Operand
+from ..._inputs import Operand, Text
 from ..._keys import Keys, Ordering, Stream
 from ..._plan import Kind, Plan, Profile
 from ..._plan.compiled import WORDS_PER_GROUPED_KEY
@@ -44,6 +45,7 @@ from . import (
     unique,
 )
 from .index import HostIndex
+from .open_table import HostOpenTable
 from .representatives import representatives
 from .swapped import SwappedMatch
 
@@ -64,6 +66,11 @@ class NumpyEngine(Engine):
         return "host"
 
     # Keys
+
+    def padded_rows(self, text: Text, row_bytes: int) -> Array:
+        rows = super().padded_rows(text, row_bytes)
+        self.words_matched += rows.size
+        return rows
 
     def ordering(self, operand: Operand, *, equal_nan: bool, sorts: bool = True) -> Ordering:
         by_first_column = rows.ordering_by_first_column(self, operand, equal_nan=equal_nan)
@@ -107,6 +114,9 @@ class NumpyEngine(Engine):
 
     def ask(self, index: Index, elements: Stream, question: Question) -> Match:
         return membership.HostMatch(index, elements, question)
+
+    def open_table(self, like: Array, encode: Callable[[Array], Array]) -> OpenTable:
+        return HostOpenTable(self, like, encode)
 
     def holds_for_any(self, match: Match) -> Array:
         return subsets.holds_for_any(match)
