@@ -161,7 +161,7 @@ def explain(request: IsinRequest, element: Any, test_elements: Any) -> Plan:
         f"{strategy}; each task plans for its own values, which are not read here",
     )
     chunk_backend = Call({"element": elements._meta, "test_elements": members._meta}).b
-    return engine_for(chunk_backend).signed(plan)
+    return replace(plan, engine=engine_for(chunk_backend).name)
 
 
 def _size_or_guess(array: da.Array) -> int:

@@ -17,7 +17,8 @@ from tests.support.matrix import COMPLEX, DTYPES
 
 pytest.importorskip("numba", exc_type=ImportError)
 
-from arrayset._engines.compiled import bit_table, bucket_loops, buckets, own_slots, table
+from arrayset._engines.compiled import bit_table, bucket_loops, buckets, own_slots, search, table
+from arrayset._engines.compiled.index import CompiledIndex
 
 REAL = [name for name in DTYPES if name not in (*COMPLEX, "bfloat16")]
 KNOWN_MULTIPLIER = (5 << 32) + 3
@@ -129,9 +130,29 @@ def test_host_arrays_of_other_libraries(lib, of):
 
 def test_the_plan_names_numpy_where_its_methods_run():
     x = np.arange(500) << 40
-    assert aset.explain(x, x, kind="search").engine == "numpy"
     assert aset.explain(x, x, kind="compare").engine == "numpy"
     assert aset.explain(x, x, kind="hash").engine == "compiled"
+
+
+@pytest.mark.parametrize(("of", "engine"), [("i8", "compiled"), ("i4", "numpy")])
+@pytest.mark.parametrize("options", [{"kind": "search"}, {"assume_sorted": True}])
+def test_the_plan_of_a_search_names_the_engine_that_searches(monkeypatch, of, engine, options):
+    searches, inner = [], search.search
+    monkeypatch.setattr(search, "search", lambda *given: searches.append(1) or inner(*given))
+    members = np.arange(50_000, dtype=of) * 3
+    plan = aset.explain(members[:9] + 2, members, **options)
+    assert aset.isin(members[:9] + 3, members, **options).all()
+    assert (plan.kind, plan.engine, bool(searches)) == ("search", engine, engine == "compiled")
+
+
+def test_dask_tasks_run_the_loops_and_their_plan_says_so(monkeypatch):
+    da = pytest.importorskip("dask.array")
+    indexes, inner = [], CompiledIndex.build
+    monkeypatch.setattr(CompiledIndex, "build", lambda index: indexes.append(1) or inner(index))
+    x = da.arange(9_000, chunks=4_500) << 30
+    assert aset.explain(x, x).engine == "compiled"
+    assert aset.isin(x, x[::3]).sum().compute() == 3_000
+    assert indexes
 
 
 def colliding(multiplier, count):

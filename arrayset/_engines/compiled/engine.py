@@ -92,7 +92,10 @@ class CompiledEngine(NumpyEngine):
     def ask(self, index: Index, elements: Stream, question: Question) -> Match:
         if isinstance(index, CompiledIndex) and index.plan.engine == self.name:
             return CompiledMatch(index, elements, question)
-        return super().ask(index, elements, question)
+        match = super().ask(index, elements, question)
+        if index.plan.kind == "search" and search.can_search(index.words, index.words):
+            match.plan = replace(match.plan, engine=self.name)  # sorted members, searched in place
+        return match
 
     @_or_else(NumpyEngine.open_table)
     def open_table(self, like: Array, encode: Callable[[Array], Array]) -> OpenTable:

@@ -23,6 +23,7 @@ from .compare import VectorComparison
 from .own_slots import OwnSlots
 from .probe import CompiledProbe, Dtypes, contiguous
 from .rows import CompiledRows, RowHash
+from .search import has_loop_for
 from .table import RangeTable
 
 
@@ -43,7 +44,8 @@ class CompiledIndex(HostIndex):
     def _choose(self, kind: Kind | None) -> Plan:
         chosen = super()._choose(kind)
         self._row_hash = RowHash() if self.words.ndim == 2 else None
-        is_compiled = self._row_hash is not None or self._unbuilt_probe is not None
+        has_loops = self._row_hash is not None or self._unbuilt_probe is not None
+        is_compiled = has_loops or (chosen.kind == "search" and has_loop_for(self.words))
         return replace(chosen, engine="compiled") if is_compiled else chosen
 
     def _choose_for_words(self, kind: Kind | None) -> Plan:

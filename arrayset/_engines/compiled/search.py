@@ -19,9 +19,13 @@ STRETCH = BATCH * BATCH  # words that are tested for being in order
 SHORT_RANGE = 16  # so few ordered words are all compared
 
 
+def has_loop_for(words: Array) -> bool:
+    return bool(words.dtype == np.int64 and words.ndim == 1)
+
+
 def can_search(ordered: Array, words: Array) -> bool:
     """Whether there is a loop for these, which needs no copy of all ordered words."""
-    are_words = ordered.dtype == words.dtype == np.int64 and words.ndim == 1
+    are_words = has_loop_for(ordered) and has_loop_for(words)
     return are_words and len(ordered) > 0 and ordered.flags.c_contiguous and ordered.flags.aligned
 
 
