@@ -3,15 +3,17 @@
 import numpy as np
 import pytest
 
+import arrayset as aset
 from arrayset._backends import NUMPY
 from arrayset._core import Engine, Fields
 from arrayset._core.join import grouped, stretches
-from arrayset._engines import host_engine
+from arrayset._engines import choice, host_engine
 from arrayset._keys import Keys, Stream
 
 pytest.importorskip("numba", exc_type=ImportError)
 
-from arrayset._engines.compiled import buckets, numbering, rows
+from arrayset._engines.compiled import CompiledEngine, buckets, loading, numbering, rows
+from arrayset._plan import compiled as plan
 
 DEFINITION = Engine(NUMPY)
 EVERYTHING = Fields(first=True, inverse=True, counts=True)
@@ -139,3 +141,50 @@ def test_pairs_equal_their_definition(how, pool_size, right_size):
     partners = stretches(DEFINITION, located, groups, how)
     found, expected = (e.pairs(partners, None) for e in (host_engine(), DEFINITION))
     assert as_lists(found) == as_lists(expected)
+
+
+def grown(x):
+    growing = aset.GrowingLookup(x[:9])
+    return [*growing.add(x, return_index=True), growing.index_of(x)]
+
+
+def remapped_in_place(x):
+    runs = np.repeat(x, 20)
+    return [aset.remap(runs, x[:9], x[9:18], default=runs, out=runs)]
+
+
+CALLS = {
+    "numbering": lambda x: aset.unique(x, sorted=False, return_inverse=True, return_counts=True),
+    "rows": lambda x: [aset.occurrence(x.reshape(-1, 2), axis=0)],
+    "join": lambda x: aset.join(x, x[:50], how="outer"),
+    "nearest": lambda x: [aset.nearest(x, x[:50])],
+    "remap": remapped_in_place,
+    "growing": grown,
+    "vocabulary": lambda x: grown(list(map(str, x.tolist()))),
+}
+
+
+@pytest.mark.parametrize("name", CALLS)
+def test_auto_survives_whichever_loop_fails_to_compile(monkeypatch, use_engine, name):
+    x = drawn(100, 200)
+    expected = as_lists(CALLS[name](x))
+    use_engine("auto")
+    monkeypatch.setattr(plan, "WORDS_THAT_REPAY_LOADING", 0)
+    monkeypatch.setattr(choice, "_compiled_if_possible", lambda: engine)
+    load, loops, failures = loading.Kernel.load, {}, []
+
+    def load_or_fail(kernel, *dtypes):
+        if loops.setdefault((kernel, dtypes), len(loops)) == failing:
+            failures.append(failing)
+            raise loading.CompilingError
+        return load(kernel, *dtypes)
+
+    monkeypatch.setattr(loading.Kernel, "load", load_or_fail)
+    engine, failing = CompiledEngine(falls_back=True), None
+    CALLS[name](x)  # which lists its loops
+    assert loops
+    for failing in range(len(loops)):
+        engine = CompiledEngine(falls_back=True)
+        assert as_lists(CALLS[name](x)) == expected
+        assert failing in failures
+        assert engine.is_broken

@@ -35,12 +35,13 @@ def _or_else(uncompiled_step: Callable[..., Any]) -> Callable[[Step], Step]:
     def decorate(step: Step) -> Step:
         @wraps(step)
         def guarded(engine: CompiledEngine, *arguments: Any, **options: Any) -> Any:
-            try:
-                return step(engine, *arguments, **options)
-            except CompilingError:
-                if not engine.falls_back:
-                    raise
-            engine.is_broken = True
+            if not engine.is_broken:  # else each block would wait for another failure
+                try:
+                    return step(engine, *arguments, **options)
+                except CompilingError:
+                    if not engine.falls_back:
+                        raise
+                    engine.is_broken = True
             return uncompiled_step(engine, *arguments, **options)
 
         return cast(Step, guarded)
