@@ -41,7 +41,8 @@ class GrowingLookup(BaseLookup[KeyArray]):
 
     Memory:
         For numbers and times, under 64 bytes a key. For strings, under 64 bytes and twice the
-        length of a long one. Otherwise as for a `Lookup` of the keys.
+        length of a long one. Room for the next batch adds about a megabyte. Otherwise
+        as for a `Lookup` of the keys.
 
     See also:
         `Lookup` for keys that never change, `duplicated` for one array.

@@ -13,6 +13,11 @@ def open_table_bits(members: int) -> int:
     return max((6 * members).bit_length(), 10)
 
 
+def has_outsized_table(members: int, slots: int) -> bool:
+    """Whether to give back the room that a large batch of repeats took. A little may stay."""
+    return slots > 12 * members + (1 << 17)
+
+
 def merges_runs(older: int, newer: int) -> bool:
     """Each run is over twice the next, so there are few, and a key is merged only log n times."""
     return older <= 2 * newer

@@ -191,6 +191,20 @@ def test_threads_may_share_one():
     assert np.array_equal(growing.keys[places], new)
 
 
+@pytest.mark.parametrize("engine", ["numpy", "compiled"])
+def test_a_large_batch_of_repeats_leaves_little_behind(use_engine, engine):
+    use_engine(engine)
+    batch = np.arange(300_000) % 1_000
+    aset.GrowingLookup(batch)  # loading a loop takes memory too
+    tracemalloc.start()
+    try:
+        growing = aset.GrowingLookup(batch)
+        assert tracemalloc.get_traced_memory()[0] < 100 * len(growing)
+    finally:
+        tracemalloc.stop()
+    assert growing.add(np.arange(998, 1_002), return_index=True)[1].tolist() == [*range(998, 1_002)]
+
+
 @pytest.mark.usefixtures("fixed_engine")
 def test_under_64_bytes_a_key():
     tracemalloc.start()

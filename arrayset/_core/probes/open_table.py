@@ -12,7 +12,7 @@ from collections.abc import Callable
 from ..._backends import Backend
 from ..._blocks import split
 from ..._dtypes import Array, Number
-from ..._plan.growing import is_crowded, open_table_bits
+from ..._plan.growing import has_outsized_table, is_crowded, open_table_bits
 from .common import Probe, or_missing, position_dtype
 from .hashed_rows import column_salt, hash_columns
 
@@ -47,15 +47,18 @@ class OpenTable(Probe):
         positions = b.empty(values.shape[:1], b.index)
         try:
             if values.shape[0] <= b.block:
-                return self.add_into(values, positions), positions
-            new = [
-                self.add_into(values[start:stop, ...], positions[start:stop]) + start
-                for _, start, stop in split(values.shape[:1], b.block)
-            ]
-            return b.xp.concat(new), positions
+                new = self.add_into(values, positions)
+            else:
+                new_by_block = [
+                    self.add_into(values[start:stop, ...], positions[start:stop]) + start
+                    for _, start, stop in split(values.shape[:1], b.block)
+                ]
+                new = b.xp.concat(new_by_block)
+            self._give_back_room()
         except BaseException:
             self._forget_all_but(count_before)
             raise
+        return new, positions
 
     def add_into(self, values: Array, positions: Array) -> Array:
         """Do `add` for one block of at least one value, and return where the new ones stand.
@@ -141,6 +144,11 @@ class OpenTable(Probe):
             self._reserve(needed + needed // 2 + 1)
         if self.slots is None or is_crowded(needed, self.slots.shape[0]):
             self._rebuild_slots(open_table_bits(needed))
+
+    def _give_back_room(self) -> None:
+        if self.slots is not None and has_outsized_table(self.count, self.slots.shape[0]):
+            self._reserve(self.count + 1)
+            self._rebuild_slots(open_table_bits(self.count))
 
     def _reserve(self, room: int) -> None:
         values = self.b.empty((room, *self.values.shape[1:]), self.b.dtype_of(self.values))
