@@ -22,6 +22,7 @@ nav:
   - Changelog: changelog.md
   - Development:
       - Architecture: architecture.md
+      - Methods: methods.md
       - Contributing: contributing.md
 validation:
   anchors: warn
