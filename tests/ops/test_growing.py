@@ -155,7 +155,7 @@ def test_an_interrupted_add_adds_nothing(monkeypatch):
         ([1.5], [2, 0.1]),
         (np.int8([1]), [2, 300]),
         (["a"], ["b", "c" * 300]),
-        (objects(["a"]), objects(["b", 3])),
+        (objects("a"), objects("b", 3)),
         ([1j], [2j, 3j]),
     ],
 )
