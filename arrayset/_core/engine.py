@@ -57,7 +57,7 @@ class Engine:
         """What the planner is to assume about costs."""
         return "device" if self.b.scatters else "fixed"
 
-    def signed(self, plan: Plan) -> Plan:
+    def with_engine_name(self, plan: Plan) -> Plan:
         """The plan, with the name of the engine whose method it is."""
         return replace(plan, engine=self.name)
 

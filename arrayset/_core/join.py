@@ -38,7 +38,7 @@ class Stretches(NamedTuple):
         return Stretches(self.partners, begins, counts, self.left_rows)
 
 
-class Groups(NamedTuple):
+class RightGroups(NamedTuple):
     """The right side's equal keys. A group is named by the position of its first.
 
     All fields but `first_equals` have one more entry, which the position -1 reads.
@@ -50,7 +50,7 @@ class Groups(NamedTuple):
     counts: Array
 
 
-def located_in_groups(engine: Engine, left: Stream, right: Stream) -> tuple[Array, Groups]:
+def located_in_groups(engine: Engine, left: Stream, right: Stream) -> tuple[Array, RightGroups]:
     """Return each left key's first position on the right, and the groups of the right."""
     right_keys = right.read()
     right = Stream.of(engine.b, right_keys)
@@ -63,11 +63,11 @@ def located_in_groups(engine: Engine, left: Stream, right: Stream) -> tuple[Arra
     return found, grouped(engine, first_equals)
 
 
-def grouped(engine: Engine, first_equals: Array) -> Groups:
+def grouped(engine: Engine, first_equals: Array) -> RightGroups:
     b = engine.b
     count = first_equals.shape[0]
     order, edges = engine.order_by_group(b.replace(first_equals, first_equals < 0, count), count)
-    return Groups(
+    return RightGroups(
         first_equals,
         partners=_with_last(b, order, -1),
         begins=_with_last(b, edges[:count], count),
@@ -75,7 +75,7 @@ def grouped(engine: Engine, first_equals: Array) -> Groups:
     )
 
 
-def stretches(engine: Engine, found: Array, groups: Groups, how: How) -> Stretches:
+def stretches(engine: Engine, found: Array, groups: RightGroups, how: How) -> Stretches:
     """Pair each left row with the group that was found for it."""
     b = engine.b
     _, partners, begins, counts = groups

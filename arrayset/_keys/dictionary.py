@@ -40,7 +40,7 @@ _ABSENT_BYTE = ABSENT % 256  # a bytearray is unsigned; read as int8, this is AB
 FirstEquals = tuple[list[Any], np.ndarray]
 
 
-class Numbering(NamedTuple):
+class ObjectCodes(NamedTuple):
     """Objects as codes, which count the distinct ones from zero."""
 
     distinct: list[Any]  # by code, and without NaN
@@ -50,7 +50,7 @@ class Numbering(NamedTuple):
 
 def number_objects(
     engine: KeyEngine, x: np.ndarray, *, ordered: bool, none_is_nan: bool = False
-) -> Numbering:
+) -> ObjectCodes:
     """Number a flat array in one pass. With `ordered`, the codes sort as the objects do."""
     found = _first_equals_by_hashes(engine, x) or _first_equals_by_dict(x.tolist())
     uses_stand_ins = found is None or _needs_stand_ins(found[0])
@@ -72,7 +72,7 @@ def number_objects(
     nan_code = len(positions)
     code_at = np.full(len(x), nan_code, np.int64)
     code_at[positions] = np.arange(len(positions))
-    return Numbering(distinct, code_at.take(first_equals), uses_stand_ins)
+    return ObjectCodes(distinct, code_at.take(first_equals), uses_stand_ins)
 
 
 def _first_equals_by_dict(values: list[Any]) -> FirstEquals | None:

@@ -10,7 +10,7 @@ from typing import Any, Protocol, TypeVar
 
 from .._backends import Backend
 from .._core import LOCATE, Engine, Index, Match, MatchRequest, Question
-from .._core.join import Groups, grouped
+from .._core.join import RightGroups, grouped
 from .._core.membership import CategoricalMatch
 from .._dtypes import Array, DType
 from .._engines import engine_for
@@ -112,7 +112,7 @@ class IndexCache:
 
     def located_in_groups(
         self, b: Backend, elements: Operand, members: Operand, *, equal_nan: bool
-    ) -> tuple[Array, Groups] | None:
+    ) -> tuple[Array, RightGroups] | None:
         """Return each flat element's first position among the members, and the members' groups.
 
         The result is None if the members must be indexed as in any other call.
@@ -123,7 +123,7 @@ class IndexCache:
         engine = engine_for(b)
         index = built.index
 
-        def group_members() -> Groups:
+        def group_members() -> RightGroups:
             first_equals = engine.ask(index, built.encoder.known, LOCATE).run()
             return grouped(engine, b.reshape(first_equals, (members.size,)))
 

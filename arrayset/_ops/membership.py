@@ -54,8 +54,8 @@ def isin(request: IsinRequest, element: Any, test_elements: Any) -> Array:
 def explain(request: IsinRequest, element: Any, test_elements: Any) -> Plan:
     planned = _plan_isin(request, element, test_elements)
     if not isinstance(planned, _FullMatch):
-        return host_engine().signed(planned.plan)
-    return engine_for(planned.call.b).signed(planned.match.plan)
+        return host_engine().with_engine_name(planned.plan)
+    return engine_for(planned.call.b).with_engine_name(planned.match.plan)
 
 
 def _plan_isin(request: IsinRequest, element: Any, test_elements: Any) -> SmallMatch | _FullMatch:

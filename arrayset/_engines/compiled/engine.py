@@ -60,7 +60,7 @@ class CompiledEngine(NumpyEngine):
         self.falls_back = falls_back
         self.is_broken = False
 
-    def signed(self, plan: Plan) -> Plan:
+    def with_engine_name(self, plan: Plan) -> Plan:
         return plan if plan.engine == self.name else replace(plan, engine=NumpyEngine.name)
 
     # Keys

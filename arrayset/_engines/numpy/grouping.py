@@ -17,7 +17,7 @@ from ..._dtypes import Array
 from ..._keys import Keys, Stream
 from ..._plan import grouping as plan
 from .flag_table import flag_table
-from .runs import Runs
+from .runs import CollapsedStream
 from .sampling import spread_positions, survey
 from .sorting import sort_on_threads, stable_order, without_repeats
 
@@ -80,8 +80,8 @@ def _as_they_lie(engine: Engine, stream: Stream, wanted: Fields) -> Groups | Non
 
 def _by_runs(engine: Engine, stream: Stream, wanted: Fields) -> Groups | None:
     """Group one word per run of equal neighbours. None if the sample misled."""
-    runs = Runs(stream)
-    if not runs.repay:
+    runs = CollapsedStream(stream)
+    if not runs.has_few_runs:
         return None
     wanted_of_runs = Fields(first=wanted.first, inverse=wanted.inverse or wanted.counts)
     words, first, inverse, *_ = group(engine, runs.stream, wanted_of_runs)

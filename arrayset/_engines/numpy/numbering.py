@@ -10,7 +10,7 @@ from ..._keys import Stream
 from ..._plan import grouping as plan
 from .duplicated import flags_of_firsts
 from .rows import has_single_words
-from .runs import Runs
+from .runs import CollapsedStream
 from .sampling import survey
 
 
@@ -40,8 +40,8 @@ def number(engine: Engine, stream: Stream, wanted: Fields) -> Numbered:
 
 def by_runs(engine: Engine, stream: Stream, wanted: Fields) -> Numbered | None:
     """Number one word for each run of equal neighbours. None if the runs are too many."""
-    runs = Runs(stream)
-    if not runs.repay:
+    runs = CollapsedStream(stream)
+    if not runs.has_few_runs:
         return None
     first, inverse, _ = engine.number(runs.stream, Fields(inverse=wanted.inverse or wanted.counts))
     return Numbered(*runs.spread(wanted, len(first), first, inverse))

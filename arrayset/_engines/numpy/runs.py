@@ -16,7 +16,7 @@ from ..._keys import Keys, Stream
 from ..._plan.grouping import runs_repay
 
 
-class Runs:
+class CollapsedStream:
     """One word for each run. What is found out about those words can be spread over the stream."""
 
     def __init__(self, stream: Stream) -> None:
@@ -34,7 +34,7 @@ class Runs:
         self.runs_before = list(accumulate(map(len, heads), initial=0))  # by block
 
     @property
-    def repay(self) -> bool:
+    def has_few_runs(self) -> bool:
         """False if the sample has misled."""
         return runs_repay(self.stream.size, self.size)
 
