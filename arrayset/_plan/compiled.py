@@ -12,6 +12,8 @@ from . import GENERAL, HANDFUL, MAX_TABLE_SPAN, NARROW, Facts, Plan, tables
 WORDS_THAT_REPAY_LOADING = 1 << 27
 # Grouping a key saves as much as matching this many words.
 WORDS_PER_GROUPED_KEY = 8
+# A binary search saves as much as matching this many.
+WORDS_PER_SEARCH = 16
 # Up to this many elements, NumPy's `==` is done before a general call has been set up.
 SMALL_CALL_ELEMENTS = 1 << 15
 # Up to this many members, comparing with vectors beats a table.
@@ -32,6 +34,8 @@ SAMPLED_NUMBERING = 1 << 16
 SHARED_TABLE_WORDS = 1 << 15
 # The smallest table that grows has room for this many keys.
 LEAST_ROOM = 1 << 8
+# So many neighbours show whether a block comes in runs.
+RUN_SAMPLE = 512
 
 
 def repays_loading(words_matched: int) -> bool:
@@ -140,3 +144,13 @@ def grown_room(count: int, needed: int, elements: int = 0) -> int:
 def writes_pairs_by_row(most_pairs_of_a_block: int, block: int) -> bool:
     """One thread writes all pairs of a block of left rows, and Ctrl-C waits for it."""
     return most_pairs_of_a_block <= 64 * block
+
+
+def run_sample(elements: int) -> int:
+    """How many of a block's first elements to look at for runs; 0 if the block is too short."""
+    return RUN_SAMPLE if elements >= 4 * RUN_SAMPLE else 0
+
+
+def collapses_runs(runs: int, elements: int) -> bool:
+    """Whether looking up one element per run repays finding and repeating the runs."""
+    return 8 * runs <= elements

@@ -6,8 +6,6 @@ from . import Plan, Profile
 
 SEARCHED_IN_PLACE = Plan("search", "the test values are sorted, so they are searched as they lie")
 MERGED = Plan("sort", "both operands are sorted, so each block meets only its own stretch")
-# So many neighbours show whether a block comes in runs.
-RUN_SAMPLE = 512
 # Setting up an index costs the host as much as indexing this many members does.
 INDEX_OVERHEAD = 2048
 
@@ -27,13 +25,3 @@ def merges(members: int, block: int) -> bool:
 def merges_block(elements: int, members: int) -> bool:
     """Whether a block of elements is merged with its stretch of members, or searched in it."""
     return members <= 8 * elements
-
-
-def run_sample(elements: int) -> int:
-    """How many of a block's first elements to look at for runs; 0 if the block is too short."""
-    return RUN_SAMPLE if elements >= 4 * RUN_SAMPLE else 0
-
-
-def collapses_runs(runs: int, elements: int) -> bool:
-    """Whether looking up one element per run repays finding and repeating the runs."""
-    return 8 * runs <= elements

@@ -24,6 +24,7 @@ THRESHOLDS = {
         "SAMPLED_NUMBERING": 64,
         "SHARED_TABLE_WORDS": 64,
         "LEAST_ROOM": 4,
+        "RUN_SAMPLE": 8,
     },
     grouping: {
         "SAMPLING_SIZE": 32,
@@ -33,7 +34,7 @@ THRESHOLDS = {
         "FEWEST_DRAWS": 2,
         "FIRST_PART": 8,
     },
-    presorted: {"RUN_SAMPLE": 8, "INDEX_OVERHEAD": 0},
+    presorted: {"INDEX_OVERHEAD": 0},
     tables: {"FREE_TABLE_BYTES": 16},
     batches: {"COMPARE_MEMBERS": 3, "LARGE_BATCH": 64},
     device: {"READ_BACK_ELEMENTS": 64},

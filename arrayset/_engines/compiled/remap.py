@@ -13,7 +13,7 @@ from ..._core import AbsentError, Gather, Match
 from ..._core.remap import as_walked
 from ..._dtypes import Array
 from ..._keys import Keys
-from ..._plan.presorted import collapses_runs, run_sample
+from ..._plan.compiled import collapses_runs, run_sample
 from .index import CompiledMatch
 from .loading import kernel, reads, writes
 from .probe import contiguous

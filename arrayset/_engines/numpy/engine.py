@@ -25,7 +25,7 @@ from ..._dtypes import Array, Number
 from ..._inputs import Operand, Text
 from ..._keys import Keys, Ordering, Stream
 from ..._plan import Kind, Plan, Profile
-from ..._plan.compiled import WORDS_PER_GROUPED_KEY
+from ..._plan.compiled import WORDS_PER_GROUPED_KEY, WORDS_PER_SEARCH
 from ..._plan.host import swaps_sides
 from . import (
     consecutive,
@@ -57,8 +57,8 @@ class NumpyEngine(Engine):
 
     def __init__(self) -> None:
         super().__init__(NUMPY)
-        # How many elements and members it has matched: the work that compiled loops
-        # would have done faster. Threads may lose some of the count, which does no harm.
+        # The work that compiled loops would have done faster, in words matched or their like.
+        # Threads may lose some of the count, which does no harm.
         self.words_matched = 0
 
     @property
@@ -127,15 +127,14 @@ class NumpyEngine(Engine):
         return search.order_of_words(words) or super().stable_order(words)
 
     def search(self, ordered: Array, words: Array, within: Ranges | None = None) -> Array:
-        self.words_matched += search.WORDS_PER_SEARCH * len(words)
+        self.words_matched += WORDS_PER_SEARCH * len(words)
         return super().search(ordered, words, within)
 
     # Grouping
 
     def distinct(self, operand: Operand, request: DistinctRequest) -> Selection:
-        return unique.with_missing_aside(self, operand, request) or super().distinct(
-            operand, request
-        )
+        selection = unique.with_missing_aside(self, operand, request)
+        return selection or super().distinct(operand, request)
 
     def unshared_values(self, first: Operand, second: Operand) -> Operand | None:
         return setops.unshared_values(self, first, second)

@@ -9,9 +9,6 @@ from ..._dtypes import Array
 from ..._plan.grouping import is_small
 from .sorting import stable_order
 
-# A search costs about as much as matching so many words does.
-WORDS_PER_SEARCH = 16
-
 
 def order_of_words(words: Array) -> tuple[Array, Array] | None:
     """The stable argsort and the sorted words. None where a plain argsort is as good."""
