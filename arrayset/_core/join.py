@@ -78,8 +78,14 @@ def grouped(engine: Engine, first_equals: Array) -> RightGroups:
 def stretches(engine: Engine, found: Array, groups: RightGroups, how: How) -> Stretches:
     """Pair each left row with the group that was found for it."""
     b = engine.b
-    _, partners, begins, counts = groups
-    rows = Stretches(partners, begins, counts, found.shape[0], found, fewest=int(how != "inner"))
+    rows = Stretches(
+        groups.partners,
+        groups.begins,
+        groups.counts,
+        left_rows=found.shape[0],
+        numbers=found,
+        fewest=0 if how == "inner" else 1,
+    )
     if how != "outer":
         return rows
     matched = Stream.of(b, Keys(found, found >= 0))

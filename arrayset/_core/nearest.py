@@ -167,7 +167,9 @@ class NearestMatch(Match):
         passes = self._has_equal_word(located)
         if located.is_held is not None:
             may_pass = located.rounded_down
-            passes = passes & (may_pass | located.is_held if after_equals else may_pass)
+            if after_equals:
+                may_pass = may_pass | located.is_held
+            passes = passes & may_pass
         steps = b.cast(passes, b.index)
         if self.members.run_lengths is not None:
             steps = steps * b.take(self.members.run_lengths, located.places)
@@ -186,7 +188,8 @@ class NearestMatch(Match):
         contest = Contest(located.values, below, above)
         # Floats need a second look where they are not sure, and their subnormals kept.
         suits_floats = b.reads_are_free and not b.flushes_subnormals
-        if dtype is not members.dtype or dtype.kind not in ("if" if suits_floats else "i"):
+        can_subtract = dtype.kind == "i" or (dtype.kind == "f" and suits_floats)
+        if dtype is not members.dtype or not can_subtract:
             return closer_exactly(b, members, contest, dtype, real)
         slots, is_sure = self.engine.closer(members.values, members.first_positions, contest)
         if is_sure is not None and not b.surely_all(is_sure):

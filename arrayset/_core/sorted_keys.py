@@ -132,9 +132,8 @@ class _MatchInBatches(_SortedMatch):
 
         def is_before(places: Array) -> Array:
             words = b.take(members.words, places)
-            is_equal_but_earlier = are_equal(b, words, keys.words) & (
-                positions_in_batch(places) < 0
-            )
+            is_in_earlier_batch = positions_in_batch(places) < 0
+            is_equal_but_earlier = are_equal(b, words, keys.words) & is_in_earlier_batch
             return is_less(b, words, keys.words) | is_equal_but_earlier
 
         places, found = self._check(keys, bisect(b, members.words.shape[0], count, is_before))

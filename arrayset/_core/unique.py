@@ -58,7 +58,8 @@ def distinct(engine: Engine, operand: Operand, request: DistinctRequest) -> Sele
         has_masked_group = b.cast(b.any(operand.mask), b.index)  # it is the last one
         groups = groups._replace(real_count=groups.real_count - has_masked_group)
     if request.by_appearance:
-        (first, inverse, counts), new_numbers = by_appearance(engine, groups, wanted, operand.size)
+        numbered, new_numbers = by_appearance(engine, groups, wanted, operand.size)
+        first, inverse, counts = numbered
         smallest = new_numbers[:1] if operand.size else None
         return Selection(operand.taken(first), first, inverse, counts, groups.real_count, smallest)
     first = with_least_nan(b, operand, groups.first) if request.equal_nan else groups.first

@@ -55,8 +55,10 @@ def small_query(
         shortcut = _shortcut(engine, request, store, positions=positions)
         store.shortcuts[positions] = shortcut
     _, kept, dtype = shortcut
-    words = None if kept is None else engine.small_words(element, dtype)
-    return None if kept is None or words is None else SmallQuery(kept, words)
+    if kept is None:
+        return None
+    words = engine.small_words(element, dtype)
+    return None if words is None else SmallQuery(kept, words)
 
 
 def _is_integers(element: Any) -> bool:

@@ -61,6 +61,7 @@ class CompiledEngine(NumpyEngine):
         self.is_broken = False
 
     def with_engine_name(self, plan: Plan) -> Plan:
+        """A method that runs a loop has said so in its plan. All others are NumPy's."""
         return plan if plan.engine == self.name else replace(plan, engine=NumpyEngine.name)
 
     # Keys
@@ -152,8 +153,9 @@ class CompiledEngine(NumpyEngine):
 
     @_or_else(NumpyEngine.pairs)
     def pairs(self, rows: Stretches, size: int | None) -> tuple[Array, Array]:
-        pairs = join.pairs(rows) if size is None and rows.numbers is not None else None
-        return pairs or super().pairs(rows, size)
+        if size is not None or rows.numbers is None:
+            return super().pairs(rows, size)
+        return join.pairs(rows) or super().pairs(rows, size)
 
     # Small calls
 

@@ -15,7 +15,7 @@ from ..._keys import Stream
 from ..._plan import compiled as plan
 from ..._plan.grouping import comes_in_runs
 from ..numpy.numbering import by_runs
-from ..numpy.sampling import run_length, spread_positions
+from ..numpy.sampling import estimated_pool, run_length, spread_positions
 from .buckets import Buckets
 from .counting import group_sizes
 from .open_table import GrowingBuckets
@@ -78,7 +78,8 @@ def _flags_while_building(stream: Stream, sample: _Sample) -> Array | None:
         words = stream.read().words
     else:
         words = assemble(NUMPY, words_of, stream.blocks(), stream.shape, NUMPY.dtype_of(like))
-    table = Buckets(Dtypes(like.dtype, None), 0, plan.room_for_draws(stream.size, sample.pool))
+    room = plan.room_for_draws(stream.size, sample.pool)
+    table = Buckets(Dtypes(like.dtype, positions=None), elements=0, room=room)
     flags = np.zeros(stream.size, bool)
     return flags if table.build(contiguous(words), flags) else None
 
@@ -92,6 +93,4 @@ def _sample(stream: Stream) -> _Sample:
     has_runs = picked.ndim == 1 and comes_in_runs(run_length(stream, positions, picked))
     words = widened(picked)
     new, codes = GrowingBuckets(words, np.asarray, room=draws).add(words)
-    sizes = group_sizes(codes, len(new))
-    once, twice = int(np.count_nonzero(sizes == 1)), int(np.count_nonzero(sizes == 2))
-    return _Sample(len(new) + once * (once - 1) / (2 * twice + 2), has_runs)  # Chao's estimator
+    return _Sample(estimated_pool(group_sizes(codes, len(new))), has_runs)

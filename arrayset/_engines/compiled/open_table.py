@@ -46,8 +46,7 @@ class GrowingBuckets(OpenTable):
         if not self.is_built:
             self._build()
         self.buckets.find_into(self._hashes(words), positions)
-        if self.row_hash is not None:
-            self.row_hash.strike_unequal(words, self._words(), positions)
+        self._strike_unequal(words, positions)
 
     def add_into(self, values: Array, positions: Array) -> Array:
         count_before = self.count
@@ -56,7 +55,8 @@ class GrowingBuckets(OpenTable):
             if new is not None:
                 return new
             self._forget_all_but(count_before)
-            self.row_hash = self.row_hash and RowHash()
+            if self.row_hash is not None:
+                self.row_hash = RowHash()
         raise RuntimeError("the keys have changed while they were being read")
 
     def _forget_all_but(self, count: int) -> None:
@@ -77,7 +77,8 @@ class GrowingBuckets(OpenTable):
             if not self.is_built:
                 self._build()
             buckets = self.buckets
-            places = new[added:][: buckets.room - self.count]
+            free_room = buckets.room - self.count
+            places = new[added : added + free_room]
             more_done, more_added = self._number(
                 hashes[done:],
                 buckets.multiplier,
@@ -97,9 +98,13 @@ class GrowingBuckets(OpenTable):
             if done == len(values):
                 break
             self._plan_room(grown_room(self.count, self.count + 1, self.elements))
-        if self.row_hash and self.row_hash.strike_unequal(words, self._words(), positions):
-            return None
-        return new[:added]
+        return None if self._strike_unequal(words, positions) else new[:added]
+
+    def _strike_unequal(self, words: Array, positions: Array) -> int:
+        """Write -1 where a row shares only its hash with a member, and count those."""
+        if self.row_hash is None:
+            return 0
+        return self.row_hash.strike_unequal(words, self._words(), positions)
 
     def _store(self, values: Array, places: Array, offset: int) -> None:
         """Append the values at `places`, which are first moved on by `offset`."""

@@ -68,15 +68,16 @@ class Rounds:
         words = widened(self.stream.read(block).words)
         if not self.looks_up:
             return _Missed(words, None)
-        if self.codes is None:
-            found = np.empty(len(words), np.int64 if self.index is None else bool)
-        else:
+        if self.codes is not None:
             found = self.codes[block.where]
+        else:  # an index then gives only flags
+            found = np.empty(len(words), np.int64 if self.index is None else bool)
         if self.index is None:
             self.table.find_into(words, found)
         else:
             self.index.find_into(Keys(words), found)
-        places = NUMPY.nonzero(~found if found.dtype == bool else found < 0)
+        is_missed = ~found if found.dtype == bool else found < 0
+        places = NUMPY.nonzero(is_missed)
         return _Missed(NUMPY.take(words, places), places)
 
     def _add(self, block: Block, missed: _Missed) -> Array:
@@ -89,7 +90,9 @@ class Rounds:
         new, codes = self.table.add(words)
         if self.codes is not None:
             self.codes[block.where][places] = codes
-        return (new if places is None else NUMPY.take(places, new)) + block.start
+        if places is not None:
+            new = NUMPY.take(places, new)
+        return new + block.start
 
     def _consider_index(self, done: int) -> None:
         known = self.table.values[: self.table.count]

@@ -85,7 +85,9 @@ def _by_runs(engine: Engine, stream: Stream, wanted: Fields) -> Groups | None:
         return None
     wanted_of_runs = Fields(first=wanted.first, inverse=wanted.inverse or wanted.counts)
     words, first, inverse, *_ = group(engine, runs.stream, wanted_of_runs)
-    return Groups(words, *runs.spread(wanted, len(words), first if wanted.first else None, inverse))
+    if not wanted.first:
+        first = None
+    return Groups(words, *runs.spread(wanted, len(words), first, inverse))
 
 
 def _by_table(engine: Engine, stream: Stream, low: int, high: int, wanted: Fields) -> Groups:

@@ -43,5 +43,6 @@ def by_runs(engine: Engine, stream: Stream, wanted: Fields) -> Numbered | None:
     runs = CollapsedStream(stream)
     if not runs.has_few_runs:
         return None
-    first, inverse, _ = engine.number(runs.stream, Fields(inverse=wanted.inverse or wanted.counts))
+    wanted_of_runs = Fields(inverse=wanted.inverse or wanted.counts)
+    first, inverse, _ = engine.number(runs.stream, wanted_of_runs)
     return Numbered(*runs.spread(wanted, len(first), first, inverse))

@@ -59,9 +59,8 @@ def _settle(engine: Engine, words: Array, attempt: int) -> Array:
         winners = found[block.where]
         winners[:] = NUMPY.take(table, winners)
         beaten = NUMPY.nonzero(winners != np.arange(block.start, block.stop, dtype=dtype))
-        differs = NUMPY.take(words, NUMPY.take(winners, beaten)) != NUMPY.take(
-            words[block.where], beaten
-        )
+        winning_words = NUMPY.take(words, NUMPY.take(winners, beaten))
+        differs = winning_words != NUMPY.take(words[block.where], beaten)
         if differs.ndim == 2:
             differs = NUMPY.any(differs, 1)
         return NUMPY.compress(beaten, differs) + block.start

@@ -45,7 +45,8 @@ class CollapsedStream:
             counts = np.zeros(count, np.int64)
             np.add.at(counts, inverse, run_lengths(NUMPY, self.heads, self.size))
         first = None if first is None else NUMPY.take(self.heads, first)
-        return first, self._repeated(inverse) if wanted.inverse else None, counts
+        inverse = self._repeated(inverse) if wanted.inverse else None
+        return first, inverse, counts
 
     def _repeated(self, codes: Array) -> Array:
         result = np.empty(self.size, np.int64)

@@ -24,15 +24,20 @@ def survey(engine: Engine, stream: Stream) -> Sample:
     positions = spread_positions(stream.size, survey_size(stream.size))
     words = stream.pick(positions).words
     groups = group_by_sorting(engine, words, Fields(counts=True))
-    once = int(np.count_nonzero(groups.counts == 1))
-    twice = int(np.count_nonzero(groups.counts == 2))
     return Sample(
         elements=stream.size,
-        distinct=len(groups.words) + once * (once - 1) / (2 * twice + 2),  # Chao's estimator
+        distinct=estimated_pool(groups.counts),
         run_length=run_length(stream, positions, words),
         span=int(groups.words[-1]) - int(groups.words[0]) + 1,
         ascends=not np.any(words[1:] < words[:-1]),
     )
+
+
+def estimated_pool(counts: Array) -> float:
+    """How many distinct words a sample was drawn from, given how often it holds each (Chao)."""
+    once = int(np.count_nonzero(counts == 1))
+    twice = int(np.count_nonzero(counts == 2))
+    return len(counts) + once * (once - 1) / (2 * twice + 2)
 
 
 def run_length(stream: Stream, positions: Array, words: Array) -> float:

@@ -73,9 +73,8 @@ class SwappedMatch(Match):
             keys = members.read(block)
             hits = NUMPY.nonzero(screen.find(keys))
             if len(hits):
-                hit_slots = slots.find(Keys(NUMPY.take(keys.words, hits))).astype(
-                    np.intp, copy=False
-                )
+                hit_keys = Keys(NUMPY.take(keys.words, hits))
+                hit_slots = slots.find(hit_keys).astype(np.intp, copy=False)
                 positions = flat_positions(block, hits, members.shape)
                 with lock:
                     np.minimum.at(first, hit_slots, positions)
