@@ -106,8 +106,8 @@ def test_the_mark_is_an_ordinary_value():
 
 @pytest.mark.parametrize("heeded", [(0, 0), (1, 0), (1, 1)])
 def test_a_row_hash_is_never_trusted(monkeypatch, heeded):
-    salt = hashed_rows._salt
-    monkeypatch.setattr(hashed_rows, "_salt", lambda width: salt(width) * np.c_[list(heeded)])
+    salt = hashed_rows.column_salt
+    monkeypatch.setattr(hashed_rows, "column_salt", lambda width: salt(width) * np.c_[list(heeded)])
     rows = np.array([[1, 1], [1, 2], [2, 1]]) << 40  # too wide to pack
     assert aset.index_of(rows, rows[[2, 0]], axis=0).tolist() == [1, -1, 0]
     assert aset.index_of(rows, rows[::-1], axis=0).tolist() == [2, 1, 0]
@@ -115,7 +115,7 @@ def test_a_row_hash_is_never_trusted(monkeypatch, heeded):
 
 @pytest.mark.needs("scatter", "int64")
 def test_rows_that_all_collide(lib, monkeypatch):
-    monkeypatch.setattr(hashed_rows, "_salt", lambda width: np.zeros((width, 1), "int64"))
+    monkeypatch.setattr(hashed_rows, "column_salt", lambda width: np.zeros((width, 1), "int64"))
     elements, members = np.random.default_rng(0).integers(-20, 20, (2, 40_000, 3)) << 40
     expected = oracle.index_of(*(list(map(tuple, side.tolist())) for side in (elements, members)))
     x, y = lib.array(elements, "int64"), lib.array(members, "int64")
@@ -126,5 +126,5 @@ def test_rows_that_all_collide(lib, monkeypatch):
 def test_rows_that_differ_only_in_signs():
     x = np.random.default_rng(0).choice([-1.0, 1.0], (300_000, 32))
     assert aset.isin(x, x, axis=0).all()
-    hashes = hashed_rows._hash_columns(NUMPY, x.view("int64").T, hashed_rows._salt(32))
+    hashes = hashed_rows.hash_columns(NUMPY, x.view("int64").T, hashed_rows.column_salt(32))
     assert len(set(hashes.tolist())) == len(set(map(bytes, x)))

@@ -44,7 +44,7 @@ class Rounds:
     def run(self) -> Array:
         """Return where each distinct key first stands."""
         waiting = list(self.stream.blocks())
-        firsts = []
+        firsts: list[Array] = []
         round_size = 1
         while waiting:
             blocks, waiting = waiting[:round_size], waiting[round_size:]
