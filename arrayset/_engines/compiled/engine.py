@@ -50,7 +50,7 @@ def _or_else(uncompiled_step: Callable[..., Any]) -> Callable[[Step], Step]:
 
 
 class CompiledEngine(NumpyEngine):
-    """Every index is compiled, so whatever asks one gains: `isin`, lookups, joins and `remap`."""
+    """Its indexes have compiled probes, so `isin`, lookups, joins and `remap` all gain."""
 
     name = "compiled"
 
