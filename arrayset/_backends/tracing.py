@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import fields
 from pkgutil import resolve_name
@@ -12,7 +13,6 @@ import numpy as np
 
 F = TypeVar("F")
 R = TypeVar("R")
-_ENCODED_NONE = "\0None"  # None cannot cross into the graph
 
 
 class _PaddleMark:
@@ -62,14 +62,10 @@ def call_in_graph(function: Callable[..., R], request: Any, operands: Sequence[A
 
     The request is a dataclass. It crosses into the graph as its fields, and is made again there.
     """
-    torch = sys.modules["torch"]
-    is_public = hasattr(torch.compiler, "nonstrict_trace")
-    if not (is_public or hasattr(torch._dynamo, "nonstrict_trace")):  # before 2.7, the graph breaks
-        return torch.compiler.disable(function)(request, *operands)
-    if torch.compiler.is_exporting():
-        from .exporting import call
-    else:
-        from .compiling import call
+    from .compiling import CAN_RECORD, call
+
+    if not CAN_RECORD:
+        return sys.modules["torch"].compiler.disable(function)(request, *operands)
     options = {field.name: _encode(getattr(request, field.name)) for field in fields(request)}
     return call(
         _address(function), _address(type(request)), options, [_encode(data) for data in operands]
@@ -82,34 +78,41 @@ def _address(definition: Any) -> str:
 
 def _encode(value: Any) -> Any:
     """Return an argument in a form that can cross: tensors, scalars and simple containers."""
-    if value is None:
-        return _ENCODED_NONE
+    if value is None or isinstance(value, (int, str)):  # most are, and tracing each test is slow
+        return value
     if isinstance(value, np.ndarray):
         return sys.modules["torch"].from_numpy(value)
-    if isinstance(value, (set, frozenset, range)):
+    if isinstance(value, (set, frozenset, range, deque)):
         return list(value)
-    if isinstance(value, tuple) and hasattr(value, "_fields"):  # a named tuple
+    if _is_named_tuple(value):
         return type(value)(*[_encode(item) for item in value])
     return value
+
+
+def _is_named_tuple(value: Any) -> bool:
+    return isinstance(value, tuple) and hasattr(value, "_fields")
 
 
 def call_by_name(
     function: str, request_class: str, options: dict[str, Any], operands: list[Any]
 ) -> Any:
     """Call a function with encoded arguments. Functions and classes cross only as addresses."""
-    torch = sys.modules["torch"]
-    options, operands = torch.utils._pytree.tree_map(_decode, (options, operands))
-    request = resolve_name(request_class)(**options)
-    return resolve_name(function)(request, *operands)
+    request = resolve_name(request_class)(**_decode(options))
+    return resolve_name(function)(request, *_decode(operands))
 
 
-def _decode(leaf: Any) -> Any:
-    """Restore None, and turn a symbolic number into its value, which exactness needs."""
+def _decode(value: Any) -> Any:
+    """Turn a graph's containers into Python's, and symbolic numbers into their exact values."""
     torch = sys.modules["torch"]
-    if isinstance(leaf, torch.SymInt):
-        return int(leaf)
-    if isinstance(leaf, torch.SymFloat):
-        return float(leaf)
-    if isinstance(leaf, str) and leaf == _ENCODED_NONE:
-        return None
-    return leaf
+    if isinstance(value, torch.SymInt):
+        return int(value)
+    if isinstance(value, torch.SymFloat):
+        return float(value)
+    if isinstance(value, dict):
+        return {key: _decode(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_decode(item) for item in value]
+    if isinstance(value, tuple):
+        items = [_decode(item) for item in value]
+        return type(value)(*items) if _is_named_tuple(value) else tuple(items)
+    return value
