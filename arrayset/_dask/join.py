@@ -71,7 +71,9 @@ def _surely_held(data: Any, axis: int | None) -> Any:
     shape = [1] if axis is None else list(array.shape)
     shape[axis or 0] = 1
     example = np.zeros(shape, array.dtype)
-    for column in [example[name] for name in array.dtype.names or ()] or [example]:
+    fields = array.dtype.names
+    columns = [example[name] for name in fields] if fields else [example]
+    for column in columns:
         if column.dtype.kind in "fcO":
             column[...] = np.nan
         elif column.dtype.kind in "Mm":

@@ -54,7 +54,7 @@ def nearest(
     elements, shared = share({"x": x, "keys": keys}, axis=None, in_flat_order={"keys"})
 
     example_atol = atol
-    if as_dask(atol) is not None or (atol is not None and Call({"atol": atol}).operands[0].shape):
+    if as_dask(atol) is not None or _has_axes(atol):
         atol = lazily("atol", atol, _model_like(None, elements.array))
         atol = _aligned("atol", atol, elements.array) if atol.ndim else atol
         example_atol = pieces.no_values(atol._meta)
@@ -74,6 +74,10 @@ def _nearest(
 ) -> Array:
     groups = () if key_groups is None else (_joined(x_groups), key_groups)
     return _ops.nearest(request, chunk, keys, atol, *groups)
+
+
+def _has_axes(atol: Any) -> bool:
+    return atol is not None and bool(Call({"atol": atol}).operands[0].shape)
 
 
 def _joined(arrays: tuple[Array, ...]) -> Any:
@@ -115,7 +119,8 @@ def _aligned(name: str, array: da.Array, x: da.Array, *, may_have_rows: bool = F
         shape = array.shape[:1]
     else:
         shape = array.shape
-    if not math.isnan(sum(shape) + sum(x.shape)) or len(shape) != x.ndim:
+    are_sizes_known = not math.isnan(sum(shape) + sum(x.shape))
+    if are_sizes_known or len(shape) != x.ndim:
         check_shape(name, shape, "x", x.shape)
         return with_chunks(array, x.chunks)
     if array.numblocks[: x.ndim] != x.numblocks:
@@ -140,10 +145,10 @@ def _groups(x_groups: Any, key_groups: Any, x: da.Array) -> _Groups:
     else:
         x_columns = list(arrays_in([x_groups]))
     models = key_columns if len(key_columns) == len(x_columns) else [None] * len(x_columns)
-    of_x = (
-        _aligned(X_GROUPS, lazily(X_GROUPS, column, _model_like(model, x)), x, may_have_rows=True)
-        for column, model in zip(x_columns, models, strict=True)
-    )
+    of_x = []
+    for column, model in zip(x_columns, models, strict=True):
+        array = lazily(X_GROUPS, column, _model_like(model, x))
+        of_x.append(_aligned(X_GROUPS, array, x, may_have_rows=True))
     return _Groups(each(_store, *map(_whole, key_columns)), tuple(of_x))
 
 

@@ -47,20 +47,21 @@ def read_together(
     hints = ReadingHints.of(operands, precision=None, sequences=False)
     may_be_keys = not rows and any(operand.dtype.kind == "O" for operand in operands)
 
-    read = []
-    for (name, given), shape in zip(arguments.items(), shapes, strict=True):
-        data = given
-        if name not in typed:
-            if hints.decimal_scale is not None:
-                data = _with_decimals(data, hints.decimal_scale)
-            if has_batches or python_data.is_unordered(data):
-                pass  # each batch is read in its task, and each member of a set is one key
-            elif hints.nested:
-                data = python_data.as_items(name, data, units=[])
-            elif may_be_keys and isinstance(data, list) and python_data.has_sequences(data):
-                data = _keys_or_cells(name, data, typed, shape)
-        read.append(data)
-    return read
+    def read(name: str, data: Any, shape: Shape) -> Any:
+        if name in typed:
+            return data
+        if hints.decimal_scale is not None:
+            data = _with_decimals(data, hints.decimal_scale)
+        if has_batches or python_data.is_unordered(data):
+            return data  # each batch is read in its task, and each member of a set is one key
+        if hints.nested:
+            return python_data.as_items(name, data, units=[])
+        if may_be_keys and isinstance(data, list) and python_data.has_sequences(data):
+            return _keys_or_cells(name, data, typed, shape)
+        return data
+
+    with_shapes = zip(arguments.items(), shapes, strict=True)
+    return [read(name, data, shape) for (name, data), shape in with_shapes]
 
 
 def _example_of(data: Any) -> Any:

@@ -88,11 +88,12 @@ class _Place(NamedTuple):
             if type_in(array._meta).nullable:
                 has_nulls = True
             elif array.dtype == OBJECT:
-                is_lazy = as_dask(column) is not None
-                may_hold_none |= (
-                    is_lazy or none_mask(np.ravel(np.array(column, object))) is not None
-                )
+                may_hold_none |= as_dask(column) is not None or _holds_none(column)
         return cls(has_nulls, none_finds_nulls=has_nulls and may_hold_none)
+
+
+def _holds_none(column: Any) -> bool:
+    return none_mask(np.ravel(np.array(column, object))) is not None
 
 
 def _untyped_places(by_column: list[list[Any]]) -> tuple[int, ...]:
@@ -114,8 +115,9 @@ def _as_arrays(names: list[str], columns: Sequence[Any]) -> list[da.Array]:
     model = next((array for array in map(as_dask, columns) if array is not None), da.empty(0))
     typed = {name: lazily(name, data, model) for name, data in named.items() if has_dtype(data)}
     # Python's floats are rounded as the first column of floats is, lazy or not.
-    floats = [array for array in typed.values() if array.dtype.kind in "fc"]
-    model = next(iter([*floats, *typed.values()]), model)
+    if typed:
+        floats = [array for array in typed.values() if array.dtype.kind in "fc"]
+        model = (floats or list(typed.values()))[0]
     arrays = [typed[name] if name in typed else lazily(name, named[name], model) for name in names]
     return with_text_alike(columns, arrays)
 

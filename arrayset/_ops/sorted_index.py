@@ -142,10 +142,8 @@ def sorted_pieces(
     """
     if not joined.backend.traced:  # then it has lost the elements that were filtered out
         return []
-    pieces = [
-        Piece(
-            operand.size, index.order(operand, joined) if isinstance(index, SortedIndex) else None
-        )
-        for operand, index in zip(operands, indexes, strict=True)
-    ]
+    pieces = []
+    for operand, index in zip(operands, indexes, strict=True):
+        order = index.order(operand, joined) if isinstance(index, SortedIndex) else None
+        pieces.append(Piece(operand.size, order))
     return pieces if any(piece.order is not None for piece in pieces) else []
