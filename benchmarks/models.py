@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 import torch
+from torch._inductor.utils import fresh_cache
 
 import arrayset as aset
 
@@ -41,8 +43,9 @@ def _in_torch(ids: np.ndarray, asked: np.ndarray) -> Iterator[Row]:
     for name, ours in forms.items():
         peers = {"searchsorted": _torch_compiled(bare, x)}
         yield Row(f"torch.compile, {name}", _torch_compiled(ours, x), peers)
-    peers = {"searchsorted": lambda: _first_torch_call(bare, x)}
-    yield Row("torch.compile, compiling", lambda: _first_torch_call(forms["a Lookup"], x), peers)
+    for name, call in {"compiling": _first_torch_call, "tracing again": _traced_again}.items():
+        peers = {"searchsorted": partial(call, bare, x)}
+        yield Row(f"torch.compile, {name}", partial(call, forms["a Lookup"], x), peers)
 
 
 def _in_jax(ids: np.ndarray, asked: np.ndarray) -> Iterator[Row]:
@@ -90,6 +93,12 @@ def _torch_compiled(function: Callable[..., Any], *arguments: Any) -> Callable[[
 
 
 def _first_torch_call(function: Callable[..., Any], *arguments: Any) -> Any:
+    """Trace, compile and run, with nothing in Inductor's cache on disk."""
+    with fresh_cache():
+        return _traced_again(function, *arguments)
+
+
+def _traced_again(function: Callable[..., Any], *arguments: Any) -> Any:
     """Trace and run. Inductor's cache on disk spares all runs but the first its C++ compiler."""
     torch.compiler.reset()
     return torch.compile(function, fullgraph=True)(*arguments)
