@@ -70,6 +70,9 @@ def take(values: Any, positions: Any, *, fill: Any = _ops.NO_FILL) -> Any:
         integers and bools become nullable if they get a null. A Series comes back as a pandas
         array and a frame with a fresh index, so that assigning the result aligns no old labels.
 
+        On Dask the result is an array. A column's integers, bools and text become objects there,
+        unless `fill` is given and they have no nulls. For a frame, pass `columns(frame)`.
+
     Raises:
         IndexError: If a position is below -1 or past the end. Under a tracer it counts as -1.
         ValueError: If a position is -1 and there is neither a null nor `fill`, or if a column's
