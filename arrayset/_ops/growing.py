@@ -34,6 +34,7 @@ from .growing_meaning import (
 from .growing_storage import Added, IndexedRuns
 from .growing_text import TextTable, text_of_list, text_to_store
 from .lookup import FixedStore, KeyStore, Snapshot, describe_keys, refuse_tracer
+from .membership import IndexOfRequest, index_of
 from .requests import PairRequest
 from .results import as_result
 from .rows_and_columns import as_parts
@@ -154,7 +155,9 @@ class GrowingStore(KeyStore):
                 f"x is a {call.result_backend.name} array, but this GrowingLookup holds "
                 f"{contents.library} keys; convert x"
             )
-        self._contents, added = self._insert(contents, call, x)
+        strips_members = _is_padded(call.operands[0]) and not _is_padded(call.operands[1])
+        insert = self._insert_padded if strips_members and call.gives_numpy else self._insert
+        self._contents, added = insert(contents, call, x)
         return _results(call, added, return_index=return_index)
 
     def _read_beside(self, contents: Contents, x: Any) -> Call:
@@ -205,6 +208,16 @@ class GrowingStore(KeyStore):
             flags = python_floats_in(x, given, self.axis)[np.asarray(added.new)]
             contents.note_python_floats(count, flags)
         return contents, added
+
+    def _insert_padded(self, contents: Contents, call: Call, x: Any) -> tuple[Contents, Added]:
+        """Do what `_insert` does for a batch that also equals members with blanks at their end."""
+        request = IndexOfRequest(equal_nan=self.equal_nan, axis=self.axis)
+        known = np.ma.getdata(index_of(request, x, self)).reshape(-1)
+        given = call.operands[0]
+        call.operands[0] = replace(given, mask=either(given.mask, known.reshape(given.shape) >= 0))
+        contents, added = self._insert(contents, call, x)
+        call.operands[0] = given
+        return contents, added._replace(positions=np.where(known >= 0, known, added.positions))
 
     def _store(
         self, contents: Contents, call: Call, x: Any, batch: Operand
@@ -297,6 +310,10 @@ def _null_columns(batch: Operand) -> frozenset[int]:
     """Return the numbers of the columns that are all null. Plain values are one column."""
     columns = batch.parts or (batch,)
     return frozenset(number for number, column in enumerate(columns) if has_only_nulls(column))
+
+
+def _is_padded(keys: Operand) -> bool:
+    return any(column.type.padded for column in keys.parts or (keys,))
 
 
 def _has_rows(x: Any) -> bool:

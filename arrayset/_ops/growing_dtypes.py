@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from contextlib import suppress
 from dataclasses import replace
 from numbers import Integral
@@ -154,7 +155,7 @@ def _wider_dtypes(call: Call, dtype: DType, batch: Operand) -> list[DType]:
     columns = batch.parts or (batch,)
     if dtype.kind in "biu":
         return _wider_integers(call, dtype, columns)
-    if dtype.kind == "T":  # objects have room for a null
+    if dtype.kind in "TU":  # objects have room for a null, and for a NUL at the end
         objects = (np.asarray(column.array, object) for column in columns)
         return [OBJECT] if all(_are_text_or_nulls(values, str) for values in objects) else []
     if dtype.kind in "Mm":
@@ -215,7 +216,11 @@ def _fitted_text(batch: Operand, like: Operand) -> Operand:
     objects, _ = convert(NUMPY, batch.array, batch.dtype, OBJECT)
     if not _are_text_or_nulls(objects, str if like.dtype.kind == "U" else bytes):
         raise _misfit_error(batch, like)
-    return replace(batch, array=as_read(objects, replace(like.type, nullable=False)), dtype=OBJECT)
+    stored = as_read(objects, replace(like.type, nullable=False))
+    # A StringDType alone keeps its trailing NULs beside fixed-width text, so it must not lose them.
+    if batch.dtype.kind == "T" and not all(map(operator.is_, stored.flat, objects.flat)):
+        raise _misfit_error(batch, like)
+    return replace(batch, array=stored, dtype=OBJECT)
 
 
 def _are_text_or_nulls(objects: np.ndarray, text_type: type) -> bool:

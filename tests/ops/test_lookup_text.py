@@ -64,3 +64,21 @@ def test_a_list_of_columns_is_pickled_without_private_names(container):
     stored = pickle.dumps(aset.Lookup(rows, axis=0))
     assert b"arrayset._" not in stored
     assert pickle.loads(stored).index_of([["c", "d"], ["a", "d"]]).tolist() == [1, -1]
+
+
+@pytest.mark.parametrize("first", [["a ", "b"], np.array(["a ", "b"]), pa.array(["a ", "b"])])
+@pytest.mark.filterwarnings("ignore:.*chararray:DeprecationWarning")
+def test_a_padded_batch_adds_only_what_is_not_contained(first):
+    growing = aset.GrowingLookup(first)
+    is_new, positions = growing.add(np.char.array([["c ", "a"], ["b ", "c"]]), return_index=True)
+    assert is_new.tolist() == [[True, False], [False, False]]
+    assert positions.tolist() == [[2, 0], [1, 2]]
+    assert growing.keys.tolist() == ["a ", "b", "c"]
+
+
+def test_fixed_width_keys_widen_for_a_string_whose_nul_counts():
+    growing = aset.GrowingLookup(np.array(["a"]))
+    batch = np.array(["a\0", "a", "b"], "T")
+    is_new, positions = growing.add(batch, return_index=True)
+    assert is_new.tolist() == [True, False, True]
+    assert positions.tolist() == growing.index_of(batch).tolist() == [1, 0, 2]
