@@ -26,7 +26,9 @@ else:
 __all__ = ["BaseLookup", "KeyArray", "run_with_lookups", "run_with_stores"]
 
 R = TypeVar("R")
-_FORMAT_VERSION = 1  # of the pickles of both classes
+# Of the pickles of both classes. Version 1 holds columns and frames in their own containers, and
+# version 2 describes them as `_inputs/pickles.py` does.
+_FORMAT_VERSION = 2
 Missing = int | Literal["raise"]
 
 
@@ -174,10 +176,10 @@ class BaseLookup(Generic[KeyArray]):
 
     def _check_format(self, state: dict[str, Any]) -> None:
         version = state.get("version")
-        if version != _FORMAT_VERSION:
+        if version not in range(1, _FORMAT_VERSION + 1):
             raise ValueError(
                 f"this {type(self).__name__} was pickled in format version {version!r}, but this "
-                f"arrayset reads version {_FORMAT_VERSION}; upgrade arrayset to open it"
+                f"arrayset reads versions 1 to {_FORMAT_VERSION}; upgrade arrayset to open it"
             )
 
 

@@ -1,7 +1,8 @@
 """The keys of a lookup as plain data, so that no pickle names a private module.
 
 Keys are never a dict, so a dict describes an object of one of the classes here. The names in the
-two tables, and those of the classes' fields, are part of the format.
+two tables, and those of the classes' fields, are part of the format: a change to any of them needs
+a new format version, and `rebuilt` must go on reading the old.
 """
 
 from __future__ import annotations
@@ -62,7 +63,7 @@ def described(x: Any) -> Any:
         return x
     state = {field.name: described(getattr(x, field.name)) for field in fields(x)}
     if isinstance(x, LogicalType):
-        spell = partial(x.spell)
+        spell = x.spell if isinstance(x.spell, partial) else partial(x.spell)
         state["spell"] = _NAME_OF[spell.func], spell.keywords
     if "columns" in state:
         state["columns"] = type(x.columns)(map(described, x.columns))

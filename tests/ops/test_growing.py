@@ -237,8 +237,8 @@ def test_a_stored_pickle_of_format_1_opens():
     assert text.add(["a", "a\0"]).tolist() == [F, T]
     assert pairs.index_of([(2, "y")]).tolist() == [1]
     assert empty.add(["z"]).tolist() == [T]
-    state = empty.__getstate__() | {"version": 2}
-    with pytest.raises(ValueError, match=r"format version 2.*upgrade arrayset"):
+    state = empty.__getstate__() | {"version": 99}
+    with pytest.raises(ValueError, match=r"format version 99.*upgrade arrayset"):
         aset.GrowingLookup.__new__(aset.GrowingLookup).__setstate__(state)
 
 

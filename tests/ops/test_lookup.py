@@ -102,8 +102,8 @@ def test_a_stored_pickle_of_format_1_opens():
 
 
 def test_an_unknown_format_version():
-    state = aset.Lookup([1]).__getstate__() | {"version": 2}
-    with pytest.raises(ValueError, match=r"format version 2.*upgrade arrayset"):
+    state = aset.Lookup([1]).__getstate__() | {"version": 99}
+    with pytest.raises(ValueError, match=r"format version 99.*upgrade arrayset"):
         aset.Lookup.__new__(aset.Lookup).__setstate__(state)
 
 
