@@ -42,4 +42,10 @@ plugins:
             show_overloads: false
             show_source: false
             separate_signature: true
+            show_bases: false
+            merge_init_into_class: true
+            filters: ["!^_"]
+            docstring_section_style: list
+            docstring_options: {warn_missing_types: false, returns_multiple_items: false}
+            extensions: [.ci/api_page.py]
 extra_css: [tables.css]
