@@ -1,7 +1,8 @@
-"""Numeric dtypes, described without reference to any array library."""
+"""Dtypes. The numeric ones are described without reference to any array library."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from enum import Enum
 from typing import Any, TypeAlias
 
@@ -103,3 +104,8 @@ def nearest_in_numpy(dtype: DType) -> Any:
     if dtype is Number.bfloat16:
         return "float16"
     return dtype.name if isinstance(dtype, Number) else dtype
+
+
+def object_array(values: Iterable[Any]) -> np.ndarray:
+    """Return a flat object array of the values. `np.array` would take tuples apart."""
+    return np.fromiter(values, dtype=object)

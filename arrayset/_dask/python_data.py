@@ -13,9 +13,8 @@ import dask.array as da
 import numpy as np
 
 from .._backends import library_of
-from .._dtypes import OBJECT
+from .._dtypes import OBJECT, object_array
 from .._inputs import frames, python_data, to_numpy
-from .._inputs.packed import objects
 from .._inputs.reading import ReadingHints, holds_sequences, is_typed, read_typed
 from .graph import All, Stage, as_array, each
 from .operands import as_dask
@@ -115,7 +114,7 @@ def _cells_of(name: str, items: list[Any]) -> np.ndarray | None:
     except ValueError:
         return None
     if cells.dtype.kind in "Mm":  # a cast would turn nanoseconds into ints
-        return objects(cells.flat).reshape(cells.shape)
+        return object_array(cells.flat).reshape(cells.shape)
     return cells.astype(OBJECT)
 
 

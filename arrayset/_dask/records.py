@@ -12,9 +12,8 @@ import dask.array as da
 import numpy as np
 
 from .._backends import NUMPY, library_of
-from .._dtypes import OBJECT
+from .._dtypes import OBJECT, object_array
 from .._inputs import Call, Columns, check_same_shapes, has_dtype, split_columns, type_in
-from .._inputs.packed import objects
 from .._inputs.stored_text import records_of
 from .._keys import missing_elements
 from .._keys.meaning import none_mask
@@ -174,7 +173,7 @@ def _with_nulls_as_nan(values: np.ndarray) -> np.ndarray:
     if is_null is None:
         return values
     flat = values.flatten()
-    flat[is_null] = objects(map(_Null.of, flat[is_null]))
+    flat[is_null] = object_array(map(_Null.of, flat[is_null]))
     return flat.reshape(values.shape)
 
 
@@ -233,7 +232,7 @@ def _column_of_chunk(records: np.ndarray, field: str) -> np.ndarray:
     values = np.asarray(records)[field]
     if values.dtype == OBJECT:
         spelled = (value.spelling if type(value) is _Null else value for value in values.flat)
-        values = objects(spelled).reshape(values.shape)
+        values = object_array(spelled).reshape(values.shape)
     if not np.ma.isMA(records):
         return values
     # NumPy's own field of masked records has a fill value that Dask cannot concatenate.

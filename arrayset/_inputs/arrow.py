@@ -15,12 +15,13 @@ from typing import Any
 import nanoarrow
 import numpy as np
 
+from .._dtypes import object_array
 from . import arrow_text, nested, times, wide
 from .arrow_chunks import VALUES, Chunk, identity_of, joined, joined_nulls, joined_values
 from .column import NUMBER, TIME, Column, as_given_to_numpy, from_codes, with_nulls
 from .limits import check_fits_memory
 from .logical_type import LogicalType
-from .packed import Coded, objects
+from .packed import Coded
 from .text import BYTES, STRING, Text
 
 # Types go by their format strings in Arrow's C data interface.
@@ -115,7 +116,7 @@ class ArrowColumn:
     def _library_objects(self) -> np.ndarray:
         """Return the Python objects that the column's own library makes of it."""
         to_list = getattr(self._data, "to_pylist", None) or self._data.to_list
-        return objects(self._spelling.null if value is None else value for value in to_list())
+        return object_array(self._spelling.null if value is None else value for value in to_list())
 
 
 def _extension_of(schema: Any) -> bytes | None:
@@ -141,7 +142,7 @@ def _decode(schema: Any, chunks: list[Chunk], spelling: Spelling) -> Any:
     if schema.dictionary is not None:
         return _decode_dictionary(schema, chunks, nulls, spelling)
     if schema.format == "+s" and not schema.n_children:
-        empty_records = objects({} for chunk in chunks for _ in range(chunk.size))
+        empty_records = object_array({} for chunk in chunks for _ in range(chunk.size))
         return empty_records if nulls is None else with_nulls(empty_records, nulls, spelling.null)
     values, logical_type = _values_and_type(schema, chunks, nulls, spelling)
     return Column(values, logical_type, nulls, null=_null_of(logical_type, spelling))

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from .._dtypes import OBJECT
+from .._dtypes import OBJECT, object_array
 from .logical_type import NULLABLE, PLAIN, LogicalType, common_type, type_of_dtype
-from .packed import Coded, Packed, objects
+from .packed import Coded, Packed
 from .times import LEAST_TICKS, as_numpy_times
 
 _EXACT_IN_FLOATS = 2**53  # no integer below this size shares its float64 with another
@@ -45,7 +45,7 @@ class Column(Packed):
         valid = None if self.nulls is None else ~self.nulls
         converted = convert(self.values if valid is None else self.values[valid])
         if converted.dtype.kind in "Mm":  # a cast to objects would turn nanoseconds into ints
-            converted = objects(converted)
+            converted = object_array(converted)
         if valid is None:
             return converted.astype(dtype, copy=False)
         result = np.full(len(self), null, dtype)

@@ -8,14 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._backends import NUMPY
-from .._dtypes import OBJECT
+from .._dtypes import OBJECT, object_array
 from . import containers, times
 from .column import type_of_column
 from .containers import exports_arrow, has_dtype, is_pandas, is_polars
 from .held import HeldColumn, HeldFrame
 from .logical_type import NULLABLE
 from .operand import Operand
-from .packed import objects
 from .typed import read_container
 
 _EXACT_IN_FLOATS = 2**53  # integers up to this size lose nothing as float64
@@ -132,7 +131,7 @@ class FrameLayout(NamedTuple):
         if any(map(containers.is_masked_array, columns)):
             values = self.matrix([np.ma.getdata(column) for column in columns])
             return np.ma.MaskedArray(values, np.transpose(list(map(np.ma.getmaskarray, columns))))
-        columns = [column if column.ndim == 1 else objects(column) for column in columns]
+        columns = [column if column.ndim == 1 else object_array(column) for column in columns]
         dtype = None if self.as_objects else _exact_common_dtype(columns)
         if dtype is not None:
             return np.array(columns, dtype).T
@@ -143,7 +142,7 @@ class FrameLayout(NamedTuple):
             elif self.by_pandas:
                 cells[:] = times.as_timestamps(column)
             else:  # a cast would turn nanoseconds into ints
-                cells[:] = objects(column)
+                cells[:] = object_array(column)
         return transposed.T
 
 

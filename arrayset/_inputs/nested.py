@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from .._dtypes import OBJECT
+from .._dtypes import OBJECT, object_array
 from .column import Column, as_given_to_numpy, type_of_column, with_nulls
 from .logical_type import LogicalType
-from .packed import Coded, objects
+from .packed import Coded
 from .times import as_timestamps, python_where_possible
 
 
@@ -87,17 +87,17 @@ def _as_values(x: Any) -> list[Any]:
 
 def as_arrays(lists: Lists) -> np.ndarray:
     items, slices = lists.end_to_end()
-    return objects(map(_as_items(items).__getitem__, slices))
+    return object_array(map(_as_items(items).__getitem__, slices))
 
 
 def _as_lists_of_pairs(maps: Lists) -> np.ndarray:
     entries, slices = maps.end_to_end()
     pairs = list(zip(*map(_as_values, entries.values.columns), strict=True))
-    return objects(map(pairs.__getitem__, slices))
+    return object_array(map(pairs.__getitem__, slices))
 
 
 def _as_dicts_of_entries(maps: Lists) -> np.ndarray:
-    return objects(map(_as_dict_if_it_holds, _as_lists_of_pairs(maps)))
+    return object_array(map(_as_dict_if_it_holds, _as_lists_of_pairs(maps)))
 
 
 def _as_dict_if_it_holds(pairs: list[tuple[Any, Any]]) -> Any:
@@ -112,12 +112,12 @@ def as_dicts(fields: Fields, names: tuple[str, ...]) -> np.ndarray:
     """Where two fields share a name, which no dict can show, a record is a tuple of its pairs."""
     container: Any = dict if len(set(names)) == len(names) else tuple
     rows = zip(*map(_as_values, fields.columns), strict=True)
-    return objects(container(zip(names, row, strict=True)) for row in rows)
+    return object_array(container(zip(names, row, strict=True)) for row in rows)
 
 
 def _as_tuples(fields: Fields) -> np.ndarray:
     """Return the rows of a MultiIndex, with pandas' times, and NaN for a null."""
-    return objects(zip(*map(_as_labels, fields.columns), strict=True))
+    return object_array(zip(*map(_as_labels, fields.columns), strict=True))
 
 
 def _as_labels(level: Any) -> list[Any]:

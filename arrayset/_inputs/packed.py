@@ -70,8 +70,3 @@ class Coded(Packed):
         if len(self) < len(self.categories):  # unpack whichever are fewer
             return np.asarray(self.categories[self.codes])
         return np.asarray(self.categories)[self.codes]
-
-
-def objects(values: Any) -> np.ndarray:
-    """Return a flat object array of the values. `np.array` would take tuples apart."""
-    return np.fromiter(values, dtype=object)

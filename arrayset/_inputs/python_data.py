@@ -15,11 +15,10 @@ from typing import Any
 
 import numpy as np
 
-from .._dtypes import Number
+from .._dtypes import Number, object_array
 from . import containers
 from .containers import has_dtype
 from .limits import check_fits_memory
-from .packed import objects
 from .python_values import as_exact_array
 from .typed import read_container
 from .units import Unit, units_of
@@ -98,9 +97,11 @@ def as_items(name: str, data: Any, units: list[Unit]) -> np.ndarray:
     """Return each item as one object, whatever it holds. A lone dict or flat tuple is one item."""
     is_flat_tuple = isinstance(data, tuple) and data and all(map(is_scalar, data))
     if is_flat_tuple or isinstance(data, Mapping) or is_scalar(data):
-        return objects([_unwrap(name, data, units)]).reshape(())
+        return object_array([_unwrap(name, data, units)]).reshape(())
     check_collection(name, data)
-    return objects(item if _is_plain_array(item) else _unwrap(name, item, units) for item in data)
+    return object_array(
+        item if _is_plain_array(item) else _unwrap(name, item, units) for item in data
+    )
 
 
 def _is_plain_array(item: Any) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .._dtypes import Number
+from .._dtypes import Number, object_array
 from .._plan.encoding import pads_too_much
 
 _NUMERIC = (int, float, complex, np.number, np.bool_)
@@ -44,10 +44,10 @@ def _from_times(items: list[Any]) -> np.ndarray:
     try:
         values = np.array(items, dtype=np.result_type(*dtypes))
     except (TypeError, OverflowError):  # no unit holds them all
-        return np.fromiter(items, dtype=object)
+        return object_array(items)
     if len(dtypes) == 1 or all(map(_is_same_time, values, items)):
         return values
-    return np.fromiter(items, dtype=object)
+    return object_array(items)
 
 
 def _is_same_time(converted: Any, original: Any) -> bool:
@@ -62,7 +62,7 @@ def _from_any_types(items: list[Any], types: set[type], precision: Number | None
         return np.array(items)
     if types == {bool, int}:
         return as_exact_array(items, {int}, precision=None)
-    objects = np.fromiter(items, dtype=object)
+    objects = object_array(items)
     for kind in types:
         if issubclass(kind, (float, complex)) and not issubclass(kind, np.generic):
             _round_in_place(objects, items, kind, precision)
@@ -88,7 +88,7 @@ def _from_mixed_numbers(objects: np.ndarray, types: set[type]) -> np.ndarray:
     if any(issubclass(kind, np.generic) for kind in types):
         # Python's numbers compare exactly, and NumPy's scalars do not.
         numbers = (value.item() if isinstance(value, np.generic) else value for value in objects)
-        objects = np.fromiter(numbers, dtype=object)
+        objects = object_array(numbers)
     if promoted.dtype == object:
         return objects
     is_unchanged = (promoted.astype(object) == objects) | np.isnan(promoted)

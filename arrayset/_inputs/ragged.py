@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .._dtypes import object_array
 from .containers import has_dtype
 from .limits import check_fits_memory
 from .operand import Operand
-from .packed import objects
 from .python_data import MAX_DEPTH, length_of
 
 _COLLECTIONS = (Set, list, tuple, range)
@@ -78,7 +78,7 @@ def members_of(name: str, sets: list[Any], *, rows: bool) -> Any:
     members = list(chain.from_iterable(filled))
     # As in any set, a tuple is one member unless rows were asked for.
     if not rows and any(issubclass(kind, tuple) for kind in set(map(type, members))):
-        return objects(members)
+        return object_array(members)
     return members
 
 

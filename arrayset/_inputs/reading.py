@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._backends import NUMPY
-from .._dtypes import OBJECT, Number
+from .._dtypes import OBJECT, Number, object_array
 from . import containers, frames, python_data, ragged
 from .containers import has_dtype
 from .logical_type import NULLABLE, type_of_dtype
 from .marked import ListWithNulls
 from .operand import Operand
-from .packed import Coded, objects
+from .packed import Coded
 from .series import read_series
 from .typed import read_container
 from .units import Unit, units_of, units_of_series
@@ -109,7 +109,7 @@ def read_untyped(
     if (hints.nested or is_list_of_keys) and not batch_dims:
         array = python_data.as_items(name, data, units)
     elif hints.records and _is_sequence_of_tuples(data):
-        array = objects(data)
+        array = object_array(data)
     else:
         array = python_data.as_array(name, data, hints.precision, units, rows=rows)
     operand = Operand.of(name, NUMPY, NUMPY.unwrap(array))
@@ -144,7 +144,7 @@ def rows_as_items(operand: Operand, axis: int | None, other_name: str) -> Operan
         )
     rows = operand.as_rows(axis)
     row_shape = rows.row_shape or ()
-    items = objects(rows.array.reshape(*rows.shape, *row_shape))
+    items = object_array(rows.array.reshape(*rows.shape, *row_shape))
     if not operand.context.has_lists:  # the rows of a MultiIndex equal only tuples
-        items = objects(map(tuple, items))
+        items = object_array(map(tuple, items))
     return replace(rows, array=items, dtype=OBJECT, row_shape=None, cell_mask=None)

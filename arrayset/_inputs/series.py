@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 
 from .._backends import NUMPY
+from .._dtypes import object_array
 from . import nested, times
 from .column import NUMBER, Column, as_given_to_numpy, from_codes, type_of_column
 from .containers import exports_arrow, is_pandas, is_polars
 from .held import HeldColumn
 from .logical_type import LogicalType
 from .operand import Operand
-from .packed import Coded, objects
+from .packed import Coded
 
 
 def read_series(name: str, data: Any) -> Operand:
@@ -53,7 +54,7 @@ def _from_polars(data: Any) -> Any:
     from .arrow import ArrowColumn, Spelling
 
     if data.dtype == sys.modules["polars"].Object:  # it would export their addresses
-        return objects(data.to_list())
+        return object_array(data.to_list())
     column = ArrowColumn(data, Spelling(maps=nested.MAP_AS_DICT))
     if column.holds_only_nulls:
         return np.full(len(data), np.nan, np.float32)

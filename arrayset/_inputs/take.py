@@ -11,9 +11,9 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from .._dtypes import object_array
 from . import frames
 from .containers import is_pandas, is_polars, is_series
-from .packed import objects
 
 
 class Gatherer(Protocol):
@@ -197,7 +197,7 @@ class _Pandas:
             if isinstance(column.dtype, pandas.CategoricalDtype):  # `array` would make a null of it
                 return column.take([-1], allow_fill=True, fill_value=value)
             if _numpy_kind(column) == "O":
-                return pandas.arrays.NumpyExtensionArray(objects([value]))
+                return pandas.arrays.NumpyExtensionArray(object_array([value]))
             with np.errstate(all="ignore"):
                 filler = pandas.array([value], dtype=column.dtype)
             return filler if filler.shape == (1,) else None

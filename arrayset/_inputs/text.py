@@ -9,10 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from .._dtypes import OBJECT
+from .._dtypes import OBJECT, object_array
 from .._plan.encoding import longest_in_words, pads_too_much
 from .logical_type import LogicalType
-from .packed import objects
 
 _CHARACTER_BYTES = 4  # in NumPy's fixed-width strings
 _FEW_STRINGS = 128  # fewer are faster to decode one by one
@@ -92,7 +91,7 @@ class Text:
 
 
 def _as_bytes(text: Text) -> np.ndarray:
-    return objects(text.pieces())
+    return object_array(text.pieces())
 
 
 def _as_strings(text: Text) -> np.ndarray:

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from .packed import objects
+from .._dtypes import object_array
 
 LEAST_TICKS = -(2**63)  # NaT to NumPy and pandas, and a time like any other to Arrow
 
@@ -55,7 +55,7 @@ def as_aware(values: np.ndarray, zone: str) -> np.ndarray:
         raise _beyond_python_error()
     times = values.astype("M8[us]").tolist()
     try:
-        return objects(time.replace(tzinfo=datetime.UTC).astimezone(local) for time in times)
+        return object_array(time.replace(tzinfo=datetime.UTC).astimezone(local) for time in times)
     except OverflowError:  # the zone has moved it over the edge
         raise _beyond_python_error() from None
 
@@ -82,7 +82,7 @@ def python_where_possible(times: np.ndarray) -> np.ndarray:
     """Return Python's times, but NumPy's where the cast gives an integer."""
     result = times.astype(object)
     beyond = np.fromiter((type(time) is int for time in result.tolist()), bool, len(times))
-    result[beyond] = objects(times[beyond])
+    result[beyond] = object_array(times[beyond])
     return result
 
 
@@ -95,4 +95,4 @@ def as_times_of_day(values: np.ndarray) -> np.ndarray:
             "cast it to integers or durations"
         )
     midnight = datetime.datetime.min
-    return objects((midnight + duration).time() for duration in microseconds.tolist())
+    return object_array((midnight + duration).time() for duration in microseconds.tolist())

@@ -12,8 +12,8 @@ from uuid import UUID
 
 import numpy as np
 
+from .._dtypes import object_array
 from .logical_type import LogicalType
-from .packed import objects
 
 _FIRST_FEW = 256  # rows that are looked at before a pass over all
 _SIGN_SHIFT = 63
@@ -55,15 +55,17 @@ def as_ints(integers: np.ndarray) -> np.ndarray:
     """Return Python's integers."""
     if integers.ndim == 1:
         return integers.astype(object)
-    return objects(int.from_bytes(row, "little", signed=True) for row in _bytes_of_rows(integers))
+    return object_array(
+        int.from_bytes(row, "little", signed=True) for row in _bytes_of_rows(integers)
+    )
 
 
 def as_decimals(integers: np.ndarray, scale: int) -> np.ndarray:
-    return objects(Decimal(f"{integer}e{-scale}") for integer in as_ints(integers).tolist())
+    return object_array(Decimal(f"{integer}e{-scale}") for integer in as_ints(integers).tolist())
 
 
 def _as_uuids(rows: np.ndarray) -> np.ndarray:
-    return objects(UUID(bytes=row) for row in _bytes_of_rows(rows))
+    return object_array(UUID(bytes=row) for row in _bytes_of_rows(rows))
 
 
 def _bytes_of_rows(rows: np.ndarray) -> list[bytes]:

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from .._backends import NUMPY
-from .._dtypes import OBJECT, DType
+from .._dtypes import OBJECT, DType, object_array
 from .._inputs import Coded, Column, Fields, Lists, LogicalType
-from . import objects, times
+from . import times
 from .conversion import convert
 from .frozen import Freezer
 from .instants import Moment, MomentKind
@@ -53,7 +53,7 @@ def _of_values(values: Any, logical_type: LogicalType, context: LogicalType) -> 
 
 def _moments(values: np.ndarray, kind: MomentKind) -> np.ndarray:
     tick = times.tick_attoseconds(values.dtype)
-    return objects.from_values(Moment(kind, n * tick) for n in values.view(np.int64).tolist())
+    return object_array(Moment(kind, n * tick) for n in values.view(np.int64).tolist())
 
 
 def _freezer(context: LogicalType) -> Freezer:
@@ -69,18 +69,18 @@ def _of_lists(lists: Lists, context: LogicalType, *, are_maps: bool) -> np.ndarr
     if are_maps:
         entries = _rows(column.values, context)
         of_entries = _freezer(context).of_entries
-        return objects.from_values(of_entries(entries[part]) for part in slices)
+        return object_array(of_entries(entries[part]) for part in slices)
     items = _items(column, context)
-    return objects.from_values(Frozen([LIST, *items[part]]) for part in slices)
+    return object_array(Frozen([LIST, *items[part]]) for part in slices)
 
 
 def _of_records(fields: Fields, names: tuple[str, ...] | None, context: LogicalType) -> np.ndarray:
     rows = _rows(fields, context)
     if names is None:
-        return objects.from_values(map(Frozen, rows))
+        return object_array(map(Frozen, rows))
     has_dicts = len(set(names)) == len(names)
     of_pairs = _freezer(context).of_entries if has_dicts else Frozen
-    return objects.from_values(of_pairs(list(zip(names, row, strict=True))) for row in rows)
+    return object_array(of_pairs(list(zip(names, row, strict=True))) for row in rows)
 
 
 def _rows(fields: Fields, context: LogicalType) -> list[tuple[Any, ...]]:

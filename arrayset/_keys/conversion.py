@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from .._backends import Backend
-from .._dtypes import OBJECT, Array, DType, Number
-from . import floats, from_objects, numbers, numpy_text, objects, times
+from .._dtypes import OBJECT, Array, DType, Number, object_array
+from . import floats, from_objects, numbers, numpy_text, times
 from .masks import both
 
 
@@ -62,7 +62,7 @@ def _to_objects(b: Backend, x: Any, source: DType) -> np.ndarray:
     if source is Number.bfloat16:
         x = floats.widen_bfloat16(b, x)
     if source.kind in "Mm":  # astype would turn nanoseconds into ints
-        return objects.from_values(x)
+        return object_array(x)
     if source.kind == "T":
         return numpy_text.to_objects(x)
     return x.astype(object)
@@ -88,7 +88,7 @@ def _objects_to_records(b: Backend, x: np.ndarray, target: DType) -> tuple[Array
     fields = []
     for field in range(field_count):
         values = (row[field] if fit else None for row, fit in zip(rows, fits, strict=True))
-        fields.append(objects.from_values(values))
+        fields.append(object_array(values))
     y, exact = _fields_to_records(b, fields, target)
     return y, exact & fits
 

@@ -12,11 +12,11 @@ from typing import Any
 
 import numpy as np
 
-from .._dtypes import DType, Number, nearest_in_numpy
+from .._dtypes import DType, Number, nearest_in_numpy, object_array
 from . import times
 from .instants import as_time
 from .numpy_text import has_missing_value
-from .objects import from_values, is_nan
+from .objects import is_nan
 
 
 def to_numbers(x: np.ndarray, target: Number) -> tuple[np.ndarray, np.ndarray]:
@@ -84,7 +84,7 @@ def to_strings(x: np.ndarray, target: DType) -> tuple[np.ndarray, np.ndarray]:
     strings = x[exact]
     if not {wanted}.issuperset(map(type, strings.tolist())):  # a subclass may print otherwise
         as_base_class = str.__str__ if wanted is str else bytes.__bytes__
-        strings = from_values(map(as_base_class, strings))
+        strings = object_array(map(as_base_class, strings))
 
     y = np.zeros(len(x), target)
     y[exact] = strings
@@ -105,7 +105,7 @@ def without_trailing_nuls(x: np.ndarray, kind: str) -> np.ndarray:
     with contextlib.suppress(TypeError):
         if nul not in text_type().join(values):
             return x
-    return from_values(
+    return object_array(
         value.rstrip(nul) if isinstance(value, text_type) else value for value in values
     )
 

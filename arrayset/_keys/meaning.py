@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .._backends import Backend
-from .._dtypes import Array
+from .._dtypes import Array, object_array
 from .._inputs import Coded, Column, LogicalType, Operand
 from . import from_objects, objects
 from .encoding import nan_mask
@@ -88,4 +88,4 @@ def as_compared(x: np.ndarray, context: LogicalType) -> np.ndarray:
             values = list(map(Freezer(typed_times=True, maps=context.has_maps).frozen, values))
     if context.has_times and any(issubclass(cls, TIME_TYPES) for cls in types):
         values = [as_moment(value) if isinstance(value, TIME_TYPES) else value for value in values]
-    return objects.from_values(values).reshape(x.shape)
+    return object_array(values).reshape(x.shape)

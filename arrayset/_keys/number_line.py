@@ -19,14 +19,14 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from .._backends import NUMPY
-from .._dtypes import OBJECT, Array, DType, Number
+from .._dtypes import OBJECT, Array, DType, Number, object_array
 from .._inputs import NULLABLE, Coded, Column, Operand, wide
 from .._inputs.containers import is_pandas
 from .._inputs.times import as_numpy_times
 from . import column_values, from_objects, instants, meaning, times
 from .conversion import convert
 from .masks import either
-from .objects import as_python, from_values, is_nan
+from .objects import as_python, is_nan
 
 # The exact value of a decimal such as 1e999999999 would take minutes to make.
 _LARGEST_EXPONENT = 1000
@@ -134,7 +134,7 @@ def _as_scaled(plain: Plain, digits: int) -> Operand:
 
     x, _ = convert(NUMPY, operand.array, operand.dtype, OBJECT)
     mask = either(mask, np.fromiter(map(is_nan, x), bool, len(x)))
-    values = from_values(exact_number(value, factor) for value in np.where(mask, 0, x))
+    values = object_array(exact_number(value, factor) for value in np.where(mask, 0, x))
     integers, exact = from_objects.to_numbers(values, Number.int64)
     if exact.all():
         return replace(operand, array=integers, dtype=Number.int64, mask=mask)
@@ -237,7 +237,7 @@ def _from_objects(operand: Operand, x: np.ndarray) -> tuple[Array, Array, Line]:
         decimals = (value for value in present if isinstance(value, Decimal) and value.is_finite())
         digits = max((-int(value.as_tuple().exponent) for value in decimals), default=0)
         digits = min(max(digits, 0), _LARGEST_EXPONENT)
-        values = from_values(exact_number(value, 10**digits) for value in np.where(nulls, 0, x))
+        values = object_array(exact_number(value, 10**digits) for value in np.where(nulls, 0, x))
         return values, (nulls if nulls.any() else None), Line(digits=digits)
     raise _no_distance(operand, "objects that are not all numbers, or all times of one kind")
 

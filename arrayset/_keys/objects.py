@@ -6,7 +6,7 @@ import contextlib
 import datetime
 import numbers
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
@@ -38,11 +38,6 @@ NEVER_NAN = frozenset({str, bytes, int, bool, tuple, Frozen, type(None), datetim
 
 # Objects that cannot be compared with each other sort by family, in this order.
 _NUMBERS, _TEXT, _SEQUENCES, _OTHERS, _NONE = range(5)
-
-
-def from_values(values: Iterable[Any]) -> np.ndarray:
-    """Return a flat object array of the values. `np.array` would take tuples apart."""
-    return np.fromiter(values, dtype=object)
 
 
 def is_nan(value: Any) -> bool:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._backends import NUMPY
-from .._dtypes import Array
+from .._dtypes import Array, object_array
 from .._inputs import (
     NULLABLE,
     Column,
@@ -16,7 +16,6 @@ from .._inputs import (
     type_of_column,
 )
 from .._inputs.nested import fields_of
-from . import objects
 from .columns import is_cheaper_to_pack, is_packed
 from .frozen import container_of
 
@@ -77,7 +76,7 @@ def _columns_of_objects(x: np.ndarray, layout: Layout) -> tuple[list[np.ndarray]
     rows = [_cells_of(value, layout) for value in x.ravel().tolist()]
     fits = np.fromiter((row is not None for row in rows), bool, len(rows))
     columns = [
-        objects.from_values(None if row is None else row[number] for row in rows).reshape(x.shape)
+        object_array(None if row is None else row[number] for row in rows).reshape(x.shape)
         for number in range(layout.width)
     ]
     return columns, fits.reshape(x.shape)

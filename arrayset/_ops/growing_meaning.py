@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from .._backends import NUMPY, library_of
-from .._dtypes import OBJECT, Number
+from .._dtypes import OBJECT, Number, object_array
 from .._inputs import (
     NULLABLE,
     PLAIN,
@@ -30,7 +30,6 @@ from .._inputs.containers import is_pandas, unlabelled
 from .._inputs.copies import held, needs_container
 from .._inputs.held import HeldColumn
 from .._inputs.marked import ListWithNulls
-from .._inputs.packed import objects
 from .._inputs.python_data import is_scalar
 from .._inputs.units import units_of
 from .._keys.meaning import missing_elements
@@ -237,7 +236,7 @@ def _as_objects(members: Operand, is_python_float: np.ndarray) -> Operand:
     """Return the members as objects. Floats without a flag become NumPy's, which are exact."""
     values = np.asarray(members.array).astype(object)
     is_exact = ~is_python_float.reshape(values.shape)
-    values[is_exact] = objects(map(_typed_if_float, values[is_exact]))
+    values[is_exact] = object_array(map(_typed_if_float, values[is_exact]))
     return replace(members, array=values, dtype=OBJECT, find_result_dtype=None)
 
 

@@ -11,12 +11,12 @@ import numpy as np
 
 from .._backends import NUMPY
 from .._core.tolerance import Tolerance, narrow_terms
-from .._dtypes import OBJECT, Array, DType, Number
+from .._dtypes import OBJECT, Array, DType, Number, object_array
 from .._inputs import Call, Operand, require_order
 from .._inputs.units import units_of
 from .._keys import distances, either, times
 from .._keys.number_line import Line, Plain, as_plain, exact_number, is_real_number
-from .._keys.objects import from_values, is_nan
+from .._keys.objects import is_nan
 from .nearest_groups import check_shape
 
 _WIDEST_GAP = Number.uint64.max  # between two counts of steps
@@ -125,7 +125,7 @@ def _in_steps(bounds: Plain, line: Line, real: DType, *, is_exact: bool) -> Oper
         0 if is_null else _as_printed(value) * own_step
         for value, is_null in zip(operand.array, mask, strict=True)
     )
-    steps = from_values(_one_number(value, line, is_exact=is_exact) for value in given)
+    steps = object_array(_one_number(value, line, is_exact=is_exact) for value in given)
     if real is not OBJECT:
         steps = _as_counts(steps) if is_exact else steps.astype(np.float64)
     return replace(operand, array=steps, dtype=NUMPY.dtype_of(steps), mask=mask)
