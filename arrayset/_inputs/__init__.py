@@ -7,6 +7,7 @@
 
 from .cached import CachedArgument
 from .call import Call, require_order
+from .coded import Coded
 from .column import Column, as_given_to_numpy, type_of, type_of_column, with_nulls
 from .composite import Columns, arrays_in, columns, split_columns
 from .containers import has_dtype
@@ -16,7 +17,7 @@ from .logical_type import NULLABLE, PLAIN, LogicalType, common_type
 from .marked import Marked, marked, marked_like, type_in
 from .nested import Fields, Lists
 from .operand import Operand, check_batch_dims, check_same_shapes, checked_axis
-from .packed import Coded, Packed
+from .packed import Packed
 from .text import BYTES, Text
 
 __all__ = [

@@ -18,10 +18,10 @@ import numpy as np
 from .._dtypes import object_array
 from . import arrow_text, nested, times, wide
 from .arrow_chunks import VALUES, Chunk, identity_of, joined, joined_nulls, joined_values
+from .coded import Coded
 from .column import NUMBER, TIME, Column, as_given_to_numpy, from_codes, with_nulls
 from .limits import check_fits_memory
 from .logical_type import LogicalType
-from .packed import Coded
 from .text import BYTES, STRING, Text
 
 # Types go by their format strings in Arrow's C data interface.

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from .._dtypes import OBJECT, object_array
+from .coded import Coded
 from .logical_type import NULLABLE, PLAIN, LogicalType, common_type, type_of_dtype
-from .packed import Coded, Packed
+from .packed import Packed
 from .times import LEAST_TICKS, as_numpy_times
 
 _EXACT_IN_FLOATS = 2**53  # no integer below this size shares its float64 with another

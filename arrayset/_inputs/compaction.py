@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
+from .coded import Coded
 from .column import Column
 from .nested import Fields, Lists
-from .packed import Coded
 from .text import Text
 
 _SPARE_BYTES = 16  # for each string, that a buffer may waste and still be copied whole

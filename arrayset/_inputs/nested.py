@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from .._dtypes import OBJECT, object_array
+from .coded import Coded
 from .column import Column, as_given_to_numpy, type_of_column, with_nulls
 from .logical_type import LogicalType
-from .packed import Coded
 from .times import as_timestamps, python_where_possible
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import Any
 
@@ -42,31 +41,3 @@ class Packed:
     def reshape(self, shape: Any) -> Any:
         is_same = self.ndim == 1 and shape in (-1, (-1,), self.shape)
         return self if is_same else self.unpack().reshape(shape)
-
-
-@dataclass(eq=False)
-class Coded(Packed):
-    """Values given by their positions in `categories`, where -1 is the last.
-
-    The categories may repeat, may hold nulls, and may be a column. They are never codes.
-    """
-
-    codes: np.ndarray
-    categories: Any
-    are_distinct: bool = False  # no two codes stand for one value
-
-    def __post_init__(self) -> None:
-        if isinstance(self.categories, Coded):  # a categorical level, or runs of a dictionary
-            self.categories = self.categories.categories[self.categories.codes]
-        self.dtype = self.categories.dtype
-
-    def __len__(self) -> int:
-        return len(self.codes)
-
-    def __getitem__(self, where: Any) -> Coded:
-        return Coded(self.codes[where], self.categories, self.are_distinct)
-
-    def unpack(self) -> np.ndarray:
-        if len(self) < len(self.categories):  # unpack whichever are fewer
-            return np.asarray(self.categories[self.codes])
-        return np.asarray(self.categories)[self.codes]

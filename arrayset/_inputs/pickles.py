@@ -14,11 +14,11 @@ from typing import Any
 import numpy as np
 
 from . import nested, times, wide
+from .coded import Coded
 from .column import Column
 from .held import HeldColumn, HeldFrame
 from .logical_type import LogicalType
 from .marked import ListWithNulls, Marked, marked
-from .packed import Coded
 from .text import BYTES, STRING, Text
 
 _CLASSES: dict[str, Any] = {

@@ -10,11 +10,11 @@ import numpy as np
 from .._backends import NUMPY
 from .._dtypes import OBJECT, Number, object_array
 from . import containers, frames, python_data, ragged
+from .coded import Coded
 from .containers import has_dtype
 from .logical_type import NULLABLE, type_of_dtype
 from .marked import ListWithNulls
 from .operand import Operand
-from .packed import Coded
 from .series import read_series
 from .typed import read_container
 from .units import Unit, units_of, units_of_series

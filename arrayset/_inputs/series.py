@@ -11,12 +11,12 @@ import numpy as np
 from .._backends import NUMPY
 from .._dtypes import object_array
 from . import nested, times
+from .coded import Coded
 from .column import NUMBER, Column, as_given_to_numpy, from_codes, type_of_column
 from .containers import exports_arrow, is_pandas, is_polars
 from .held import HeldColumn
 from .logical_type import LogicalType
 from .operand import Operand
-from .packed import Coded
 
 
 def read_series(name: str, data: Any) -> Operand:
