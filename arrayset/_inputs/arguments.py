@@ -270,12 +270,13 @@ def has_batches(batch_dims: Any) -> bool:
 
 def _has_key_of_columns(arguments: dict[str, Any], axis: int | None, batch_dims: int) -> bool:
     """Whether the keys of some argument are several columns, each with its own dtype."""
+    frames_are_rows = axis in _ROW_AXES and batch_dims == 0
     for name, argument in arguments.items():
         if isinstance(data_of(argument), Columns):
             return True
-        if axis in _ROW_AXES and batch_dims == 0 and call_once(_is_mixed_frame, name, argument):
+        if frames_are_rows and call_once(_is_mixed_frame, name, argument):
             return True
-    if axis not in _ROW_AXES or batch_dims != 0:
+    if not frames_are_rows:
         return False
     given = list(map(data_of, arguments.values()))
     return any(map(frames.is_any_frame, given)) and any(map(_is_table_of_records, given))

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .arrow_chunks import VALUES, Chunk, joined, joined_values
-from .scattered_text import BUFFER, LENGTH, OFFSET, VIEW, Buffers, ScatteredText, fields_of
+from .scattered_text import BUFFER, LENGTH, OFFSET, VIEW, Buffers, ScatteredText, fields_of_views
 from .text import Text
 
 _DATA = 2  # the number of the buffer of bytes; the first of several, for views
@@ -53,7 +53,7 @@ def _joined_offsets(
 def _views_of_offsets(offsets: list[np.ndarray]) -> np.ndarray:
     """Return views that say only which chunk's buffer holds each string, and where."""
     views = np.empty(sum(len(own) - 1 for own in offsets), VIEW)
-    rest = fields_of(views)
+    rest = fields_of_views(views)
     for number, own in enumerate(offsets):
         fields, rest = rest[: len(own) - 1], rest[len(own) - 1 :]
         fields[:, BUFFER] = number
@@ -63,7 +63,7 @@ def _views_of_offsets(offsets: list[np.ndarray]) -> np.ndarray:
 
 def from_views(chunks: list[Chunk], nulls: np.ndarray | None) -> Text:
     views = joined_values(chunks, VIEW)
-    fields = fields_of(views)
+    fields = fields_of_views(views)
     lengths = fields[:, LENGTH].copy() if nulls is None else np.where(nulls, 0, fields[:, LENGTH])
     is_one = len(chunks) == 1
     places = _buffer_places(chunks[0]) if is_one else _merged_places(chunks, fields, lengths)

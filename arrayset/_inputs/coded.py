@@ -23,7 +23,7 @@ class Coded(Packed):
 
     def __post_init__(self) -> None:
         if isinstance(self.categories, Coded):  # a categorical level, or runs of a dictionary
-            self.categories = self.categories.categories[self.categories.codes]
+            self.categories = self.categories.without_codes()
         self.dtype = self.categories.dtype
 
     def __len__(self) -> int:
@@ -32,7 +32,11 @@ class Coded(Packed):
     def __getitem__(self, where: Any) -> Coded:
         return Coded(self.codes[where], self.categories, self.are_distinct)
 
+    def without_codes(self) -> Any:
+        """Return the category of each row, as a column or an array."""
+        return self.categories[self.codes]
+
     def unpack(self) -> np.ndarray:
         if len(self) < len(self.categories):  # unpack whichever are fewer
-            return np.asarray(self.categories[self.codes])
+            return np.asarray(self.without_codes())
         return np.asarray(self.categories)[self.codes]

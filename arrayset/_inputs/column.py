@@ -23,7 +23,10 @@ TIME = LogicalType("time", as_numpy_times, has_times=True)
 
 @dataclass(eq=False)
 class Column(Packed):
-    """It stands for the array of `dtype` that its library gives NumPy, with `null` at its nulls."""
+    """Stored values, their nulls and their type.
+
+    It stands for the array of `dtype` that its library gives NumPy, with `null` at its nulls.
+    """
 
     values: Any  # arbitrary at nulls
     type: LogicalType

@@ -13,7 +13,7 @@ import numpy as np
 
 from .coded import Coded
 from .column import Column
-from .nested import Fields, Lists
+from .nested import Fields, Lists, positions_in, starts_end_to_end
 from .text import Text
 
 _SPARE_BYTES = 16  # for each string, that a buffer may waste and still be copied whole
@@ -30,8 +30,8 @@ def compacted(x: Any) -> Any:
     if isinstance(x, Fields):
         return Fields(tuple(map(compacted, x.columns)))
     if isinstance(x, Lists):
-        items = compacted(x.items[_positions_in(x.starts, x.lengths)])
-        return Lists(items, _starts_of(x.lengths), x.lengths.copy())
+        items = compacted(x.items[positions_in(x.starts, x.lengths)])
+        return Lists(items, starts_end_to_end(x.lengths), x.lengths.copy())
     return _compacted_text(x) if isinstance(x, Text) else np.array(x)
 
 
@@ -49,22 +49,11 @@ def _compacted_text(x: Text) -> Text:
         return Text(x.data.copy(), x.starts.copy(), x.lengths.copy())
     parts = (x[start : start + _STRINGS_AT_ONCE] for start in range(0, len(x), _STRINGS_AT_ONCE))
     data = np.concatenate([np.empty(0, np.uint8), *map(_bytes_end_to_end, parts)])
-    return Text(data, _starts_of(x.lengths), x.lengths.copy())
+    return Text(data, starts_end_to_end(x.lengths), x.lengths.copy())
 
 
 def _bytes_end_to_end(text: Text) -> np.ndarray:
     if text.lengths.mean() > _LONGEST_TO_GATHER:
         return np.frombuffer(b"".join(text.pieces()), np.uint8)
     text = text.as_stretches()
-    return text.data[_positions_in(text.starts, text.lengths)]
-
-
-def _starts_of(lengths: np.ndarray) -> np.ndarray:
-    """Return where stretches start that lie end to end."""
-    return lengths.cumsum(dtype=np.int64) - lengths
-
-
-def _positions_in(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    """Return all positions of some stretches, one stretch after another."""
-    shifts = (starts - _starts_of(lengths)).repeat(lengths.astype(np.intp))
-    return np.arange(len(shifts)) + shifts
+    return text.data[positions_in(text.starts, text.lengths)]

@@ -39,7 +39,7 @@ def check_column_order(arguments: dict[str, Any], *, frames_are_rows: bool) -> N
         if argument in by_position:
             named.append(_Named(argument, data, by_position[argument], pairs_by_name=False))
         else:
-            named.append(_Named(argument, data, list(field_names(data)), pairs_by_name=True))
+            named.append(_Named(argument, data, list(_field_names(data)), pairs_by_name=True))
     for first, second in combinations(named, 2):
         if not second.pairs_by_name:
             _check_pair(second, model=first)
@@ -47,7 +47,7 @@ def check_column_order(arguments: dict[str, Any], *, frames_are_rows: bool) -> N
             _check_pair(first, model=second)
 
 
-def field_names(data: Any) -> Sequence[str]:
+def _field_names(data: Any) -> Sequence[str]:
     """Return the fields of records or of a struct column. Other data has none."""
     if is_astropy_table(data):
         return data.colnames

@@ -32,9 +32,8 @@ class Lists:
 
     def end_to_end(self) -> tuple[Any, list[slice]]:
         """Return the items of just these lists, and the slice of them that each list has."""
+        items = self.items[positions_in(self.starts, self.lengths)]
         stops = self.lengths.cumsum(dtype=np.int64)
-        shifts = (self.starts - (stops - self.lengths)).repeat(self.lengths.astype(np.intp))
-        items = self.items[np.arange(len(shifts)) + shifts]
         return items, [slice(*edges) for edges in pairwise([0, *stops.tolist()])]
 
 
@@ -49,6 +48,17 @@ class Fields:
 
     def __getitem__(self, where: Any) -> Fields:
         return Fields(tuple(column[where] for column in self.columns))
+
+
+def starts_end_to_end(lengths: np.ndarray) -> np.ndarray:
+    """Return where stretches start that lie end to end."""
+    return lengths.cumsum(dtype=np.int64) - lengths
+
+
+def positions_in(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """Return all positions of some stretches, one stretch after another."""
+    shifts = (starts - starts_end_to_end(lengths)).repeat(lengths.astype(np.intp))
+    return np.arange(len(shifts)) + shifts
 
 
 def record_type(names: tuple[str, ...], fields: Fields) -> LogicalType:
@@ -74,7 +84,7 @@ def fields_of(records: Column, names: tuple[str, ...] | None) -> list[Any]:
 def _as_items(x: Any) -> np.ndarray:
     """Return the items of lists. With nulls they are objects and None, so that none is rounded."""
     if isinstance(x, Coded):
-        return _as_items(x.categories[x.codes])
+        return _as_items(x.without_codes())
     has_nulls = isinstance(x, Column) and x.nulls is not None
     return np.asarray(x if has_nulls else as_given_to_numpy(x))
 
@@ -122,7 +132,7 @@ def _as_tuples(fields: Fields) -> np.ndarray:
 
 def _as_labels(level: Any) -> list[Any]:
     if isinstance(level, Coded):
-        level = level.categories[level.codes]
+        level = level.without_codes()
     if isinstance(level, Column):
         return level.filled(level.type.spell, np.nan, OBJECT).tolist()
     if level.dtype.kind in "Mm":

@@ -16,7 +16,7 @@ LENGTH, BUFFER, OFFSET = 0, 2, 3
 INLINE_START = 4  # the byte of a view at which short text begins
 
 
-def fields_of(views: np.ndarray) -> np.ndarray:
+def fields_of_views(views: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(views).view(np.int32).reshape(-1, 4)
 
 
@@ -36,7 +36,7 @@ class Buffers(NamedTuple):
 
 
 class ScatteredText(Text):
-    """It has `views` in place of `data` and `starts`."""
+    """Text that has a view for each string, and no `data` or `starts`: see `as_stretches`."""
 
     def __init__(self, buffers: Buffers, views: np.ndarray, lengths: np.ndarray) -> None:
         self.buffers = buffers
@@ -69,7 +69,7 @@ class ScatteredText(Text):
         Also return how many bytes lie between each string's start and the end of its buffer.
         """
         buffers, lengths = self.buffers, self.lengths
-        fields = fields_of(self.views)
+        fields = fields_of_views(self.views)
         numbers, offsets = fields[:, BUFFER].astype(np.intp), fields[:, OFFSET]
         is_inline = lengths <= buffers.inline_bytes
         inline_starts = np.arange(INLINE_START, fields.nbytes, VIEW.itemsize, dtype=np.int64)

@@ -21,6 +21,8 @@ _STRINGS_AT_ONCE = 1 << 13
 
 @dataclass(eq=False)
 class Text:
+    """Strings or bytes, each a stretch of `data`. The stretches may overlap or leave gaps."""
+
     data: np.ndarray  # bytes
     starts: np.ndarray
     lengths: np.ndarray

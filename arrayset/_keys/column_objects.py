@@ -27,7 +27,7 @@ def comparable(x: Any, context: LogicalType) -> np.ndarray:
     """Return a flat array, codes or a column as objects. A column's nulls are None."""
     if isinstance(x, Coded):
         if len(x) < len(x.categories):  # convert whichever are fewer
-            return comparable(x.categories[x.codes], context)
+            return comparable(x.without_codes(), context)
         return comparable(x.categories, context)[x.codes]
     if isinstance(x, Column):
         return x.filled(partial(_of_values, logical_type=x.type, context=context), None, OBJECT)

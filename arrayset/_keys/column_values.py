@@ -75,10 +75,10 @@ def decimals_in_scale(integers: np.ndarray, more_digits: int, words: int) -> Con
 
 
 def decimals_from_objects(x: np.ndarray, scale: int, words: int) -> Converted:
-    return _from_ints([scaled_integer(value, scale) for value in x.tolist()], words)
+    return _from_ints([_scaled_integer(value, scale) for value in x.tolist()], words)
 
 
-def scaled_integer(value: Any, scale: int) -> int | None:
+def _scaled_integer(value: Any, scale: int) -> int | None:
     """Return a number times ten to the power `scale`, or None unless that is an integer."""
     if not isinstance(value, (numbers.Number, np.bool_)) or isinstance(value, np.timedelta64):
         return None

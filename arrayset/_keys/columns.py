@@ -95,7 +95,7 @@ def _by_category(
     Each category is encoded only once, unless there are fewer elements than categories.
     """
     if len(x) < len(x.categories):
-        return x.categories[x.codes], encode
+        return x.without_codes(), encode
     words, valid = encode(x.categories)
 
     def keys_of_codes(codes: Array) -> Keys:
@@ -119,7 +119,7 @@ class ColumnEncoder:
 
         x = known.array
         if isinstance(x, Coded):  # whichever are fewer, as in `_by_category`
-            x = x.categories[x.codes] if len(x) < len(x.categories) else x.categories
+            x = x.without_codes() if len(x) < len(x.categories) else x.categories
         x = x.reshape(-1)
         _, may_match = self._find_missing(x, known)
         self._has_null_word = may_match is not None and bool(may_match.any())

@@ -45,7 +45,7 @@ class PartDtypes(NamedTuple):
 class RecordKeyType(NamedTuple):
     """The type in which records meet: one for each of their fields."""
 
-    layout: records.Layout
+    layout: records.RecordLayout
     dtypes: tuple[DType, ...]
     none_finds_nulls: bool
     kind: str = "O"
@@ -67,7 +67,7 @@ def common_key_type(b: Backend, preferred: Operand, other: Operand) -> DType:
 
 
 def _record_key_type(
-    b: Backend, preferred: Operand, other: Operand, layout: records.Layout
+    b: Backend, preferred: Operand, other: Operand, layout: records.RecordLayout
 ) -> RecordKeyType:
     """Objects take the types of the column's fields, so none of them need be looked at yet."""
     none_finds_nulls = holds_python_objects(preferred) or holds_python_objects(other)

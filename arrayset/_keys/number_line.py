@@ -172,7 +172,7 @@ def as_plain(operand: Operand) -> Plain:
 
     x: Any = operand.array
     if isinstance(x, Coded):
-        x = x.categories[x.codes]
+        x = x.without_codes()
     if isinstance(x, Column) and x.type.kind in _COLUMN_KINDS:
         nulls = x.nulls
         x, line = _from_column(x)

@@ -164,7 +164,7 @@ def _order_coded(engine: KeyEngine, operand: Operand, x: Coded, *, sorts: bool) 
     if x.are_distinct and not sorts and not drops_nuls:
         return Ordering(Stream.of(b, Keys(x.codes)))
     if len(x) < len(x.categories):  # the elements are less work
-        elements = replace(operand, array=x.categories[x.codes], mask=None)
+        elements = replace(operand, array=x.without_codes(), mask=None)
         return Ordering(ordering(engine, elements, equal_nan=True, sorts=sorts).stream)
 
     def stream_by_code(table: Array) -> Stream:
@@ -186,7 +186,7 @@ def _order_coded(engine: KeyEngine, operand: Operand, x: Coded, *, sorts: bool) 
 
 
 def _order_records(
-    engine: KeyEngine, operand: Operand, layout: records.Layout, *, sorts: bool
+    engine: KeyEngine, operand: Operand, layout: records.RecordLayout, *, sorts: bool
 ) -> Ordering:
     """Order by each field in turn, after a word that puts the null records last."""
     fields = records.split(operand, layout).fields

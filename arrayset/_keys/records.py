@@ -9,12 +9,7 @@ import numpy as np
 
 from .._backends import NUMPY
 from .._dtypes import Array, object_array
-from .._inputs import (
-    NULLABLE,
-    Column,
-    Operand,
-    type_of_column,
-)
+from .._inputs import NULLABLE, Column, Operand, type_of_column
 from .._inputs.nested import fields_of
 from .columns import is_cheaper_to_pack, is_packed
 from .frozen import container_of
@@ -23,24 +18,24 @@ from .frozen import container_of
 _INSIDE = replace(NULLABLE, has_times=True, has_records=True)
 
 
-class Layout(NamedTuple):
+class RecordLayout(NamedTuple):
     """The fields of records, in the order in which they are compared."""
 
     names: tuple[str, ...] | None  # None for tuples
     width: int
 
 
-def layout_of(x: Any) -> Layout | None:
+def layout_of(x: Any) -> RecordLayout | None:
     """Return the layout of a column of records. None for anything else, or if names repeat."""
     if not isinstance(x, Column) or x.type.kind != "record":
         return None
     names = x.type.names
     if names is None:
-        return Layout(None, len(x.values.columns))
-    return Layout(tuple(sorted(names)), len(names)) if len(set(names)) == len(names) else None
+        return RecordLayout(None, len(x.values.columns))
+    return RecordLayout(tuple(sorted(names)), len(names)) if len(set(names)) == len(names) else None
 
 
-def common_layout(preferred: Operand, other: Operand) -> Layout | None:
+def common_layout(preferred: Operand, other: Operand) -> RecordLayout | None:
     """Return the layout by which two operands are to meet, or None if they meet as objects."""
     if preferred.untyped or is_cheaper_to_pack(preferred, other):
         preferred, other = other, preferred
@@ -58,7 +53,7 @@ class Split(NamedTuple):
     fits: Array  # False for objects that are no such record; None if all fit
 
 
-def split(operand: Operand, layout: Layout) -> Split:
+def split(operand: Operand, layout: RecordLayout) -> Split:
     x = operand.array
     fits = None
     if isinstance(x, Column):
@@ -66,13 +61,13 @@ def split(operand: Operand, layout: Layout) -> Split:
     else:
         columns, fits = _columns_of_objects(x, layout)
     context = replace(_INSIDE, has_maps=True) if operand.context.has_maps else _INSIDE
-    fields = [Operand.of(operand.name, NUMPY, c, type_of_column(c)) for c in columns]
+    fields = [Operand.of(operand.name, NUMPY, column, type_of_column(column)) for column in columns]
     for field in fields:
         field.context = context
     return Split(fields, fits)
 
 
-def _columns_of_objects(x: np.ndarray, layout: Layout) -> tuple[list[np.ndarray], np.ndarray]:
+def _columns_of_objects(x: np.ndarray, layout: RecordLayout) -> tuple[list[np.ndarray], np.ndarray]:
     rows = [_cells_of(value, layout) for value in x.ravel().tolist()]
     fits = np.fromiter((row is not None for row in rows), bool, len(rows))
     columns = [
@@ -82,7 +77,7 @@ def _columns_of_objects(x: np.ndarray, layout: Layout) -> tuple[list[np.ndarray]
     return columns, fits.reshape(x.shape)
 
 
-def _cells_of(value: Any, layout: Layout) -> Any:
+def _cells_of(value: Any, layout: RecordLayout) -> Any:
     """Return the fields of a tuple or a dict, or None unless it has just those of the layout."""
     cls: Any = type(value)
     wanted = "tuple" if layout.names is None else "dict"

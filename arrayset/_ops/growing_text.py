@@ -160,7 +160,7 @@ def _text_to_find(elements: Operand) -> tuple[Text, Array] | None:
 
 
 def _without_codes(x: Any) -> Any:
-    return x.categories[x.codes] if isinstance(x, Coded) else x
+    return x.without_codes() if isinstance(x, Coded) else x
 
 
 def _is_string_column(x: Any) -> bool:

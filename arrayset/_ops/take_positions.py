@@ -50,7 +50,7 @@ def numbers_and_nulls(operand: Operand) -> tuple[Operand, Array]:
     """Split a column of numbers into plain ones and flags for its nulls. Other data has None."""
     x = operand.array
     if isinstance(x, Coded):
-        x = x.categories[x.codes]
+        x = x.without_codes()
     if isinstance(x, Column) and x.type.kind == "number":
         return replace(operand, array=x.values, dtype=NUMPY.dtype_of(x.values)), x.nulls
     return operand, None

@@ -13,7 +13,7 @@ from numba import int32, int64, njit, uint8, uint64
 
 from ..._dtypes import Array
 from ..._inputs import Text
-from ..._inputs.scattered_text import BUFFER, INLINE_START, OFFSET, ScatteredText, fields_of
+from ..._inputs.scattered_text import BUFFER, INLINE_START, OFFSET, ScatteredText, fields_of_views
 from ..._keys.column_text import TOO_LONG
 from .instructions import VECTOR_BYTES, byte_at, copy_vector
 from .loading import kernel, reads, writes
@@ -34,7 +34,7 @@ def padded_rows(text: Text, row_bytes: int) -> Array:
     if isinstance(text, ScatteredText):
         buffers = text.buffers
         pad_views.load(WORD)(
-            contiguous(fields_of(text.views)).reshape(-1),
+            contiguous(fields_of_views(text.views)).reshape(-1),
             lengths,
             buffers.inline_bytes,
             buffers.addresses,
