@@ -211,21 +211,13 @@ def run_with_lookups(
     memory; anywhere else it stands for its keys.
     """
     lookups = [data for data in operands if isinstance(data, BaseLookup)]
-    for lookup in lookups:
-        if request.heeds_equal_nan and lookup._equal_nan != lookups[0]._equal_nan:
-            raise ValueError(
-                "one lookup was made with equal_nan=False and another with equal_nan=True; "
-                "pass the .keys of one"
-            )
-        request = request.beside_lookup(equal_nan=lookup._equal_nan, axis=lookup._axis)
+    request = _with_options_of(lookups, request)
     if tracing.is_compiling():
         return _run_in_torch_graph(operation, request, operands)
     stands_for_keys = any(map(_is_lazy, operands))
     is_growing = any(isinstance(lookup._store, GrowingStore) for lookup in lookups)
     if is_growing and (stands_for_keys or len(operands) > 2):
-        compared = operands[:2] if isinstance(request, _ops.RemapRequest) else operands
-        named = {f"operand_{n}": _store_if_lookup(data) for n, data in enumerate(compared, 1)}
-        check_names_of_examples(named, request.axis)
+        _check_column_names(request, operands)
     if stands_for_keys:
         return run(operation, request, [_keys_if_lookup(data) for data in operands])
 
@@ -243,6 +235,25 @@ def run_with_lookups(
         return operation(request, *stores, *map(_borrowed_keys_if_lookup, rest))
 
 
+def _with_options_of(lookups: list[BaseLookup[Any]], request: PairRequest) -> PairRequest:
+    """Return the request with the lookups' `equal_nan` and `axis`. Raise if any conflict."""
+    for lookup in lookups:
+        if request.heeds_equal_nan and lookup._equal_nan != lookups[0]._equal_nan:
+            raise ValueError(
+                "one lookup was made with equal_nan=False and another with equal_nan=True; "
+                "pass the .keys of one"
+            )
+        request = request.beside_lookup(equal_nan=lookup._equal_nan, axis=lookup._axis)
+    return request
+
+
+def _check_column_names(request: PairRequest, operands: Sequence[Any]) -> None:
+    """Check the order of columns now, since the copy of a GrowingLookup's keys has no names."""
+    compared = operands[:2] if isinstance(request, _ops.RemapRequest) else operands
+    named = {f"operand_{number}": _store_if_lookup(data) for number, data in enumerate(compared, 1)}
+    check_names_of_examples(named, request.axis)
+
+
 def run_with_stores(operation: Callable[..., R], request: PairRequest, operands: list[Any]) -> R:
     """Call an operation on operands of which some are stores in a form that torch can trace."""
     address = f"{operation.__module__}:{operation.__name__}"
@@ -256,12 +267,14 @@ def _run_in_torch_graph(
     set_count = len(operands) if isinstance(request, _ops.SetRequest) else 2
     sets = [_for_torch_graph(data, operands) for data in operands[:set_count]]
     entering = sets + [_keys_if_lookup(data) for data in operands[set_count:]]
-    if any(
-        isinstance(data, StoreTensors) or hasattr(data, "shape") for data in arrays_in(entering)
-    ):
+    if any(map(_enters_as_tensors, arrays_in(entering))):
         return run_with_stores(operation, request, entering)
     # A graph's results are tensors, so some operand must become one.
     return run(operation, request, [_keys_if_lookup(data) for data in operands])
+
+
+def _enters_as_tensors(data: Any) -> bool:
+    return isinstance(data, StoreTensors) or hasattr(data, "shape")
 
 
 def _for_torch_graph(data: Any, operands: Sequence[Any]) -> Any:
