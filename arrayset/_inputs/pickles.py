@@ -7,12 +7,14 @@ a new format version, and `rebuilt` must go on reading the old.
 
 from __future__ import annotations
 
+import sys
 from dataclasses import fields
 from functools import partial
 from typing import Any
 
 import numpy as np
 
+from .._dtypes import OBJECT, object_array
 from . import nested, times, wide
 from .coded import Coded
 from .column import Column
@@ -65,9 +67,19 @@ def described(x: Any) -> Any:
     if isinstance(x, LogicalType):
         spell = x.spell if isinstance(x.spell, partial) else partial(x.spell)
         state["spell"] = _NAME_OF[spell.func], spell.keywords
+    if isinstance(x, HeldColumn) and isinstance(x.values, np.ndarray):
+        state["values"] = _with_intervals_as_tuples(x.values)
     if "columns" in state:
         state["columns"] = type(x.columns)(map(described, x.columns))
     return {"class": _NAME_OF[type(x)], **state}
+
+
+def _with_intervals_as_tuples(values: np.ndarray) -> np.ndarray:
+    """Arrow's `MonthDayNano` is a tuple of a class that cannot be pickled."""
+    interval: Any = getattr(sys.modules.get("pyarrow"), "MonthDayNano", None)
+    if values.dtype != OBJECT or interval not in map(type, values.flat):
+        return values
+    return object_array(tuple(value) if type(value) is interval else value for value in values)
 
 
 def rebuilt(description: Any) -> Any:

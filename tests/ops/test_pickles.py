@@ -122,3 +122,10 @@ def test_lookups_of_columns_are_still_written_as_the_stored_ones():
     then = StateReader(io.BytesIO(FORMAT_2.read_bytes())).load()
     for name, lookup in now.items():
         assert layout_of(vars(lookup)) == layout_of(vars(then[name])), name
+
+
+def test_a_lookup_of_intervals_can_be_pickled():
+    pa = pytest.importorskip("pyarrow")
+    column = pa.array([pa.MonthDayNano([1, 2, 3]), None, pa.MonthDayNano([1, 2, 4])])
+    lookup = pickle.loads(pickle.dumps(aset.Lookup(column)))
+    assert lookup.index_of(column).tolist() == [0, -1, 2]
