@@ -83,7 +83,7 @@ class GrowingLookup(BaseLookup[KeyArray]):
 
         Returns:
             A bool for each element: whether this is the first time that its value was seen. With
-                `return_index`, the pair `(is_new, positions)`.
+            `return_index`, the pair `(is_new, positions)`.
 
         Raises:
             ValueError: If neither the keys' dtype nor a wider one of its kind holds all values.
