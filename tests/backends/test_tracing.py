@@ -1,5 +1,7 @@
 """Inside jit, vmap and torch.compile, and on tensors without values."""
 
+import collections
+
 import numpy as np
 import pytest
 
@@ -119,6 +121,15 @@ def test_out_and_changing_scalars_under_compile(lib):
     for token in (4, 5, 2**40):
         ask(lib.array([4, 5], "int32"), token, out)
         lib.check_flags(out, [token == 4, token == 5])
+
+
+@TORCH
+def test_plain_data_crosses_into_a_compiled_graph(lib):
+    compile, _ = transforms(lib)
+    held = [[4, None, 2**70], (4,), {4}, range(5), collections.deque([4])]
+    ask = compile(lambda x: [aset.isin(x, data) for data in held])
+    for flags in ask(lib.array([4, 5])):
+        lib.check_flags(flags, [True, False])
 
 
 @pytest.mark.backends("torch")
