@@ -26,6 +26,7 @@ from .loading import answers, kernel, reads, writes
 SEGMENT_BUCKETS = 64
 # Words are hashed in batches, by a loop of their own that becomes vector instructions.
 _BATCH = 512
+_SHARED_BATCH = 2048  # where a thread keeps only its own share of each
 # How many words ahead a bucket is asked for, so that many cache misses overlap.
 _AHEAD = 32
 _MIXER = np.uint64(0x9E3779B1)
@@ -120,23 +121,25 @@ def insert(
 
     Those that are new are flagged in `is_first`, unless that is empty.
     """
-    starts = np.empty(_BATCH, np.uint64)
-    chosen = np.empty(_BATCH, np.uint64)
-    for batch in range(0, members.size, _BATCH):
-        words = members[batch : batch + _BATCH]
+    starts = np.zeros(_SHARED_BATCH + _AHEAD, np.uint64)
+    chosen = np.empty(_SHARED_BATCH, np.uint64)
+    for batch in range(0, members.size, _SHARED_BATCH):
+        words = members[batch : batch + _SHARED_BATCH]
         _find_buckets(words, multiplier, slots, starts)
-        # Pick out this builder's members, without a branch that would be mispredicted.
+        # Move this builder's members to the front, without a branch that would be mispredicted.
         count = uint64(0)
         for i in range(words.size):
-            chosen[count] = i
-            count += uint64((low <= starts[i]) & (starts[i] < high))
+            start = starts[i]
+            starts[count], chosen[count] = start, i
+            count += uint64(start - low < high - low)  # one below `low` wraps round
         for turn in range(min(count, uint64(_AHEAD))):
-            _prefetch_bucket(slots, positions, starts[chosen[turn]])
+            _prefetch_bucket(slots, positions, starts[turn])
         for turn in range(count):
-            ahead = min(turn + uint64(_AHEAD), count - uint64(1))
-            _prefetch_bucket(slots, positions, starts[chosen[ahead]])
-            word = words[chosen[turn]]
-            start, found = _search(word, starts[chosen[turn]], filler, slots)
+            _prefetch_bucket(slots, positions, starts[turn + uint64(_AHEAD)])
+            word, start = words[chosen[turn]], starts[turn]
+            if matches(slots, start, word):  # a repeat is mostly in its own bucket
+                continue
+            start, found = _search(word, start, filler, slots)
             if found:
                 continue
             free = matches(slots, start, filler)
