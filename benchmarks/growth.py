@@ -46,7 +46,7 @@ JOBS: dict[str, Callable[[int], Call]] = {
         aset.isin, _text(n * MILLION, n * 200_000), _text(n * 100_000, n * 200_000)
     ),
     "factorize, 1,000,000 rows of 3": lambda n: partial(
-        aset.factorize, _drawn(n * 3 * MILLION, 70 * n).reshape(-1, 3), axis=0
+        aset.factorize, half_members(sparse(n * 900_000).reshape(-1, 3), n * MILLION)[0], axis=0
     ),
     "join, 2,000,000 with 1,000,000": lambda n: partial(
         aset.join, _drawn(n * 2 * MILLION, n * 500_000), np.tile(sparse(n * 500_000), 2)
@@ -61,7 +61,8 @@ JOBS: dict[str, Callable[[int], Call]] = {
 
 def _measure(call: Call) -> tuple[float, int]:
     """The best time, and the peak of memory with the result."""
-    took = seconds(call, budget=0.3)
+    call()  # loads the loops
+    took = seconds(call, budget=0.5)
     tracemalloc.start()
     call()
     _, peak = tracemalloc.get_traced_memory()
