@@ -18,7 +18,9 @@ nav:
       - Support: support.md
       - Dask: dask.md
       - API: api.md
-  - Performance: performance.md
+  - Speed:
+      - Performance: performance.md
+      - All figures: benchmarks.md
   - Changelog: changelog.md
   - Development:
       - Architecture: architecture.md

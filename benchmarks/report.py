@@ -15,9 +15,9 @@ from .__main__ import render
 DOCS = Path(__file__).parents[1] / "docs"
 # The rows of the first table: their suite, their name there, and what that table calls them.
 OVERVIEW = [
-    ("isin", "4 test values, 50% found", "`isin`: 4 million integers against 4"),
-    ("isin", "1,000 test values, 99% found", "`isin`: 4 million integers against 1,000"),
-    ("isin", "2,000,000 test values, 50% found", "`isin`: 4 million integers against 2 million"),
+    ("isin", "4 test values, 50% found", "`isin`: 4 million integers against 4, half found"),
+    ("isin", "1,000 test values, 50% found", "The same against 1,000"),
+    ("isin", "2,000,000 test values, 50% found", "The same against 2 million"),
     ("containers", "isin, 1,000,000 Polars strings", "`isin`: 1 million strings against 100,000"),
     ("index_of", "100,000 keys", "`index_of`: 4 million integers in 100,000"),
     ("unique", "unique, 100,000 distinct", "`unique`: 4 million integers, 100,000 distinct"),
@@ -46,9 +46,9 @@ def plot(results: list[harness.Result]) -> None:
     rows = [result for result in results if "50%" in result["name"]]
     sizes = [int(row["name"].split()[0].replace(",", "")) for row in rows]
     figure, axes = plt.subplots(figsize=(8.5, 4), layout="constrained")
-    for engine, style in zip(rows[0]["engines"], ("o-k", "o--k"), strict=True):
+    for engine, shade in zip(rows[0]["engines"], ("black", "grey"), strict=True):
         times = [row["engines"][engine] * 1e3 for row in rows]
-        axes.loglog(sizes, times, style, lw=2.2, label=f'arrayset, "{engine}"')
+        axes.loglog(sizes, times, "o-", color=shade, lw=2.2, label=f'arrayset, "{engine}"')
     for peer in rows[0]["peers"]:
         axes.loglog(sizes, [row["peers"][peer] * 1e3 for row in rows], ".-", label=peer)
     axes.set(xlabel="test values", ylabel="milliseconds (lower is better)")
