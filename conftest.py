@@ -16,6 +16,7 @@ from tests.support.passed import PassedTests
 
 # Importing these for doctests would import the libraries that they adapt.
 collect_ignore = [
+    "arrayset/_api/lookup_module.py",
     "arrayset/_backends",
     "arrayset/_dask",
     "arrayset/_engines",

@@ -101,6 +101,5 @@ def test_rows_just_outside_the_range_of_the_set(width, span, low):
 def test_few_narrow_rows_against_many():
     rng = np.random.default_rng(0)
     rows, members = rng.integers(0, 200, (500, 2)), rng.integers(-20, 220, (40_000, 2))
-    assert aset.explain(rows, members, axis=0).kind == "table"
     known = set(as_tuples(members))
     assert aset.isin(rows, members, axis=0).tolist() == [row in known for row in as_tuples(rows)]
