@@ -19,17 +19,23 @@ def main() -> None:
     rng = np.random.default_rng(0)
     pool = rng.integers(0, 2**62, 200_000)
     x, members = rng.choice(pool, 2_000_000), pool[:100_000]
-    print("2 million IDs, and a set of 100,000:")
-    for name, arrays in (("isin", (x, members)), ("unique", (x,)), ("setdiff1d", (x, members))):
+    engines = ("numpy", "compiled") if find_spec("numba") else ("numpy",)
+    print("Times for 2 million IDs and a set of 100,000, and how many times as fast arrayset is.")
+    if "compiled" in engines:
+        print("The engine 'compiled' first compiles its loops, once. That wait is not timed.")
+    titles = "".join(f"{f'arrayset, {engine!r}':>23}" for engine in engines)
+    print(f"\n{'NumPy':>24}{titles}")
+    calls = {"isin": (x, members), "setdiff1d": (x, members), "unique": (x,), "unique_counts": (x,)}
+    for name, arrays in calls.items():
         ours, theirs = partial(getattr(aset, name), *arrays), partial(getattr(np, name), *arrays)
-        numpy_took = _milliseconds(theirs)
-        print(f"  {name:9} NumPy {numpy_took:6.1f} ms", end="")
-        for engine in ("numpy", "compiled") if find_spec("numba") else ("numpy",):
+        expected, numpy_took = theirs(), _milliseconds(theirs)
+        line = f"{name:13}{numpy_took:8.1f} ms"
+        for engine in engines:
             aset.set_engine(engine)
-            np.testing.assert_array_equal(ours(), theirs())
+            np.testing.assert_array_equal(ours(), expected)
             took = _milliseconds(ours)
-            print(f" | engine {engine!r} {took:5.1f} ms, {numpy_took / took:3.0f}x", end="")
-        print()
+            line += f"{took:13.1f} ms{numpy_took / took:6.1f}x"
+        print(line, flush=True)
 
 
 def _milliseconds(call: Callable[[], object]) -> float:
