@@ -50,4 +50,5 @@ plugins:
             docstring_section_style: list
             docstring_options: {warn_missing_types: false, returns_multiple_items: false}
             extensions: [.ci/api_page.py]
+hooks: [.ci/api_page.py]
 extra_css: [tables.css]

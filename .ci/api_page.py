@@ -1,7 +1,8 @@
-"""A Griffe extension that prepares the docstrings and signatures for the manual's API page."""
+"""Prepares the manual's API page: a hook of MkDocs, and a Griffe extension for the docstrings."""
 
 import inspect
 import re
+import textwrap
 from typing import Any
 
 import griffe
@@ -31,9 +32,16 @@ _FUNCTIONS_AND_CLASSES = {
 }
 
 
+def on_page_markdown(markdown: str, **_: Any) -> str:
+    """Take the entries out of the comments that hide their markers from a repository browser."""
+    return re.sub(r"<!-- entries\n(.*?)-->", r"\1", markdown, flags=re.DOTALL)
+
+
 class ApiPage(griffe.Extension):
     def on_function_instance(self, *, func: griffe.Function, **_: Any) -> None:
         func.returns = _public_type(func.returns)
+        if func.docstring and func.returns is None:
+            func.docstring.value = _returns_as_text(func.docstring.value)
         for parameter in func.parameters:
             parameter.annotation = _public_type(parameter.annotation)
             parameter.default = _DEFAULTS.get(str(parameter.default), parameter.default)
@@ -59,6 +67,16 @@ class ApiPage(griffe.Extension):
 def _public_type(annotation: Any) -> str | None:
     """Return plain text, since the tooltip of a resolved name would show its private module."""
     return None if annotation is None else _TYPES.get(str(annotation), str(annotation))
+
+
+def _returns_as_text(docstring: str) -> str:
+    """Make a paragraph of "Returns", since as a section without a type it begins with a dash."""
+    return re.sub(
+        r"^Returns:\n((?: .*\n?|\n)+)",
+        lambda section: f"**Returns:**\n\n{textwrap.dedent(section[1])}",
+        docstring,
+        flags=re.MULTILINE,
+    )
 
 
 def _link(name: re.Match[str]) -> str:
