@@ -10,7 +10,8 @@ import numpy as np
 import pytest
 
 DOCS = Path(__file__).parents[2] / "docs"
-PAGES = ("equality.md", "inputs.md", "dask.md")
+PAGES = ("equality.md", "inputs.md", "dask.md", "support.md")
+OPTIONAL_LIBRARIES = {"support.md": ("jax", "torch")}
 
 
 def examples_of(page):
@@ -43,6 +44,8 @@ def as_lists(result):
     ("page", "example", "gives"), [row for page in PAGES for row in examples_of(page)]
 )
 def test_example_gives(page, example, gives):
+    for library in OPTIONAL_LIBRARIES.get(page, ()):
+        pytest.importorskip(library, exc_type=ImportError)
     names = names_of(page)
     if gives.endswith("Error"):
         with pytest.raises(getattr(builtins, gives, None) or getattr(np.exceptions, gives)):
