@@ -82,7 +82,7 @@ def _title(dtype: str) -> str:
 
 def summary(results: list[Result]) -> str:
     lines = [
-        "| | mean ratio | slower on | lowest | at | most bytes per element |",
+        "| Call | mean ratio | slower on | lowest ratio | on this input | most bytes per element |",
         "|---|--:|--:|--:|---|--:|",
     ]
     order = list(dict.fromkeys(result["name"] for result in results))

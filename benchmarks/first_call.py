@@ -45,7 +45,10 @@ def run() -> list[Result]:
 
 
 def summary(results: list[Result]) -> str:
-    lines = ["| | seconds, from Numba's cache | without it |", "|---|--:|--:|"]
+    lines = [
+        "| First call | seconds, loading from the cache | seconds, compiling |",
+        "|---|--:|--:|",
+    ]
     lines += [
         f"| {r['name']} | {figure(r['loading'])} | {figure(r['compiling'])} |" for r in results
     ]

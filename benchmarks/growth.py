@@ -79,7 +79,7 @@ def run() -> list[Result]:
 
 
 def summary(results: list[Result]) -> str:
-    lines = ["| | ms | peak MB | time at 10x | memory at 10x |", "|---|--:|--:|--:|--:|"]
+    lines = ["| Case | ms | peak MB | time at 10x | memory at 10x |", "|---|--:|--:|--:|--:|"]
     for result in results:
         (took, peak), (took_later, peak_later) = result["usual"], result["tenfold"]
         cells = [figure(took * 1e3), figure(peak / 1e6)]

@@ -178,8 +178,8 @@ def table(results: list[Result], extras: tuple[str, ...] = ()) -> str:
     else:
         our_titles = [f"`{engine}`" for engine in engines]
         ratio_titles = [f"ratio, `{engine}`" for engine in engines]
-    peer_titles = peers if shows_all else ["fastest peer", ""]
-    lines = [["", *our_titles, *peer_titles, *ratio_titles, *extras]]
+    peer_titles = peers if shows_all else ["fastest peer", "its time"]
+    lines = [["Case (times in ms)", *our_titles, *peer_titles, *ratio_titles, *extras]]
     lines.append(["---"] + ["--:"] * (len(lines[0]) - 1))
     for result in results:
         times = result["peers"]
@@ -188,7 +188,7 @@ def table(results: list[Result], extras: tuple[str, ...] = ()) -> str:
             cells += [_milliseconds(times.get(peer)) for peer in peers]
         else:
             fastest = min(times, key=times.get)
-            cells += [_milliseconds(times[fastest]), fastest]
+            cells += [fastest, _milliseconds(times[fastest])]
         cells += [f"**{figure(ratio(result, engine))}x**" for engine in engines]
         lines.append(cells + [figure(result[key]) for key in extras])
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)

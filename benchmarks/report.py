@@ -15,11 +15,11 @@ from .__main__ import render
 DOCS = Path(__file__).parents[1] / "docs"
 # The rows of the first table: their suite, their name there, and what that table calls them.
 OVERVIEW = [
-    ("isin", "4 test values, 50% found", "`isin`: 4 million integers against 4, half found"),
-    ("isin", "1,000 test values, 50% found", "The same against 1,000"),
-    ("isin", "2,000,000 test values, 50% found", "The same against 2 million"),
-    ("containers", "isin, 1,000,000 Polars strings", "`isin`: 1 million strings against 100,000"),
-    ("index_of", "100,000 keys", "`index_of`: 4 million integers in 100,000"),
+    ("isin", "4 test values, 50% found", "`isin`: 4 million integers, a set of 4"),
+    ("isin", "1,000 test values, 50% found", "`isin`: 4 million integers, a set of 1,000"),
+    ("isin", "2,000,000 test values, 50% found", "`isin`: 4 million integers, a set of 2 million"),
+    ("containers", "isin, 1,000,000 Polars strings", "`isin`: 1 million strings, a set of 100,000"),
+    ("index_of", "100,000 keys", "`index_of`: 4 million integers, 100,000 keys"),
     ("unique", "unique, 100,000 distinct", "`unique`: 4 million integers, 100,000 distinct"),
     (
         "numbering",
@@ -51,8 +51,8 @@ def plot(results: list[harness.Result]) -> None:
         axes.loglog(sizes, times, "o-", color=shade, lw=2.2, label=f'arrayset, "{engine}"')
     for peer in rows[0]["peers"]:
         axes.loglog(sizes, [row["peers"][peer] * 1e3 for row in rows], ".-", label=peer)
-    axes.set(xlabel="test values", ylabel="milliseconds (lower is better)")
-    axes.set_title("isin of 4 million int64 elements, half of them members, on 2 cores")
+    axes.set(xlabel="size of the set", ylabel="milliseconds (lower is better)")
+    axes.set_title("isin of 4 million int64 elements, half of them found, on 2 cores")
     axes.grid(alpha=0.3)
     figure.legend(loc="outside right center", frameon=False)
     figure.savefig(DOCS / "isin.png", dpi=110)
