@@ -18,6 +18,7 @@ from .._keys import convert, either, nan_mask
 from .._keys.number_line import Keep, as_comparable_reals, keep_nothing
 from .absences import checked_missing, refuse_absent
 from .lookup import example_of, kept_indexes, read_pair
+from .matching import IndexCache
 from .nearest_groups import KEY_GROUPS, X_GROUPS, Grouping
 from .nearest_tolerance import read_tolerance
 from .promotion import HALVED, as_dtype, fits, holds
@@ -51,6 +52,7 @@ def nearest(
     x_groups: Any = None,
     key_groups: Any = None,
 ) -> Array:
+    """Return the position of each element's nearest key, as the public function describes."""
     _check_direction(request.direction)
     require_order(x=x, keys=keys)
     others = {"atol": atol, X_GROUPS: x_groups, KEY_GROUPS: key_groups}
@@ -69,25 +71,18 @@ def nearest(
     b.check_index(members.size if grouping is None else 2 * members.size)
 
     if elements.size and members.size:
-
-        def keep_for_line(key: Hashable, build: Callable[[], Any]) -> Any:
-            return keep((line, real, key), build)
-
+        keep = partial(_keep_within, keep, (line, real))
         elements = _on_working_backend(call, elements)
-        members = keep_for_line("on the backend", partial(_on_working_backend, call, members))
-        dtype = _search_dtype(b, elements, members, real, keep_for_line)
-        known_order = None
-        are_numbers = all(isinstance(operand.dtype, Number) for operand in call.operands)
-        if isinstance(cache, SortedIndex) and are_numbers and not request.assume_sorted:
-            known_order = cache.order(call.operands[1], members)
+        members = keep("on the backend", partial(_on_working_backend, call, members))
+        dtype = _search_dtype(b, elements, members, real, keep)
+        known_order = None if request.assume_sorted else _known_order(call, cache, members)
         put_in_order = partial(_neighbours, b, members, dtype, grouping, request, known_order)
-        groups_may_change = grouping is not None and grouping.identity is None
-        if cache is None or groups_may_change:
-            neighbours = put_in_order()
+        if cache is None or (grouping is not None and grouping.identity is None):
+            neighbours = put_in_order()  # only a lookup's keys and groups are sure not to change
         else:
             kept_groups = None if grouping is None else grouping.identity
             key = (dtype, request.assume_sorted, kept_groups)
-            neighbours = keep_for_line(key, lambda: put_in_order().completed())
+            neighbours = keep(key, lambda: put_in_order().completed())
         groups = None if grouping is None else grouping.of_elements()
         asked = Elements(elements.array, elements.dtype, elements.mask, groups)
         rules = Rules(request.direction, request.allow_equal, tolerance, real)
@@ -106,6 +101,19 @@ def nearest(
 def _check_direction(direction: Any) -> None:
     if not isinstance(direction, str) or direction not in get_args(Direction):
         raise ValueError(f"direction must be 'nearest', 'backward' or 'forward', got {direction!r}")
+
+
+def _keep_within(keep: Keep, scope: Hashable, key: Hashable, build: Callable[[], Any]) -> Any:
+    """Keep what is built apart from what other scopes keep under the same key."""
+    return keep((scope, key), build)
+
+
+def _known_order(call: Call, cache: IndexCache | SortedIndex | None, members: Operand) -> Array:
+    """Return the order of the keys if a lookup in a graph has sorted them already, else None."""
+    are_numbers = all(isinstance(operand.dtype, Number) for operand in call.operands)
+    if isinstance(cache, SortedIndex) and are_numbers:
+        return cache.order(call.operands[1], members)
+    return None
 
 
 def _on_working_backend(call: Call, operand: Operand) -> Operand:
