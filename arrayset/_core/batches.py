@@ -121,7 +121,7 @@ def _read_batches(stream: Stream, batches: Block, per_batch: int) -> Keys:
 
 
 def _tagged(b: Backend, keys: Keys, per_batch: int) -> Stream:
-    """Keys that also hold their batch's number, so that one match serves all batches."""
+    """Return keys that also hold their batch's number, so that one match serves all batches."""
     batch = b.arange(keys.words.shape[0]) // per_batch
     return Stream.of(b, Keys(join_words(b, batch, keys.words), keys.valid))
 

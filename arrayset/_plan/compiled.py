@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from . import GENERAL, HANDFUL, MAX_TABLE_SPAN, NARROW, Facts, Plan, tables
 
-# Loading Numba takes half a second, and its loops save a nanosecond a word with few members,
+# Loading Numba takes up to a second. Its loops save a nanosecond a word with few members,
 # and ten with millions.
 WORDS_THAT_REPAY_LOADING = 1 << 27
 # Grouping a key saves as much as matching this many words.
@@ -47,7 +47,7 @@ def is_small_call(elements: int) -> bool:
 
 
 def choose(facts: Facts, fits_span: Callable[[int], bool]) -> Plan:
-    """`fits_span` reads whether the members' range is no longer than a number."""
+    """Return the plan for a match. `fits_span` reads whether the members' range fits a length."""
     if not facts.positions and is_handful(facts.members):
         return HANDFUL
     return NARROW if facts.word_bits <= 16 or fits_span(_longest_table(facts)) else GENERAL
@@ -58,7 +58,7 @@ def is_handful(members: int) -> bool:
 
 
 def _longest_table(facts: Facts) -> int:
-    """A table beats hashing unless it takes much more memory."""
+    """Return the longest range for a table, which beats hashing unless it is much larger."""
     if facts.swapped:  # NumPy calls will mark it
         return tables.longest_table(facts)
     hash_table_bytes = (24 if facts.positions else 16) * facts.members
@@ -81,13 +81,19 @@ def own_slot_bits(members: int, elements: int) -> int | None:
 
 
 def bucket_slots(members: int, elements: int, word_bytes: int) -> int:
-    """A table is at most half full. While it fits the cache it is emptier, so few buckets fill."""
+    """Return the slots of a hash table, which is at most half full.
+
+    While it fits the cache it is emptier, so that few buckets fill.
+    """
     roomy = min(4 * members, CACHE_BYTES // word_bytes, elements)
     return max(2 * members, roomy)
 
 
 def block_read_in_place(elements: int, block: int, threads: int) -> int:
-    """Without temporaries, larger blocks save calls. Each thread must still get several."""
+    """Return the size of a block that needs no temporaries.
+
+    Larger blocks save calls, but each thread must still get several.
+    """
     return min(max(elements // (4 * threads), block), 4 * block)
 
 
@@ -96,7 +102,10 @@ def builders(members: int, threads: int) -> int:
 
 
 def draws_for_numbering(elements: int) -> int:
-    """So many draws hold about thirty repeats even if there are as many keys as elements."""
+    """Return the size of the sample that estimates the number of keys; 0 for no sample.
+
+    It holds about thirty repeats even if there are as many keys as elements.
+    """
     return min(int(8 * elements**0.5), elements // 8) if elements >= SAMPLED_NUMBERING else 0
 
 
@@ -106,7 +115,10 @@ def distinct_draws(draws: int, pool: float) -> float:
 
 
 def room_for_draws(draws: int, pool: float) -> int:
-    """With a margin, since the pool's size is an estimate and a table costs much to rebuild."""
+    """Return the room for the keys among so many draws from a pool.
+
+    It has a margin, since the pool's size is an estimate and a table costs much to rebuild.
+    """
     return min(int(1.2 * distinct_draws(draws, pool)), draws)
 
 
@@ -124,7 +136,10 @@ def is_settled(missed: int, keys: int) -> bool:
 
 
 def next_round(blocks: int, threads: int, *, is_settled: bool) -> int:
-    """Small rounds miss least, and large ones wait least for their slowest thread."""
+    """Return how many blocks the threads look up before the new keys are added.
+
+    Small rounds miss least, and large ones wait least for their slowest thread.
+    """
     return min(4 * max(blocks, threads), 32 * threads) if is_settled else threads
 
 
@@ -134,15 +149,16 @@ def indexes_known(known: int, since_last: int, remaining: int) -> bool:
 
 
 def grown_room(count: int, needed: int, elements: int = 0) -> int:
-    """A set that is kept grows by half, to stay under 64 bytes a key.
+    """Return the next room of a table that is full.
 
-    One that only numbers so many `elements` has shown its sample wrong, and grows faster.
+    A set that is kept grows by half, to stay under 64 bytes a key. One that only numbers so many
+    `elements` has shown its sample wrong, and grows faster.
     """
     return max(needed, count + count // 2, min(4 * count, elements), LEAST_ROOM)
 
 
 def writes_pairs_by_row(most_pairs_of_a_block: int, block: int) -> bool:
-    """One thread writes all pairs of a block of left rows, and Ctrl-C waits for it."""
+    """Whether one thread may write all pairs of a block of left rows, while Ctrl-C waits."""
     return most_pairs_of_a_block <= 64 * block
 
 

@@ -6,7 +6,10 @@ from . import Profile, device
 
 
 def hash_table_bits(members: int, elements: int) -> int:
-    """Sparse tables spare elements a second probe, until they outgrow the cache."""
+    """Return the log of a table's size.
+
+    Sparse tables spare elements a second probe, until they outgrow the cache.
+    """
     member_bits = max(members.bit_length(), 1)
     # 64 slots a member, falling to 16 at 2**16 slots, and to 2 at 2**18.
     roomy = min(member_bits + 6, max(member_bits + 4, 16), max(member_bits + 1, 18))
@@ -15,6 +18,7 @@ def hash_table_bits(members: int, elements: int) -> int:
 
 
 def elements_at_next_level(elements: int, moved: int, members: int) -> int:
+    """Estimate how many elements reach the level that holds the members that were moved on."""
     return max(elements * moved // members, 1 << 14)
 
 
@@ -40,5 +44,8 @@ def most_moved(members: int, bits: int, *, choosy: bool) -> float:
 
 
 def tries_low_bits(profile: Profile, members: int, elements: int) -> bool:
-    """A word's own low bits are the cheapest slot, and a wasted try is cheap for a small set."""
+    """Whether to try a word's own low bits as its slot before any constant.
+
+    They are the cheapest slot, and a wasted try costs little for a small set.
+    """
     return profile == "host" and members < 1 << 13 and elements >= 64 * members
