@@ -10,8 +10,13 @@ import numpy as np
 import pytest
 
 DOCS = Path(__file__).parents[2] / "docs"
-PAGES = ("equality.md", "inputs.md", "dask.md", "support.md")
-OPTIONAL_LIBRARIES = {"support.md": ("jax", "torch")}
+# The pages that have such tables, and the optional libraries that their examples use.
+PAGES = {
+    "equality.md": ("pandas", "polars", "pyarrow"),
+    "inputs.md": ("astropy", "pandas", "polars", "pyarrow", "scipy"),
+    "dask.md": ("dask",),
+    "support.md": ("jax", "torch"),
+}
 
 
 def examples_of(page):
@@ -44,7 +49,7 @@ def as_lists(result):
     ("page", "example", "gives"), [row for page in PAGES for row in examples_of(page)]
 )
 def test_example_gives(page, example, gives):
-    for library in OPTIONAL_LIBRARIES.get(page, ()):
+    for library in PAGES[page]:
         pytest.importorskip(library, exc_type=ImportError)
     names = names_of(page)
     if gives.endswith("Error"):
