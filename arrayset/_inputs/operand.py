@@ -162,7 +162,9 @@ class Operand:
 def checked_axis(name: str, axis: int, ndim: int, batch_dims: int = 0) -> int:
     """Return the axis counted from the front. Raise if there is none, or if it is a batch axis."""
     if not hasattr(axis, "__index__"):
-        raise TypeError(f"integer argument expected for axis, got {axis!r}")
+        raise TypeError(
+            f"integer argument expected for axis: {axis!r} cannot be interpreted as an integer"
+        )
     axis = normalize_axis_index(axis, ndim, name)
     if axis < batch_dims:
         raise ValueError(
