@@ -142,6 +142,16 @@ def test_every_big_endian_float16():
     assert aset.nunique(native.astype([("x", ">f2")]), equal_nan=False) == len(expected)
 
 
+@pytest.mark.parametrize("of", ["complex64", "complex128", "clongdouble"])
+@pytest.mark.parametrize("equal_nan", [True, False])
+def test_big_endian_complex_zeros_and_nans_come_back_in_native_order(of, equal_nan):
+    numbers = [2j, complex(NAN, 1), complex(-0.0, 2), complex(1, -0.0), 1, complex(0, NAN), -3]
+    result = aset.unique(LAYOUTS["big-endian"](np.array(numbers, of)), equal_nan=equal_nan)
+    assert result.dtype == of
+    assert result[:3].tolist() == [-3, 2j, 1]
+    assert np.isnan(result[3:]).tolist() == ([T] if equal_nan else [T, T])
+
+
 def test_a_lookup_reads_containers_as_isin_does():
     lookup = aset.Lookup({(1, 2): 0, (3, 4): 0}.keys())
     assert lookup.contains(objects(3, (3, 4))).tolist() == [F, T]

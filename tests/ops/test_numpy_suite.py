@@ -12,6 +12,12 @@ import arrayset
 REPLACED = ["isin", "intersect1d", "setdiff1d", "setxor1d", "union1d", "unique"]
 REPLACED += ["unique_all", "unique_counts", "unique_inverse", "unique_values"]
 
+# How the names of the tests begin that expect what arrayset does otherwise, on purpose.
+DIFFERENCES = (
+    "test_isin_mixed_dtype[table-int16-int8]",  # that the table overflows on the range of int8
+    "test_unique_complex_byteswapped[",  # that a result keeps the input's byte order
+)
+
 
 def pytest_configure():
     """Runs in the child process, which loads this file as a plugin."""
@@ -29,7 +35,7 @@ def test_numpy_suite_passes(tmp_path, monkeypatch):
     command = [sys.executable, "-m", "pytest", suite, *options]
     run = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)
     cases = list(ElementTree.parse(report).iter("testcase"))
+    names = [case.get("name") for case in cases]
     failed = [case.get("name") for case in cases if len(case)]
     assert len(cases) > 60
-    # NumPy's table overflows on the range of int8 test values, and its test expects that.
-    assert failed == ["test_isin_mixed_dtype[table-int16-int8]"], run.stdout
+    assert failed == [name for name in names if name.startswith(DIFFERENCES)], run.stdout
