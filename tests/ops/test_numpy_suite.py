@@ -12,12 +12,6 @@ import arrayset
 REPLACED = ["isin", "intersect1d", "setdiff1d", "setxor1d", "union1d", "unique"]
 REPLACED += ["unique_all", "unique_counts", "unique_inverse", "unique_values"]
 
-# How the names of the tests begin that expect what arrayset does otherwise, on purpose.
-DIFFERENCES = (
-    "test_isin_mixed_dtype[table-int16-int8]",  # that the table overflows on the range of int8
-    "test_unique_complex_byteswapped[",  # that a result keeps the input's byte order
-)
-
 
 def pytest_configure():
     """Runs in the child process, which loads this file as a plugin."""
@@ -38,4 +32,8 @@ def test_numpy_suite_passes(tmp_path, monkeypatch):
     names = [case.get("name") for case in cases]
     failed = [case.get("name") for case in cases if len(case)]
     assert len(cases) > 60
-    assert failed == [name for name in names if name.startswith(DIFFERENCES)], run.stdout
+    # NumPy's table overflows on the range of int8 test values, and its test expects that.
+    expects_overflow = "test_isin_mixed_dtype[table-int16-int8]"
+    # NumPy 2.6 has tests that expect the input's byte order, where arrayset gives the machine's.
+    expect_byte_order = [n for n in names if n.startswith("test_unique_complex_byteswapped[")]
+    assert failed == [expects_overflow, *expect_byte_order], run.stdout
