@@ -161,6 +161,11 @@ def _null_of(logical_type: LogicalType, spelling: Spelling) -> Any:
 def _values_and_type(
     schema: Any, chunks: list[Chunk], nulls: np.ndarray | None, spelling: Spelling
 ) -> tuple[Any, LogicalType]:
+    """Decode the chunks by the schema's format string, as Arrow's C data interface defines it.
+
+    "b" is booleans, "w:" bytes of one width, "t" times, "d:" decimals, "+s" structs and "+m" maps.
+    "_pl" is Polars' own code for 128-bit integers. Any code that is left is a kind of list.
+    """
     code = schema.format
     if code in _NUMBER_DTYPES:
         return joined_values(chunks, _NUMBER_DTYPES[code]), NUMBER

@@ -22,7 +22,11 @@ class _Named(NamedTuple):
 
 
 def check_column_order(arguments: dict[str, Any], *, frames_are_rows: bool) -> None:
-    """Raise if a name stands in different places in two arguments that pair by position."""
+    """Raise if a name stands in different places in two arguments that pair by position.
+
+    The levels of a `MultiIndex` pair by position, and so do the columns of a frame that is read as
+    rows. Records pair by name among themselves, so their order matters only beside one of those.
+    """
     by_position = {}
     for argument, data in arguments.items():
         if is_pandas(data, "MultiIndex"):

@@ -162,6 +162,7 @@ class Operand:
 def checked_axis(name: str, axis: int, ndim: int, batch_dims: int = 0) -> int:
     """Return the axis counted from the front. Raise if there is none, or if it is a batch axis."""
     if not hasattr(axis, "__index__"):
+        # NumPy words this error in two ways, by version, and its own tests look for each.
         raise TypeError(
             f"integer argument expected for axis: {axis!r} cannot be interpreted as an integer"
         )
